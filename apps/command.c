@@ -1,0 +1,180 @@
+#include "command.h"
+
+#include "base/number.h"
+#include "base/path.h"
+#include "print.h"
+
+#include <argp.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { FIRST_KEY = 0x100, EXIT_USAGE = 2 };
+
+static const option_spec COMMON_OPTIONS[] = {
+    {"threads", "N", "Threads to use (default: the CPUs that affinity and cgroup allow)", SETTING},
+    {"backend", "NAME", "tbb (default) or openmp", SETTING},
+    {"seed", "N", "Seed of all random choices (default: 1)", SETTING},
+    {"json", NULL, "Give the result as one JSON object", SETTING},
+    {"quiet", NULL, "Show no progress", SETTING},
+    {0},
+};
+
+const char *get_text(const invocation *call, const char *name) {
+    for (size_t i = 0; i < call->option_count; i++)
+        if (strcmp(call->options[i]->name, name) == 0)
+            return call->values[i];
+    return NULL;
+}
+
+be_status need_text(const invocation *call, const char *name, const char **value) {
+    *value = get_text(call, name);
+    return *value ? BE_OK : BE_FAIL(BE_ERROR_ARGUMENT, "--%s is required", name);
+}
+
+be_status get_count(const invocation *call, const char *name, size_t low, size_t high,
+                    size_t *value) {
+    const char *text = get_text(call, name);
+    return text ? be_option_count(name, text, low, high, value) : BE_OK;
+}
+
+be_status get_real(const invocation *call, const char *name, be_range range, double *value) {
+    const char *text = get_text(call, name);
+    return text ? be_option_real(name, text, range, value) : BE_OK;
+}
+
+be_status get_numbering(const invocation *call, const char *name, be_numbering *value) {
+    size_t base = SIZE_MAX;
+    BE_TRY(get_count(call, name, 0, 1, &base));
+    if (base != SIZE_MAX)
+        *value = base == 0 ? BE_FROM_ZERO : BE_FROM_ONE;
+    return BE_OK;
+}
+
+be_status need_team(invocation *call) {
+    return call->team ? BE_OK
+                      : be_team_create(call->runtime.backend, call->runtime.threads, &call->team);
+}
+
+static error_t take_argument(int key, char *value, struct argp_state *state) {
+    invocation *call = state->input;
+    if (key == ARGP_KEY_ARG) {
+        call->operands[call->operand_count++] = value;
+    } else if (key == 'o') {
+        call->output = value;
+    } else if (key >= FIRST_KEY && key < FIRST_KEY + MAX_OPTIONS) {
+        size_t index = (size_t)(key - FIRST_KEY);
+        /* A later setting overrides an earlier one, but a file would silently go unused. */
+        if (call->values[index] && call->options[index]->role != SETTING)
+            argp_error(state, "--%s takes one file, and is given twice",
+                       call->options[index]->name);
+        call->values[index] = value ? value : "";
+    } else {
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static be_status parse(invocation *call, int argc, char **argv) {
+    const command *chosen = call->command;
+    const option_spec *lists[] = {chosen->options[0], chosen->options[1], COMMON_OPTIONS};
+    struct argp_option table[MAX_OPTIONS + 2] = {
+        {"output", 'o', "PATH", 0,
+         chosen->output_help ? chosen->output_help
+                             : "Write the result here, not to standard output",
+         1},
+    };
+    for (size_t list = 0; list < BE_COUNT(lists); list++) {
+        for (const option_spec *one = lists[list]; one && one->name; one++) {
+            int key = FIRST_KEY + (int)call->option_count;
+            call->options[call->option_count++] = one;
+            table[call->option_count] =
+                (struct argp_option){one->name, key, one->value_name, 0, one->help, (int)list + 1};
+        }
+    }
+    char text[2048];
+    be_format(text, sizeof text, "%s.\v%s\n\nExample:\n  %s", chosen->summary, chosen->details,
+              chosen->example);
+    struct argp parser = {table, take_argument, chosen->operands, text, NULL, NULL, NULL};
+    call->operands = be_allocate((size_t)argc, sizeof(const char *));
+    argp_err_exit_status = EXIT_USAGE;
+    if (!call->operands || argp_parse(&parser, argc, argv, 0, NULL, call) != 0)
+        return be_fail_memory();
+    if (call->operand_count < chosen->fewest_operands ||
+        call->operand_count > chosen->most_operands)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "expected %s, but got %zu operand%s", chosen->operands,
+                       call->operand_count, be_plural(call->operand_count));
+    return BE_OK;
+}
+
+be_status refuse_input_as_output(const invocation *call, const char *path) {
+    bool clashes = false;
+    for (size_t i = 0; i < be_min(call->operand_count, call->command->file_operands); i++)
+        clashes |= be_path_same(call->operands[i], path);
+    for (size_t i = 0; i < call->option_count; i++)
+        if (call->values[i] && call->options[i]->role == INPUT_FILE)
+            clashes |= be_path_same(call->values[i], path);
+    return clashes ? BE_FAIL(BE_ERROR_INPUT, "%s: is both an input and an output", path) : BE_OK;
+}
+
+static be_status check_outputs(const invocation *call) {
+    const char *outputs[MAX_OPTIONS + 1];
+    size_t count = 0;
+    if (call->command->output != RESULTS_FILE && !call->output)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "-o is required");
+    if (call->output && call->command->output != PRODUCT_FOLDER)
+        outputs[count++] = call->output;
+    for (size_t i = 0; i < call->option_count; i++)
+        if (call->values[i] && call->options[i]->role == OUTPUT_FILE)
+            outputs[count++] = call->values[i];
+    for (size_t i = 0; i < count; i++) {
+        if (call->command->output != RESULTS_FILE && be_path_is_standard_output(outputs[i]))
+            return BE_FAIL(BE_ERROR_ARGUMENT, "standard output carries the summary; name a file");
+        BE_TRY(refuse_input_as_output(call, outputs[i]));
+        for (size_t other = 0; other < i; other++)
+            if (be_path_same(outputs[i], outputs[other]))
+                return BE_FAIL(BE_ERROR_INPUT, "%s: is named for two outputs", outputs[i]);
+        BE_TRY(be_output_check(outputs[i]));
+    }
+    return BE_OK;
+}
+
+static be_status prepare(invocation *call) {
+    static const char *const RUNTIME_OPTIONS[] = {"threads", "backend", "seed"};
+    const char *instruction_set;
+    BE_TRY(be_instruction_set(&instruction_set));
+    be_options_init(&call->runtime, sizeof call->runtime);
+    for (size_t i = 0; i < BE_COUNT(RUNTIME_OPTIONS); i++) {
+        const char *value = get_text(call, RUNTIME_OPTIONS[i]);
+        if (value)
+            BE_TRY(be_options_set(&call->runtime, RUNTIME_OPTIONS[i], value));
+    }
+    call->json = get_text(call, "json") != NULL;
+    call->quiet = get_text(call, "quiet") != NULL;
+    BE_TRY(check_outputs(call));
+    bool to_file = call->output && call->command->output == RESULTS_FILE;
+    return be_output_open(to_file ? call->output : "-", &call->results);
+}
+
+int run_command(const command *chosen, int argc, char **argv) {
+    char program[64];
+    be_format(program, sizeof program, "besteffort %s", chosen->name);
+    argv[0] = program;
+    be_set_note_handler(print_note, NULL);
+    invocation call = {.command = chosen};
+    be_status status = parse(&call, argc, argv);
+    if (status == BE_OK)
+        status = prepare(&call);
+    if (status == BE_OK)
+        status = chosen->run(&call);
+    status = be_output_finish(call.results, status);
+    be_team_destroy(call.team);
+    free(call.operands);
+    if (status == BE_OK)
+        return EXIT_SUCCESS;
+    print_note(be_last_error(), NULL);
+    if (status != BE_ERROR_ARGUMENT)
+        return EXIT_FAILURE;
+    fprintf(stderr, "Try '%s --help'.\n", program);
+    return EXIT_USAGE;
+}

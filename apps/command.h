@@ -1,0 +1,79 @@
+/* What every subcommand shares: its description, its parsed arguments, and its way of answering. */
+#ifndef BE_APPS_COMMAND_H
+#define BE_APPS_COMMAND_H
+
+#include "base/memory.h"
+#include "base/option.h"
+#include "base/output.h"
+
+#include <besteffort/besteffort.h>
+
+#include <jansson.h>
+
+enum { MAX_OPTIONS = 48 };
+
+/* Whether an option's value is a file, so that clashes are found before any work. */
+typedef enum option_role { SETTING, INPUT_FILE, OUTPUT_FILE } option_role;
+
+typedef struct option_spec {
+    const char *name;
+    const char *value_name; /* NULL for a flag. */
+    const char *help;
+    option_role role;
+} option_spec;
+
+/* What -o names. */
+typedef enum output_kind { RESULTS_FILE, PRODUCT_FILE, PRODUCT_FOLDER } output_kind;
+
+typedef struct invocation invocation;
+
+typedef struct command {
+    const char *name; /* One or two words. */
+    const char *operands, *summary, *details, *example;
+    size_t fewest_operands, most_operands;
+    size_t file_operands; /* How many of the first operands are files. */
+    output_kind output;
+    const char *output_help;
+    const option_spec *options[2]; /* Each list ends with an option that has no name. */
+    be_status (*run)(invocation *call);
+} command;
+
+struct invocation {
+    const command *command;
+    const option_spec *options[MAX_OPTIONS];
+    const char *values[MAX_OPTIONS]; /* NULL: not given. A flag that is given has "". */
+    size_t option_count;
+    const char **operands;
+    size_t operand_count;
+
+    be_options runtime; /* With the threads, the back end and the seed. */
+    const char *output;
+    bool quiet, json;
+    be_output *results; /* Standard output, unless -o names a file for them. */
+    be_team *team;      /* Made by need_team. */
+};
+
+extern const command info_command, corpus_build_command, corpus_split_command,
+    corpus_export_command, ssi_train_command, ssi_eval_command, ssi_search_command,
+    ssi_score_command, ssi_export_command;
+
+/* Parses the arguments, runs the command, and returns the exit status. */
+int run_command(const command *chosen, int argc, char **argv);
+
+/* An option's value, or NULL. The other getters leave `value` alone if it is not given. */
+const char *get_text(const invocation *call, const char *name);
+be_status need_text(const invocation *call, const char *name, const char **value);
+be_status get_count(const invocation *call, const char *name, size_t low, size_t high,
+                    size_t *value);
+be_status get_real(const invocation *call, const char *name, be_range range, double *value);
+be_status get_numbering(const invocation *call, const char *name, be_numbering *value);
+
+be_status need_team(invocation *call);
+
+/* Fails if `path` is one of the command's input files. */
+be_status refuse_input_as_output(const invocation *call, const char *path);
+
+#define LINK_BASE_OPTION                                                                           \
+    { "link-base", "0|1", "The list has row numbers, counted from this, and not titles", SETTING }
+
+#endif

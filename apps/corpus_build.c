@@ -1,0 +1,103 @@
+#include "base/clock.h"
+#include "base/number.h"
+#include "base/path.h"
+#include "print.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static const option_spec OPTIONS[] = {
+    {"links", "FILE", "Related documents: two titles on each line", INPUT_FILE},
+    LINK_BASE_OPTION,
+    {"vocabulary", "N",
+     "Keep the N words that most documents have (default: 30000, or all of a matrix)", SETTING},
+    {"vocabulary-from", "CORPUS", "Use that corpus's words and IDF, so that its models apply",
+     INPUT_FILE},
+    {"title-key", "KEY", "JSON Lines: the title's key (default: title, name or id)", SETTING},
+    {"text-key", "KEY", "JSON Lines: the text's key (default: text, contents, content or body)",
+     SETTING},
+    {"words", "FILE", "A matrix's columns: a word on each line, or gensim's word list", INPUT_FILE},
+    {"titles", "FILE", "A matrix's rows: a title on each line", INPUT_FILE},
+    {"column-base", "0|1", "SVMlight's first index (default: 1, unless a 0 occurs)", SETTING},
+    {0},
+};
+
+typedef struct meter {
+    double started, next_at;
+} meter;
+
+static void show_documents(size_t documents, void *user) {
+    meter *self = user;
+    double now = be_now();
+    if (now < self->next_at)
+        return;
+    char line[96];
+    be_format(line, sizeof line, "read %zu documents, %.0f a second", documents,
+              (double)documents / (now - self->started));
+    bool on_terminal = isatty(STDERR_FILENO);
+    self->next_at = now + (on_terminal ? 0.1 : now - self->started);
+    if (on_terminal)
+        print_status(line);
+    else
+        fprintf(stderr, "%s\n", line);
+}
+
+static be_status summarize(const invocation *call) {
+    be_corpus *corpus;
+    BE_TRY(be_corpus_open(call->output, &corpus));
+    json_t *facts = json_pack("{sIsIsIsI}", "articles", (json_int_t)be_corpus_articles(corpus),
+                              "documents", (json_int_t)be_corpus_documents(corpus), "words",
+                              (json_int_t)be_corpus_words(corpus), "links",
+                              (json_int_t)be_links_count(be_corpus_links(corpus)));
+    be_corpus_close(corpus);
+    return print_facts(call, facts);
+}
+
+static be_status run(invocation *call) {
+    meter progress = {be_now(), be_now() + 1};
+    be_corpus_recipe recipe = {
+        .size = sizeof recipe,
+        .inputs = call->operands,
+        .input_count = call->operand_count,
+        .links = get_text(call, "links"),
+        .title_key = get_text(call, "title-key"),
+        .text_key = get_text(call, "text-key"),
+        .words = get_text(call, "words"),
+        .titles = get_text(call, "titles"),
+        .on_progress = call->quiet ? NULL : show_documents,
+        .progress_user = &progress,
+    };
+    BE_TRY(get_numbering(call, "link-base", &recipe.link_numbering));
+    BE_TRY(get_numbering(call, "column-base", &recipe.column_numbering));
+    BE_TRY(get_count(call, "vocabulary", 1, INT32_MAX, &recipe.vocabulary_size));
+    if (recipe.link_numbering != BE_UNNUMBERED && !recipe.links)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--link-base applies to --links");
+    if (!be_path_is_replaceable(call->output))
+        return BE_FAIL(BE_ERROR_INPUT, "%s: a corpus must be an ordinary file", call->output);
+    BE_TRY(need_team(call));
+    be_corpus *lender = NULL;
+    if (get_text(call, "vocabulary-from"))
+        BE_TRY(be_corpus_open(get_text(call, "vocabulary-from"), &lender));
+    recipe.vocabulary_from = lender;
+    be_status status = be_corpus_build(&recipe, call->team, call->output);
+    print_status("");
+    be_corpus_close(lender);
+    return status == BE_OK ? summarize(call) : status;
+}
+
+const command corpus_build_command = {
+    .name = "corpus build",
+    .operands = "INPUT...",
+    .summary = "Turn documents, or their TF-IDF vectors, into a corpus",
+    .details = "An input is a folder, tar or zip of text files, a text file, or JSON Lines; or a "
+               "single Matrix Market or SVMlight file. It may be compressed, and - is standard "
+               "input. A file's name is its title.",
+    .example = "besteffort corpus build articles.tar.xz --links links.tsv -o wiki.corpus",
+    .fewest_operands = 1,
+    .most_operands = SIZE_MAX,
+    .file_operands = SIZE_MAX,
+    .output = PRODUCT_FILE,
+    .output_help = "The corpus to write",
+    .options = {OPTIONS},
+    .run = run,
+};

@@ -1,0 +1,37 @@
+#include "io/container.h"
+#include "kernels/kernels.h"
+#include "print.h"
+
+static json_t *describe_machine(void) {
+    json_t *sets = json_array();
+    for (size_t i = 0; be_kernels_available(i); i++)
+        json_array_append_new(sets, json_string(be_kernels_available(i)->name));
+    return json_pack("{sssssos[ss]sI}", "version", be_version(), "instruction_set",
+                     be_kernels_active()->name, "instruction_sets", sets, "backends",
+                     be_backend_name(BE_BACKEND_TBB), be_backend_name(BE_BACKEND_OPENMP), "cpus",
+                     (json_int_t)be_available_cpus());
+}
+
+static be_status run(invocation *call) {
+    if (call->operand_count == 0)
+        return print_facts(call, describe_machine());
+    be_container *file;
+    BE_TRY(be_container_open(call->operands[0], BE_KIND_ANY, &file));
+    json_t *facts = json_pack("{sssIsI}", "kind", be_kind_describe(file->kind).name, "format",
+                              (json_int_t)file->version, "bytes", (json_int_t)file->size);
+    json_object_update(facts, file->meta);
+    be_container_close(file);
+    return print_facts(call, facts);
+}
+
+const command info_command = {
+    .name = "info",
+    .operands = "[FILE]",
+    .summary = "Describe this machine, or a corpus, model or checkpoint",
+    .details = "A file is verified against its checksums first. The environment variable "
+               "BESTEFFORT_ISA forces one of the instruction sets that are listed.",
+    .example = "besteffort info wiki.model",
+    .most_operands = 1,
+    .file_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,24 @@
+# Linked to the core itself, so that it runs from the build tree and needs no library path.
+bin_PROGRAMS += besteffort
+besteffort_LDADD = libcore.la
+besteffort_LDFLAGS = $(OPENMP_CFLAGS)
+besteffort_SOURCES = \
+	%D%/command.c \
+	%D%/command.h \
+	%D%/corpus_build.c \
+	%D%/corpus_export.c \
+	%D%/corpus_split.c \
+	%D%/info.c \
+	%D%/main.c \
+	%D%/print.c \
+	%D%/print.h \
+	%D%/progress.c \
+	%D%/ssi_eval.c \
+	%D%/ssi_export.c \
+	%D%/ssi_score.c \
+	%D%/ssi_search.c \
+	%D%/ssi_train.c \
+	%D%/ssi_use.c \
+	%D%/ssi_use.h \
+	%D%/training.c \
+	%D%/training.h

@@ -1,0 +1,64 @@
+#include "corpus/corpus.h"
+#include "corpus/pairs.h"
+#include "print.h"
+#include "ssi_use.h"
+
+static const option_spec OPTIONS[] = {LINK_BASE_OPTION, {0}};
+
+static be_status print_scores(const invocation *call, const ssi_files *files, const be_link *pairs,
+                              size_t count) {
+    if (call->json)
+        be_output_print(call->results, "{\"scores\": [");
+    else if (results_are_on_a_terminal(call))
+        be_output_print(call->results, "query\tdocument\tscore\n");
+    for (size_t i = 0; i < count; i++) {
+        const char *query = be_corpus_title(files->corpus, pairs[i].source);
+        const char *document = be_corpus_title(files->corpus, pairs[i].target);
+        double score = be_ssi_score(files->index, pairs[i].source, pairs[i].target);
+        if (call->json) {
+            be_output_print(call->results, "%s", i > 0 ? ", " : "");
+            BE_TRY(print_json(
+                call, json_pack("{sssssf}", "query", query, "document", document, "score", score)));
+        } else {
+            be_output_print(call->results, "%s\t%s\t%.7g\n", query, document, score);
+        }
+    }
+    if (call->json)
+        be_output_print(call->results, "]}\n");
+    return BE_OK;
+}
+
+static be_status score(invocation *call, const ssi_files *files, void *numbering) {
+    be_title_index titles = {0};
+    be_buffer pairs = {0};
+    be_status status = be_corpus_index_titles(files->corpus, &titles);
+    if (status == BE_OK)
+        status = be_read_pairs(call->operands[2], &titles, *(be_numbering *)numbering,
+                               BE_UNKNOWN_FAILS, &pairs);
+    if (status == BE_OK)
+        status = print_scores(call, files, pairs.data, pairs.size / sizeof(be_link));
+    be_title_index_free(&titles);
+    be_buffer_free(&pairs);
+    return status;
+}
+
+static be_status run(invocation *call) {
+    be_numbering numbering = BE_UNNUMBERED;
+    BE_TRY(get_numbering(call, "link-base", &numbering));
+    return use_ssi_model(call, score, &numbering);
+}
+
+const command ssi_score_command = {
+    .name = "ssi score",
+    .operands = "MODEL CORPUS PAIRS",
+    .summary = "Score pairs of documents",
+    .details =
+        "PAIRS has two titles on each line, as a link list does. Each gives a line of query, "
+        "document and score, in the same order.",
+    .example = "besteffort ssi score wiki.model wiki.corpus pairs.tsv",
+    .fewest_operands = 3,
+    .most_operands = 3,
+    .file_operands = 3,
+    .options = {OPTIONS},
+    .run = run,
+};

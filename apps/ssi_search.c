@@ -1,0 +1,191 @@
+#include "corpus/titles.h"
+#include "print.h"
+#include "ssi_use.h"
+
+#include <string.h>
+
+enum { MOST_QUERIES_AT_ONCE = 1024, MOST_HITS_AT_ONCE = 1 << 20 };
+
+static const option_spec OPTIONS[] = {
+    {"queries", "FILE", "Search for each line of this file", INPUT_FILE},
+    {"like", "TITLE", "Find the documents most like this one", SETTING},
+    {"like-all", NULL, "Do that for every document", SETTING},
+    {"top", "K", "Results for each query (default: 10)", SETTING},
+    {0},
+};
+
+/* Queries wait here, so that many share each pass over the documents. */
+typedef struct searcher {
+    invocation *call;
+    const ssi_files *files;
+    size_t top, capacity;
+    be_ssi_query queries[MOST_QUERIES_AT_ONCE];
+    be_document *vectors[MOST_QUERIES_AT_ONCE]; /* Those made from text. */
+    be_strings labels;
+    be_ssi_hit *hits;
+    size_t printed, answered, unanswered;
+    be_lines lines;
+    be_buffer text;
+} searcher;
+
+static be_status print_hit(searcher *self, const char *query, size_t rank, be_ssi_hit hit) {
+    const invocation *call = self->call;
+    const char *title = be_corpus_title(self->files->corpus, hit.document);
+    bool is_first = self->printed++ == 0;
+    if (call->json) {
+        be_output_print(call->results, "%s", is_first ? "" : ", ");
+        return print_json(call, json_pack("{sssIsssf}", "query", query, "rank", (json_int_t)rank,
+                                          "title", title, "score", (double)hit.score));
+    }
+    if (is_first && results_are_on_a_terminal(call))
+        be_output_print(call->results, "query\trank\ttitle\tscore\n");
+    be_output_print(call->results, "%s\t%zu\t%s\t%.7g\n", query, rank, title, (double)hit.score);
+    return BE_OK;
+}
+
+static void forget_queries(searcher *self) {
+    for (size_t i = 0; i < MOST_QUERIES_AT_ONCE; i++) {
+        be_document_destroy(self->vectors[i]);
+        self->vectors[i] = NULL;
+    }
+    be_strings_free(&self->labels);
+}
+
+static be_status answer_queries(searcher *self) {
+    BE_TRY(be_ssi_search(self->files->index, self->call->team, self->queries, self->labels.count,
+                         self->top, self->hits));
+    for (size_t q = 0; q < self->labels.count; q++) {
+        const be_ssi_hit *hits = self->hits + q * self->top;
+        for (size_t i = 0; i < self->top && hits[i].document != BE_NO_DOCUMENT; i++)
+            BE_TRY(print_hit(self, be_strings_get(&self->labels, q), i + 1, hits[i]));
+    }
+    forget_queries(self);
+    return be_output_status(self->call->results);
+}
+
+/* With no word, every query would get the same answer: the bias alone. */
+static be_status add_query(searcher *self, const char *label, be_ssi_query query) {
+    if (query.vector.length == 0) {
+        self->unanswered++;
+        be_fail(BE_ERROR_INPUT, "'%.200s' has no word of the corpus's vocabulary", label);
+        if (get_text(self->call, "queries"))
+            be_note("%s:%zu: %s", self->lines.stream->name, self->lines.number, be_last_error());
+        return BE_OK;
+    }
+    self->answered++;
+    self->queries[self->labels.count] = query;
+    BE_TRY(be_strings_add(&self->labels, label, strlen(label)));
+    return self->labels.count == self->capacity ? answer_queries(self) : BE_OK;
+}
+
+static be_status add_text(searcher *self, be_text text) {
+    be_document **vector = &self->vectors[self->labels.count];
+    be_document_destroy(*vector);
+    *vector = NULL;
+    BE_TRY(be_title_clean(text, &self->text));
+    BE_TRY(be_corpus_vectorize(self->files->corpus, self->text.data, vector));
+    return add_query(self, self->text.data, (be_ssi_query){**vector, BE_NO_DOCUMENT});
+}
+
+static be_status add_document(searcher *self, size_t document) {
+    const be_corpus *corpus = self->files->corpus;
+    return add_query(self, be_corpus_title(corpus, document),
+                     (be_ssi_query){be_corpus_document(corpus, document), document});
+}
+
+static be_status add_lines(searcher *self, const char *path) {
+    BE_TRY(be_lines_open(&self->lines, path));
+    for (;;) {
+        BE_TRY(be_lines_next_data(&self->lines, ""));
+        if (!self->lines.line.data)
+            break;
+        if (strncmp(self->lines.line.data, "# ", 2) != 0)
+            BE_TRY(add_text(self, self->lines.line));
+    }
+    return self->answered > 0
+               ? BE_OK
+               : BE_FAIL(BE_ERROR_INPUT, "%s: has no query that can be answered", path);
+}
+
+/* Several operands are one query whose quotation marks were forgotten. */
+static be_status add_operands(searcher *self) {
+    be_buffer joined = {0};
+    be_status status = BE_OK;
+    for (size_t i = 2; i < self->call->operand_count && status == BE_OK; i++) {
+        status =
+            be_buffer_append(&joined, self->call->operands[i], strlen(self->call->operands[i]));
+        if (status == BE_OK)
+            status = be_buffer_append(&joined, " ", 1);
+    }
+    if (status == BE_OK)
+        status = add_text(self, (be_text){joined.data, joined.size});
+    be_buffer_free(&joined);
+    return status;
+}
+
+static be_status add_all_queries(searcher *self) {
+    const invocation *call = self->call;
+    const be_corpus *corpus = self->files->corpus;
+    size_t document;
+    if (get_text(call, "queries"))
+        return add_lines(self, get_text(call, "queries"));
+    if (get_text(call, "like-all")) {
+        for (document = 0; document < be_corpus_documents(corpus); document++)
+            BE_TRY(add_document(self, document));
+        if (self->unanswered > 0)
+            be_note("skipped %zu document%s with no word of the vocabulary", self->unanswered,
+                    be_plural(self->unanswered));
+        return BE_OK;
+    }
+    if (get_text(call, "like")) {
+        BE_TRY(be_corpus_find_title(corpus, get_text(call, "like"), &document));
+        BE_TRY(add_document(self, document));
+    } else {
+        BE_TRY(add_operands(self));
+    }
+    return self->answered > 0 ? BE_OK : BE_ERROR_INPUT; /* add_query has left the message. */
+}
+
+static be_status search(invocation *call, const ssi_files *files, void *user) {
+    searcher *self = user;
+    self->files = files;
+    self->top = be_min(self->top, be_corpus_documents(files->corpus));
+    self->capacity = be_min(MOST_QUERIES_AT_ONCE, be_divide_up(MOST_HITS_AT_ONCE, self->top));
+    BE_TRY(BE_NEW(self->hits, self->capacity * self->top));
+    if (call->json)
+        be_output_print(call->results, "{\"results\": [");
+    BE_TRY(add_all_queries(self));
+    BE_TRY(answer_queries(self));
+    if (call->json)
+        be_output_print(call->results, "]}\n");
+    return BE_OK;
+}
+
+static be_status run(invocation *call) {
+    if ((call->operand_count > 2) + !!get_text(call, "queries") + !!get_text(call, "like") +
+            !!get_text(call, "like-all") !=
+        1)
+        return BE_FAIL(BE_ERROR_ARGUMENT,
+                       "give exactly one of TEXT, --queries, --like and --like-all");
+    searcher self = {.call = call, .top = 10};
+    BE_TRY(get_count(call, "top", 1, UINT32_MAX, &self.top));
+    be_status status = use_ssi_model(call, search, &self);
+    forget_queries(&self);
+    free(self.hits);
+    be_lines_close(&self.lines);
+    be_buffer_free(&self.text);
+    return status;
+}
+
+const command ssi_search_command = {
+    .name = "ssi search",
+    .operands = "MODEL CORPUS [TEXT]",
+    .summary = "Find the documents that best suit a text or another document",
+    .details = "Each result is a line of query, rank, title and score.",
+    .example = "besteffort ssi search wiki.model wiki.corpus \"volcanic islands\"",
+    .fewest_operands = 2,
+    .most_operands = SIZE_MAX,
+    .file_operands = 2,
+    .options = {OPTIONS},
+    .run = run,
+};

@@ -1,0 +1,132 @@
+#include "training.h"
+
+#include "base/number.h"
+#include "base/path.h"
+#include "print.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+const option_spec TRAINING_OPTIONS[] = {
+    {"mode", "NAME", "lockstep (default), sequential, conventional or relaxed", SETTING},
+    {"batch", "N", "How many iterations may overlap, in the lockstep and relaxed modes", SETTING},
+    {"mitigate", "NAME", "In the relaxed mode: none (default), atomic-write, atomic or reschedule",
+     SETTING},
+    {"drop-share", "X", "Skip this share of the iterations, from 0 to below 1", SETTING},
+    {"drop-settled", "N", "Mostly skip an item once it has needed no update N times running",
+     SETTING},
+    {"epochs", "N", "Stop after this many epochs", SETTING},
+    {"rate", "X", "The learning rate", SETTING},
+    {"target-accuracy", "PERCENT", "Stop at this validation accuracy", SETTING},
+    {"patience", "N", "Stop after N epochs with no new best, and save the best model", SETTING},
+    {"time-limit", "SECONDS", "Stop after this long, and save the model", SETTING},
+    {"checkpoint", "FILE",
+     "Save the run here as it goes (default: MODEL.checkpoint, on Ctrl-C or SIGTERM only)",
+     OUTPUT_FILE},
+    {"checkpoint-every", "SECONDS", "Save it this often (default: as costs 5% of the time)",
+     SETTING},
+    {"resume", NULL, "Go on from the checkpoint; give the same options as before", SETTING},
+    {"log", "FILE.csv", "Write a row for each epoch", OUTPUT_FILE},
+    {0},
+};
+
+static volatile sig_atomic_t interrupted;
+
+static void on_signal(int number) {
+    (void)number;
+    __atomic_store_n(&interrupted, 1, __ATOMIC_RELAXED);
+}
+
+/* Further signals change nothing: `timeout` and `make` send two, and the save is quick. */
+static void catch_signals(void) {
+    static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < BE_COUNT(SIGNALS); i++) {
+        struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, before;
+        sigaction(SIGNALS[i], &action, &before);
+        if (SIGNALS[i] == SIGHUP && before.sa_handler == SIG_IGN) /* Under nohup. */
+            sigaction(SIGHUP, &before, NULL);
+    }
+    signal(SIGPIPE, SIG_IGN); /* Losing the reader of our progress must not lose the model. */
+}
+
+static be_status choose_checkpoint(const invocation *call, training *job) {
+    be_options *options = &job->options;
+    if (!options->checkpoint && be_path_is_replaceable(call->output)) {
+        be_format(job->default_checkpoint, PATH_MAX, "%s.checkpoint", call->output);
+        options->checkpoint = job->default_checkpoint;
+        BE_TRY(refuse_input_as_output(call, options->checkpoint));
+    }
+    BE_TRY(be_options_check(options));
+    bool exists = options->checkpoint && access(options->checkpoint, F_OK) == 0;
+    if (options->resume && !exists)
+        return BE_FAIL(BE_ERROR_INPUT, "%s: there is no such checkpoint to resume from",
+                       options->checkpoint);
+    if (exists && !options->resume)
+        be_note("%s: exists, but without --resume training starts afresh and may replace it",
+                options->checkpoint);
+    return BE_OK;
+}
+
+be_status begin_training(const invocation *call, training *job) {
+    *job = (training){.options = call->runtime, .on_terminal = isatty(STDERR_FILENO)};
+    be_options *options = &job->options;
+    for (const option_spec *one = TRAINING_OPTIONS; one->name; one++) {
+        const char *value = get_text(call, one->name);
+        if (strcmp(one->name, "target-accuracy") == 0)
+            BE_TRY(get_real(call, one->name, BE_RANGE_PERCENT, &options->target));
+        else if (value)
+            BE_TRY(be_options_set(options, one->name, one->value_name ? value : NULL));
+    }
+    BE_TRY(choose_checkpoint(call, job));
+    options->interrupt = &interrupted;
+    options->on_progress = call->quiet ? NULL : show_progress;
+    options->progress_user = job;
+    catch_signals();
+    return BE_OK;
+}
+
+be_status end_training(const training *job, be_status status, const be_progress *progress) {
+    print_status("");
+    if (status != BE_OK || progress->stop != BE_STOP_INTERRUPTED)
+        return status;
+    if (!job->options.checkpoint)
+        return BE_FAIL(BE_ERROR_SYSTEM, "interrupted");
+    return BE_FAIL(BE_ERROR_SYSTEM,
+                   "interrupted after %" PRIu64 " iterations; saved %s. Add --resume to go on",
+                   progress->iterations, job->options.checkpoint);
+}
+
+static json_t *summarize(const training *job, const be_progress *progress) {
+    json_t *facts =
+        json_pack("{sIsIsfsfsfsssIsIsIsI}", "epochs", (json_int_t)progress->epochs, "iterations",
+                  (json_int_t)progress->iterations, "train_seconds", progress->train_seconds,
+                  "eval_seconds", progress->eval_seconds, progress->quality_name, progress->quality,
+                  "stop", be_stop_name(progress->stop), "settled", (json_int_t)progress->settled,
+                  "conflicts", (json_int_t)progress->conflicts, "rescheduled",
+                  (json_int_t)progress->rescheduled, "dropped", (json_int_t)progress->dropped);
+    for (size_t i = 0; i < BE_MAX_COUNTERS; i++)
+        if (progress->counter_names[i])
+            json_object_set_new(facts, progress->counter_names[i],
+                                json_integer((json_int_t)progress->counters[i]));
+    if (job->options.patience > 0)
+        json_object_set_new(facts, "best_epoch", json_integer((json_int_t)progress->best_epoch));
+    if (!isnan(job->options.target))
+        json_object_set_new(facts, "target_reached",
+                            json_boolean(progress->quality >= job->options.target));
+    return facts;
+}
+
+be_status report_training(const invocation *call, const training *job,
+                          const be_progress *progress) {
+    const be_options *options = &job->options;
+    if (progress->quality < options->target)
+        be_note("the target of %g%% was not reached; the model saved has %.2f%%", options->target,
+                progress->quality);
+    bool is_ours = options->checkpoint == job->default_checkpoint;
+    if (is_ours && options->resume && options->checkpoint_seconds < 0 &&
+        progress->stop != BE_STOP_TIME)
+        unlink(options->checkpoint);
+    return print_facts(call, summarize(job, progress));
+}

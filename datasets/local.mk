@@ -1,0 +1,1 @@
+EXTRA_DIST += %D%/foldoc.py %D%/gensim_titles.py

@@ -1,0 +1,18 @@
+dnl What is missing is collected, so that one run of configure names every package to install.
+
+dnl BE_MISSING(DEBIAN-PACKAGE)
+AC_DEFUN([BE_MISSING], [be_missing="$be_missing $1"])
+
+dnl BE_REQUIRE_MODULE(PREFIX, PKG-CONFIG-MODULE, DEBIAN-PACKAGE)
+AC_DEFUN([BE_REQUIRE_MODULE], [
+  PKG_CHECK_MODULES([$1], [$2],
+    [DEPENDENCY_CFLAGS="$DEPENDENCY_CFLAGS $[]$1[]_CFLAGS"
+     DEPENDENCY_LIBS="$DEPENDENCY_LIBS $[]$1[]_LIBS"],
+    [BE_MISSING([$3])])])
+
+AC_DEFUN([BE_REPORT_MISSING], [
+  AS_IF([test -n "$be_missing"],
+    [AC_MSG_ERROR([some dependencies are missing. On Debian:
+
+  apt-get install$be_missing
+])])])

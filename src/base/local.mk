@@ -1,0 +1,23 @@
+libcore_la_SOURCES += \
+	%D%/clock.h \
+	%D%/error.c \
+	%D%/error.h \
+	%D%/hash.h \
+	%D%/lexicon.c \
+	%D%/lexicon.h \
+	%D%/memory.c \
+	%D%/memory.h \
+	%D%/number.c \
+	%D%/number.h \
+	%D%/option.c \
+	%D%/option.h \
+	%D%/output.c \
+	%D%/output.h \
+	%D%/path.c \
+	%D%/path.h \
+	%D%/sanitizer.h \
+	%D%/shuffle.c \
+	%D%/shuffle.h \
+	%D%/sort.c \
+	%D%/sort.h \
+	%D%/string_list.h

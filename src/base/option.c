@@ -1,0 +1,43 @@
+#include "base/option.h"
+
+#include "base/number.h"
+
+#include <string.h>
+
+be_status be_option_count(const char *name, const char *text, size_t low, size_t high,
+                          size_t *value) {
+    uint64_t parsed;
+    if (!be_parse_count(text, strlen(text), &parsed) || parsed < low || parsed > high)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--%s takes a whole number from %zu to %zu, not '%s'",
+                       name, low, high, text);
+    *value = parsed;
+    return BE_OK;
+}
+
+be_status be_option_real(const char *name, const char *text, be_range range, double *value) {
+    static const char *const WANTED[] = {"a number", "a positive number",
+                                         "a number that is at least 0 and below 1",
+                                         "a percentage above 1 and up to 100, such as 93.5"};
+    double parsed = 0;
+    bool is_number = be_parse_real(text, strlen(text), &parsed);
+    const bool fits[] = {true, parsed > 0, parsed >= 0 && parsed<1, parsed> 1 && parsed <= 100};
+    if (!is_number || !fits[range])
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--%s takes %s, not '%s'", name, WANTED[range], text);
+    *value = parsed + 0.0; /* Turns -0 into 0. */
+    return BE_OK;
+}
+
+be_status be_option_choice(const char *name, const char *text, const char *const *choices,
+                           size_t count, size_t *choice) {
+    char list[256] = "";
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(text, choices[i]) == 0) {
+            *choice = i;
+            return BE_OK;
+        }
+        size_t length = strlen(list);
+        const char *joint = i + 1 == count ? " or " : ", ";
+        be_format(list + length, sizeof list - length, "%s%s", i ? joint : "", choices[i]);
+    }
+    return BE_FAIL(BE_ERROR_ARGUMENT, "--%s takes %s, not '%s'", name, list, text);
+}

@@ -1,0 +1,20 @@
+/* The value of option --name, or an error that says what it takes. */
+#ifndef BE_BASE_OPTION_H
+#define BE_BASE_OPTION_H
+
+#include "base/error.h"
+
+typedef enum be_range {
+    BE_RANGE_ANY,
+    BE_RANGE_POSITIVE,
+    BE_RANGE_SHARE,  /* At least 0 and below 1. */
+    BE_RANGE_PERCENT /* Above 1, which catches a share given by mistake, and at most 100. */
+} be_range;
+
+be_status be_option_count(const char *name, const char *text, size_t low, size_t high,
+                          size_t *value);
+be_status be_option_real(const char *name, const char *text, be_range range, double *value);
+be_status be_option_choice(const char *name, const char *text, const char *const *choices,
+                           size_t count, size_t *choice);
+
+#endif

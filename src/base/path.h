@@ -1,0 +1,23 @@
+/* File names. Results go into buffers of PATH_MAX bytes. */
+#ifndef BE_BASE_PATH_H
+#define BE_BASE_PATH_H
+
+#include "base/error.h"
+
+#include <limits.h>
+#include <stdbool.h>
+
+void be_path_folder(const char *path, char *folder);
+const char *be_path_base(const char *path);
+be_status be_path_join(const char *folder, const char *name, char *path);
+bool be_path_is_standard_output(const char *path);
+/* Whether writing it again replaces it, as is not so for a device or a pipe. */
+bool be_path_is_replaceable(const char *path);
+
+/* Whether the two name the same ordinary file, which need not exist yet. */
+bool be_path_same(const char *a, const char *b);
+
+/* Makes a folder and any above it that are missing. */
+be_status be_path_make_folder(const char *path);
+
+#endif

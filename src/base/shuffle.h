@@ -1,0 +1,18 @@
+/* A random order of 0 .. count - 1 that needs no memory and can be entered at any place. */
+#ifndef BE_BASE_SHUFFLE_H
+#define BE_BASE_SHUFFLE_H
+
+#include <stdint.h>
+
+enum { BE_SHUFFLE_ROUNDS = 4 };
+
+typedef struct be_shuffle {
+    uint64_t count;
+    unsigned low_bits, high_bits;
+    uint64_t keys[BE_SHUFFLE_ROUNDS];
+} be_shuffle;
+
+be_shuffle be_shuffle_make(uint64_t count, uint64_t seed, uint64_t stream);
+uint64_t be_shuffle_at(const be_shuffle *shuffle, uint64_t place);
+
+#endif

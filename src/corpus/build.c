@@ -1,0 +1,142 @@
+/* Builds a corpus: drafts it from text or a matrix, reads its links, and writes it. */
+#include "corpus/corpus.h"
+#include "corpus/draft.h"
+#include "io/archive.h"
+#include "io/sparse.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int by_rank(const void *first, const void *second) {
+    const be_candidate *a = first, *b = second;
+    if (a->frequency != b->frequency)
+        return a->frequency > b->frequency ? -1 : 1;
+    if (a->total != b->total)
+        return a->total > b->total ? -1 : 1;
+    int order = strcmp(a->word, b->word);
+    return order != 0 ? order : (a->column > b->column) - (a->column < b->column);
+}
+
+void be_rank_candidates(be_candidate *candidates, size_t count) {
+    qsort(candidates, count, sizeof *candidates, by_rank);
+}
+
+be_status be_draft_choose_words(be_draft *draft, const be_candidate *candidates, size_t count,
+                                size_t kept, uint32_t *words) {
+    const be_corpus *lender = draft->recipe->vocabulary_from;
+    draft->vocabulary = lender ? &lender->vocabulary : &draft->own_vocabulary;
+    for (size_t i = 0; i < count; i++) {
+        const char *word = candidates[i].word;
+        uint32_t *number = &words[candidates[i].column];
+        *number = BE_NOT_FOUND;
+        if (lender) {
+            *number = be_lexicon_find(&lender->vocabulary.lexicon, be_key_of(word, strlen(word)));
+        } else if (i < kept) {
+            *number = (uint32_t)i;
+            BE_TRY(be_vocabulary_add(&draft->own_vocabulary, word, candidates[i].frequency));
+        }
+    }
+    return BE_OK;
+}
+
+/* Finds what can be found before the long work starts. */
+static be_status check_recipe(const be_corpus_recipe *recipe, const char *path) {
+    if (recipe->input_count == 0)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "a corpus needs an input");
+    if (recipe->vocabulary_from && recipe->vocabulary_size > 0)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--vocabulary does not apply with --vocabulary-from");
+    const char *lists[] = {recipe->links, recipe->words, recipe->titles};
+    for (size_t i = 0; i < recipe->input_count + BE_COUNT(lists); i++) {
+        const char *input =
+            i < recipe->input_count ? recipe->inputs[i] : lists[i - recipe->input_count];
+        if (input && strcmp(input, "-") != 0 && access(input, R_OK) != 0)
+            return be_fail_errno(input, "open");
+        if (input && be_path_same(input, path))
+            return BE_FAIL(BE_ERROR_INPUT, "%s: is both an input and the output", path);
+    }
+    return be_output_check(path);
+}
+
+static be_status open_first(const be_corpus_recipe *recipe, be_stream **first, bool *is_matrix) {
+    const char *path = recipe->inputs[0];
+    struct stat input;
+    if (strcmp(path, "-") != 0 && stat(path, &input) == 0 && S_ISDIR(input.st_mode))
+        return BE_OK;
+    be_bytes head;
+    BE_TRY(be_stream_open(path, first));
+    BE_TRY(be_stream_peek(*first, BE_STREAM_WINDOW, &head));
+    if (be_is_archive(head))
+        return BE_OK;
+    BE_TRY(be_stream_decode(first));
+    BE_TRY(be_stream_peek(*first, BE_STREAM_WINDOW, &head));
+    *is_matrix = recipe->input_count == 1 && (be_is_matrix_market(head) || be_is_svmlight(head));
+    return BE_OK;
+}
+
+static be_status check_fit(const be_corpus_recipe *recipe, bool is_matrix) {
+    if (is_matrix && (recipe->title_key || recipe->text_key))
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--title-key and --text-key apply to JSON Lines");
+    if (!is_matrix &&
+        (recipe->words || recipe->titles || recipe->column_numbering != BE_UNNUMBERED))
+        return BE_FAIL(BE_ERROR_ARGUMENT,
+                       "--words, --titles and --column-base apply to one Matrix Market or SVMlight "
+                       "file, and %s is not that",
+                       recipe->inputs[0]);
+    if (!is_matrix && recipe->vocabulary_from && !recipe->vocabulary_from->has_words)
+        return BE_FAIL(BE_ERROR_INPUT, "%s: has no words to lend; build it with --words",
+                       recipe->vocabulary_from->file->path);
+    return BE_OK;
+}
+
+static be_status make_draft(be_draft *draft, be_team *team) {
+    be_stream *first = NULL;
+    bool is_matrix = false;
+    be_status status = open_first(draft->recipe, &first, &is_matrix);
+    if (status == BE_OK)
+        status = check_fit(draft->recipe, is_matrix);
+    if (status == BE_OK)
+        status = be_spill_open(&draft->terms, draft->path);
+    if (status == BE_OK)
+        return is_matrix ? be_draft_from_matrix(draft, first)
+                         : be_draft_from_text(draft, first, team);
+    be_stream_close(first);
+    return status;
+}
+
+static be_status read_links(const be_draft *draft, be_title_index *titles, be_links **links) {
+    for (size_t document = 0; document < draft->titles.count; document++)
+        BE_TRY(be_title_index_add(titles, be_strings_get(&draft->titles, document)));
+    if (titles->repeats > 0)
+        be_note(
+            "%zu document%s the title of an earlier one, which links to it will mean (the first "
+            "is '%s')",
+            titles->repeats, titles->repeats == 1 ? " has" : "s have",
+            be_strings_get(&draft->titles, titles->first_repeat));
+    const be_corpus_recipe *recipe = draft->recipe;
+    return recipe->links ? be_links_read_by(titles, recipe->links, recipe->link_numbering, links)
+                         : BE_OK;
+}
+
+be_status be_corpus_build(const be_corpus_recipe *recipe, be_team *team, const char *path) {
+    be_corpus_recipe ours = {0};
+    BE_TRY(be_adopt_struct(&ours, sizeof ours, recipe, "be_corpus_recipe"));
+    BE_TRY(check_recipe(&ours, path));
+    be_draft draft = {.recipe = &ours, .path = path};
+    be_title_index titles = {0};
+    be_links *links = NULL;
+    be_status status = make_draft(&draft, team);
+    if (status == BE_OK)
+        status = read_links(&draft, &titles, &links);
+    be_title_index_free(&titles);
+    if (status == BE_OK)
+        status = be_draft_write(&draft, links, team);
+    be_links_destroy(links);
+    be_spill_close(&draft.terms);
+    be_buffer_free(&draft.documents);
+    be_strings_free(&draft.titles);
+    be_vocabulary_free(&draft.own_vocabulary);
+    for (size_t i = 0; i < BE_MAX_NUMBERINGS; i++)
+        free(draft.words_of_columns[i]);
+    return status;
+}

@@ -1,0 +1,39 @@
+/* An open corpus, for the library's own use. */
+#ifndef BE_CORPUS_CORPUS_H
+#define BE_CORPUS_CORPUS_H
+
+#include "corpus/links.h"
+#include "corpus/vocabulary.h"
+#include "io/container.h"
+
+struct be_corpus {
+    be_container *file;
+    size_t documents, articles;
+    bool has_words; /* A matrix may come without them; its columns are then named #1, #2... */
+    const uint64_t *starts; /* Of each document, in entries; one more than there are documents. */
+    const uint32_t *entries;
+    const char *titles;
+    const uint64_t *title_starts;
+    be_vocabulary vocabulary;
+    be_links *links;
+};
+
+static inline be_document be_corpus_vector(const be_corpus *corpus, size_t document) {
+    size_t length = corpus->starts[document + 1] - corpus->starts[document];
+    const uint32_t *words = corpus->entries + 2 * corpus->starts[document];
+    return (be_document){words, (const float *)(words + length), length};
+}
+
+/* How many of a vector's words weigh at least `threshold`. */
+size_t be_document_prefix(be_document document, double threshold);
+
+be_status be_corpus_index_titles(const be_corpus *corpus, be_title_index *index);
+
+/* Writes the description and the links: the sections in which a split differs from its source. */
+be_status be_corpus_write_links(be_writer *writer, json_t *meta, const be_links *links);
+
+/* Text forms. A title is escaped only where it would not be read back. */
+void be_corpus_print_links(const be_corpus *corpus, const be_links *links, be_output *output);
+void be_corpus_print_titles(const be_corpus *corpus, be_output *output);
+
+#endif

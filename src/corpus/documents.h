@@ -1,0 +1,37 @@
+/* Walks the inputs of a corpus of text, and hands out their documents one by one. */
+#ifndef BE_CORPUS_DOCUMENTS_H
+#define BE_CORPUS_DOCUMENTS_H
+
+#include "base/string_list.h"
+#include "io/lines.h"
+
+#include <besteffort/corpus.h>
+
+enum { BE_MAX_DOCUMENT = 256 << 20 };
+
+typedef struct be_document_source be_document_source;
+
+/* Places in a buffer; each text there ends in a NUL. */
+typedef struct be_raw_document {
+    size_t input; /* Which of the recipe's. */
+    size_t name;  /* A file's path within its input, or for JSON Lines the name for messages. */
+    size_t line;  /* In JSON Lines, when the text is that line; otherwise 0. */
+    size_t text, length;
+} be_raw_document;
+
+/* Takes `first` over, as be_draft_from_text does. */
+be_status be_documents_open(const be_corpus_recipe *recipe, be_stream *first,
+                            be_document_source **source);
+void be_documents_close(be_document_source *source);
+
+be_status be_documents_next(be_document_source *source, be_buffer *storage,
+                            be_raw_document *document, bool *found);
+
+/* Tells in notes what was passed over, and returns how many of those files were read. */
+size_t be_documents_report(const be_document_source *source);
+
+/* Parses a line of JSON Lines; replaces the two buffers' contents. */
+be_status be_parse_record(const be_corpus_recipe *recipe, const char *name, size_t line,
+                          be_text json, be_buffer *title, be_buffer *text);
+
+#endif

@@ -1,0 +1,60 @@
+/* A corpus on its way to a file. Text and matrices both become a draft, which one writer finishes.
+ */
+#ifndef BE_CORPUS_DRAFT_H
+#define BE_CORPUS_DRAFT_H
+
+#include "corpus/links.h"
+#include "corpus/vocabulary.h"
+#include "io/spill.h"
+
+/* Each thread that counts words numbers them for itself, at the price of a table of its own. */
+enum { BE_MAX_NUMBERINGS = 8 };
+
+typedef struct be_term {
+    uint32_t column;
+    float amount;
+} be_term;
+
+typedef struct be_draft_document {
+    uint64_t offset; /* Of its terms in the spill, in bytes. */
+    uint32_t length, numbering;
+} be_draft_document;
+
+/* Start from zero. */
+typedef struct be_draft {
+    const be_corpus_recipe *recipe;
+    const char *path;
+    const char *source; /* "text", "Matrix Market" or "SVMlight". */
+    size_t articles;
+    be_spill terms;
+    bool amounts_are_counts; /* And not yet weights. */
+    be_buffer documents;
+    be_strings titles;
+    uint32_t *words_of_columns[BE_MAX_NUMBERINGS]; /* BE_NOT_FOUND: not in the vocabulary. */
+    be_vocabulary own_vocabulary;
+    const be_vocabulary *vocabulary;
+    bool has_words;
+} be_draft;
+
+/* A column that could become a word. */
+typedef struct be_candidate {
+    const char *word;
+    uint64_t total;
+    uint32_t frequency, column;
+} be_candidate;
+
+/* Most documents first, then most occurrences, then byte order. */
+void be_rank_candidates(be_candidate *candidates, size_t count);
+
+/* Gives the draft its vocabulary, the first `kept` candidates or the recipe's own, and fills in
+ * `words`, by column. */
+be_status be_draft_choose_words(be_draft *draft, const be_candidate *candidates, size_t count,
+                                size_t kept, uint32_t *words);
+
+/* Both take over `first`, the recipe's first input, opened; for text, NULL if that is a folder. */
+be_status be_draft_from_text(be_draft *draft, be_stream *first, be_team *team);
+be_status be_draft_from_matrix(be_draft *draft, be_stream *first);
+
+be_status be_draft_write(const be_draft *draft, const be_links *links, be_team *team);
+
+#endif

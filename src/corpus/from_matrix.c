@@ -1,0 +1,191 @@
+/* Drafts a corpus from ready TF-IDF vectors. Entries may come in any order, so they are spilled as
+ * they come and then dealt out by row. */
+#include "base/number.h"
+#include "corpus/corpus.h"
+#include "corpus/draft.h"
+#include "corpus/word_list.h"
+#include "io/sparse.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+enum { ENTRIES_A_READ = 4096 };
+
+typedef struct importer {
+    be_draft *draft;
+    be_lines lines;
+    be_spill entries;
+    be_sparse_shape shape;
+    be_buffer row_lengths; /* Of uint32_t. */
+    be_word_list list;
+    be_strings column_names; /* When there is no list. */
+    be_candidate *candidates;
+    size_t columns;
+} importer;
+
+static be_status cover_rows(importer *self, size_t rows) {
+    while (self->row_lengths.size < rows * sizeof(uint32_t))
+        BE_TRY(be_buffer_append(&self->row_lengths, &(uint32_t){0}, sizeof(uint32_t)));
+    return BE_OK;
+}
+
+static be_status take_entry(void *user, const be_lines *lines, be_sparse_entry entry) {
+    importer *self = user;
+    if (entry.value < 0)
+        return BE_FAIL_AT(lines, "the weight %g is negative, as none in TF-IDF is",
+                          (double)entry.value);
+    if (entry.value == 0)
+        return BE_OK;
+    BE_TRY(cover_rows(self, (size_t)entry.row + 1));
+    if (++((uint32_t *)self->row_lengths.data)[entry.row] > BE_MAX_SPARSE_COLUMNS)
+        return BE_FAIL_AT(lines, "the row has more than %d entries", BE_MAX_SPARSE_COLUMNS);
+    return be_spill_append(&self->entries, &entry, sizeof entry);
+}
+
+static be_status read_matrix(importer *self) {
+    be_draft *draft = self->draft;
+    be_numbering numbering = draft->recipe->column_numbering;
+    const char *name = self->lines.stream->name;
+    be_sparse_sink sink = {.entry = take_entry, .user = self};
+    be_bytes head;
+    BE_TRY(be_stream_peek(self->lines.stream, BE_STREAM_WINDOW, &head));
+    bool is_market = be_is_matrix_market(head);
+    draft->source = is_market ? "Matrix Market" : "SVMlight";
+    if (is_market && numbering != BE_UNNUMBERED)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--column-base applies to SVMlight, not Matrix Market");
+    BE_TRY(be_spill_open(&self->entries, draft->path));
+    BE_TRY(
+        (is_market ? be_read_matrix_market : be_read_svmlight)(&self->lines, &sink, &self->shape));
+    if (self->entries.size == 0)
+        return BE_FAIL(BE_ERROR_INPUT, "%s: the matrix has no entries", name);
+    if (numbering == BE_FROM_ONE && self->shape.first_column == 0)
+        return BE_FAIL(BE_ERROR_INPUT, "%s: counts its columns from 0, but --column-base is 1",
+                       name);
+    if (numbering == BE_FROM_ZERO)
+        self->shape.first_column = 0;
+    self->columns = self->shape.columns - self->shape.first_column;
+    BE_TRY(cover_rows(self, self->shape.rows));
+    return be_spill_flush(&self->entries);
+}
+
+static be_status name_columns(importer *self) {
+    const char *path = self->draft->recipe->words;
+    /* SVMlight does not say how many columns there are, and the last ones may be unused. */
+    bool may_have_more = strcmp(self->draft->source, "SVMlight") == 0;
+    if (path &&
+        (self->list.count < self->columns || (self->list.count > self->columns && !may_have_more)))
+        return BE_FAIL(BE_ERROR_INPUT, "%s: has %zu words, but the matrix has %zu columns", path,
+                       self->list.count, self->columns);
+    if (path)
+        self->columns = self->list.count;
+    for (size_t column = 0; !path && column < self->columns; column++) {
+        char name[32];
+        size_t length = be_format(name, sizeof name, "#%zu", column + 1);
+        BE_TRY(be_strings_add(&self->column_names, name, length));
+    }
+    BE_TRY(BE_NEW(self->candidates, self->columns));
+    const be_listed_word *listed = self->list.columns.data;
+    for (size_t column = 0; column < self->columns; column++) {
+        self->candidates[column].column = (uint32_t)column;
+        self->candidates[column].word =
+            path ? be_strings_get(&self->list.texts, listed[column].text - 1)
+                 : be_strings_get(&self->column_names, column);
+    }
+    return BE_OK;
+}
+
+static be_status deal_entries(importer *self, be_term *terms) {
+    be_draft_document *documents = self->draft->documents.data;
+    be_sparse_entry entries[ENTRIES_A_READ];
+    for (size_t done = 0; done < self->entries.size; done += sizeof entries) {
+        size_t size = be_min(sizeof entries, self->entries.size - done);
+        BE_TRY(be_spill_read(&self->entries, done, entries, size));
+        for (size_t i = 0; i < size / sizeof *entries; i++) {
+            be_draft_document *row = &documents[entries[i].row];
+            uint32_t column = entries[i].column - (uint32_t)self->shape.first_column;
+            terms[row->offset / sizeof *terms + row->length++] =
+                (be_term){column, entries[i].value};
+            self->candidates[column].frequency++;
+        }
+    }
+    return BE_OK;
+}
+
+static be_status group_by_row(importer *self) {
+    be_draft *draft = self->draft;
+    size_t size = 0;
+    for (size_t row = 0; row < self->shape.rows; row++) {
+        be_draft_document document = {.offset = size};
+        BE_TRY(be_buffer_append(&draft->documents, &document, sizeof document));
+        size += ((uint32_t *)self->row_lengths.data)[row] * sizeof(be_term);
+    }
+    void *terms;
+    BE_TRY(be_spill_map(&draft->terms, size, &terms));
+    be_status status = deal_entries(self, terms);
+    munmap(terms, size);
+    be_spill_close(&self->entries);
+    return status;
+}
+
+static be_status choose_words(importer *self) {
+    be_draft *draft = self->draft;
+    const be_listed_word *listed = self->list.columns.data;
+    size_t population = self->list.population ? self->list.population : self->shape.rows;
+    for (size_t column = 0; column < self->list.count; column++) {
+        if (listed[column].frequency > 0)
+            self->candidates[column].frequency = listed[column].frequency;
+        if (!self->list.population)
+            population = be_max(population, listed[column].frequency);
+    }
+    draft->own_vocabulary.population = population;
+    size_t kept = draft->recipe->vocabulary_size;
+    if (kept > 0 && kept < self->columns)
+        be_rank_candidates(self->candidates, self->columns);
+    BE_TRY(BE_NEW(draft->words_of_columns[0], self->columns));
+    return be_draft_choose_words(draft, self->candidates, self->columns,
+                                 kept ? kept : self->columns, draft->words_of_columns[0]);
+}
+
+static be_status name_rows(importer *self) {
+    const be_corpus_recipe *recipe = self->draft->recipe;
+    if (recipe->titles)
+        return be_read_title_list(recipe->titles, self->shape.rows, &self->draft->titles);
+    for (size_t row = 0; row < self->shape.rows; row++) {
+        char title[32];
+        size_t length =
+            be_format(title, sizeof title, "%zu", row + (recipe->link_numbering != BE_FROM_ZERO));
+        BE_TRY(be_strings_add(&self->draft->titles, title, length));
+    }
+    return BE_OK;
+}
+
+static be_status import(importer *self) {
+    const be_corpus_recipe *recipe = self->draft->recipe;
+    if (recipe->links && !recipe->titles && recipe->link_numbering == BE_UNNUMBERED)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "the matrix's rows have no titles for --links to name: "
+                                          "give --titles, or --link-base 0 or 1 for row numbers");
+    if (recipe->vocabulary_from && recipe->vocabulary_from->has_words != (recipe->words != NULL))
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--vocabulary-from matches columns by word, so both "
+                                          "corpora need --words, or neither");
+    self->draft->has_words = recipe->words != NULL;
+    if (recipe->words)
+        BE_TRY(be_read_word_list(recipe->words, &self->list));
+    BE_TRY(read_matrix(self));
+    self->draft->articles = self->shape.rows;
+    BE_TRY(name_rows(self));
+    BE_TRY(name_columns(self));
+    BE_TRY(group_by_row(self));
+    return choose_words(self);
+}
+
+be_status be_draft_from_matrix(be_draft *draft, be_stream *first) {
+    importer self = {.draft = draft, .lines.stream = first};
+    be_status status = import(&self);
+    be_lines_close(&self.lines);
+    be_spill_close(&self.entries);
+    be_buffer_free(&self.row_lengths);
+    be_word_list_free(&self.list);
+    be_strings_free(&self.column_names);
+    free(self.candidates);
+    return status;
+}

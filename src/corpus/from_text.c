@@ -1,0 +1,227 @@
+/* Drafts a corpus from text.
+ *
+ * Documents move in loads. While the workers count the words of one load, one of them first puts
+ * the load before it away and reads the one after, so reading and decompressing overlap the
+ * counting. */
+#include "base/path.h"
+#include "corpus/counter.h"
+#include "corpus/documents.h"
+#include "runtime/team.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+enum { LOAD_BYTES = 2 << 20 };
+
+typedef struct entry {
+    be_raw_document raw;
+    /* Once counted: where its results are in that worker's share. */
+    size_t worker, title, terms, terms_size;
+} entry;
+
+typedef struct share {
+    alignas(BE_APART) be_buffer terms;
+    be_buffer titles, title, text;
+} share;
+
+typedef struct load {
+    be_buffer storage, entries;
+    size_t count;
+    share shares[BE_MAX_NUMBERINGS];
+} load;
+
+/* What puts a document in its place. */
+typedef struct origin {
+    size_t input, arrival;
+    bool is_file;
+    const char *title, *path;
+} origin;
+
+typedef struct pipeline {
+    be_draft *draft;
+    be_document_source *source;
+    load loads[2];
+    load *counting, *turning;
+    atomic_size_t next_task;
+    be_counter counters[BE_MAX_NUMBERINGS];
+    be_buffer origins;
+    be_strings titles, paths; /* In order of arrival. */
+} pipeline;
+
+static be_status fill_load(pipeline *self, load *into) {
+    into->storage.size = into->entries.size = into->count = 0;
+    for (size_t worker = 0; worker < BE_MAX_NUMBERINGS; worker++)
+        into->shares[worker].terms.size = into->shares[worker].titles.size = 0;
+    for (bool found; into->storage.size < LOAD_BYTES; into->count++) {
+        entry next = {0};
+        BE_TRY(be_documents_next(self->source, &into->storage, &next.raw, &found));
+        if (!found)
+            break;
+        BE_TRY(be_buffer_append(&into->entries, &next, sizeof next));
+    }
+    return BE_OK;
+}
+
+static be_status count_entry(pipeline *self, entry *one, size_t worker) {
+    share *mine = &self->counting->shares[worker];
+    const char *storage = self->counting->storage.data, *name = storage + one->raw.name;
+    be_text text = {storage + one->raw.text, one->raw.length};
+    if (one->raw.line > 0) {
+        BE_TRY(be_parse_record(self->draft->recipe, name, one->raw.line, text, &mine->title,
+                               &mine->text));
+        text = (be_text){mine->text.data, mine->text.size};
+    } else {
+        BE_TRY(be_title_from_path(be_path_base(name), &mine->title));
+    }
+    one->worker = worker;
+    one->title = mine->titles.size;
+    one->terms = mine->terms.size;
+    BE_TRY(be_buffer_append(&mine->titles, mine->title.data, mine->title.size + 1));
+    BE_TRY(be_counter_count(&self->counters[worker], text, &mine->terms));
+    one->terms_size = mine->terms.size - one->terms;
+    return BE_OK;
+}
+
+static be_status put_away(pipeline *self, const load *counted) {
+    be_draft *draft = self->draft;
+    const entry *entries = counted->entries.data;
+    for (size_t i = 0; i < counted->count; i++) {
+        const entry *one = &entries[i];
+        const share *from = &counted->shares[one->worker];
+        be_draft_document document = {draft->terms.size,
+                                      (uint32_t)(one->terms_size / sizeof(be_term)),
+                                      (uint32_t)one->worker};
+        origin whence = {one->raw.input, self->titles.count, one->raw.line == 0, NULL, NULL};
+        const char *title = (char *)from->titles.data + one->title;
+        const char *path = whence.is_file ? (char *)counted->storage.data + one->raw.name : "";
+        BE_TRY(
+            be_spill_append(&draft->terms, (char *)from->terms.data + one->terms, one->terms_size));
+        BE_TRY(be_buffer_append(&draft->documents, &document, sizeof document));
+        BE_TRY(be_buffer_append(&self->origins, &whence, sizeof whence));
+        BE_TRY(be_strings_add(&self->titles, title, strlen(title)));
+        BE_TRY(be_strings_add(&self->paths, path, strlen(path)));
+    }
+    return BE_OK;
+}
+
+static be_status work(be_job *job, size_t worker, void *argument) {
+    pipeline *self = argument;
+    for (size_t task; !be_job_failed(job) && (task = self->next_task++) <= self->counting->count;) {
+        if (task > 0) {
+            BE_TRY(count_entry(self, (entry *)self->counting->entries.data + task - 1, worker));
+        } else {
+            BE_TRY(put_away(self, self->turning));
+            BE_TRY(fill_load(self, self->turning));
+        }
+    }
+    return BE_OK;
+}
+
+/* Within an input, files go by title, so that a folder and any archive of it give one corpus. */
+static int by_place(const void *first, const void *second) {
+    const origin *a = first, *b = second;
+    if (a->input != b->input)
+        return a->input < b->input ? -1 : 1;
+    if (a->is_file != b->is_file)
+        return a->is_file ? -1 : 1;
+    int order = a->is_file ? strcmp(a->title, b->title) : 0;
+    if (order == 0)
+        order = strcmp(a->path, b->path);
+    return order != 0 ? order : (a->arrival > b->arrival) - (a->arrival < b->arrival);
+}
+
+static bool share_a_title(const origin *a, const origin *b) {
+    return a->is_file && b->is_file && a->input == b->input && strcmp(a->title, b->title) == 0;
+}
+
+/* Files of one name get their paths as titles, less the folders that they all lie in. */
+static be_status add_titles(be_draft *draft, const origin *group, size_t count, be_buffer *title) {
+    if (count == 1)
+        return be_strings_add(&draft->titles, group->title, strlen(group->title));
+    const char *first = group[0].path, *last = group[count - 1].path;
+    size_t common = 0;
+    for (size_t i = 0; first[i] != '\0' && first[i] == last[i]; i++)
+        if (first[i] == '/')
+            common = i + 1;
+    for (size_t i = 0; i < count; i++) {
+        BE_TRY(be_title_from_path(group[i].path + common, title));
+        BE_TRY(be_strings_add(&draft->titles, title->data, title->size));
+    }
+    return BE_OK;
+}
+
+static be_status arrange(pipeline *self) {
+    be_draft *draft = self->draft;
+    origin *origins = self->origins.data;
+    size_t count = self->titles.count;
+    for (size_t i = 0; i < count; i++) {
+        origins[i].title = be_strings_get(&self->titles, i);
+        origins[i].path = be_strings_get(&self->paths, i);
+    }
+    qsort(origins, count, sizeof *origins, by_place);
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && share_a_title(&origins[first], &origins[end]))
+            end++;
+        BE_TRY(add_titles(draft, &origins[first], end - first, &self->loads[0].shares[0].title));
+    }
+    be_draft_document *arranged;
+    BE_TRY(BE_NEW(arranged, count));
+    for (size_t i = 0; i < count; i++)
+        arranged[i] = ((be_draft_document *)draft->documents.data)[origins[i].arrival];
+    memcpy(draft->documents.data, arranged, count * sizeof *arranged);
+    free(arranged);
+    return BE_OK;
+}
+
+static be_status run(pipeline *self, be_team *team) {
+    be_draft *draft = self->draft;
+    size_t workers = be_min(be_team_size(team), BE_MAX_NUMBERINGS);
+    self->counting = &self->loads[0];
+    self->turning = &self->loads[1];
+    do {
+        self->next_task = 0;
+        BE_TRY(be_team_run(team, workers, work, self));
+        load *counted = self->counting;
+        self->counting = self->turning;
+        self->turning = counted;
+        if (draft->recipe->on_progress)
+            draft->recipe->on_progress(self->titles.count, draft->recipe->progress_user);
+    } while (self->counting->count > 0);
+    BE_TRY(put_away(self, self->turning));
+    BE_TRY(be_spill_flush(&draft->terms));
+    draft->articles = self->titles.count + be_documents_report(self->source);
+    if (self->titles.count == 0)
+        return BE_FAIL(BE_ERROR_INPUT, "%s: holds no documents", draft->recipe->inputs[0]);
+    BE_TRY(arrange(self));
+    draft->own_vocabulary.population = self->titles.count;
+    return be_counters_finish(self->counters, workers, draft);
+}
+
+static void free_load(load *self) {
+    be_buffer_free(&self->storage);
+    be_buffer_free(&self->entries);
+    for (share *one = self->shares; one < self->shares + BE_MAX_NUMBERINGS; one++) {
+        be_buffer_free(&one->terms);
+        be_buffer_free(&one->titles);
+        be_buffer_free(&one->title);
+        be_buffer_free(&one->text);
+    }
+}
+
+be_status be_draft_from_text(be_draft *draft, be_stream *first, be_team *team) {
+    pipeline self = {.draft = draft};
+    draft->source = "text";
+    draft->amounts_are_counts = draft->has_words = true;
+    be_status status = be_documents_open(draft->recipe, first, &self.source);
+    if (status == BE_OK)
+        status = run(&self, team);
+    be_documents_close(self.source);
+    free_load(&self.loads[0]);
+    free_load(&self.loads[1]);
+    for (size_t worker = 0; worker < BE_MAX_NUMBERINGS; worker++)
+        be_counter_free(&self.counters[worker]);
+    be_buffer_free(&self.origins);
+    be_strings_free(&self.titles);
+    be_strings_free(&self.paths);
+    return status;
+}

@@ -1,0 +1,15 @@
+/* Reads a file that names two documents on each line: a link list, or pairs to score. */
+#ifndef BE_CORPUS_PAIRS_H
+#define BE_CORPUS_PAIRS_H
+
+#include "corpus/titles.h"
+
+#include <besteffort/corpus.h>
+
+typedef enum be_unknown_titles { BE_UNKNOWN_FAILS, BE_UNKNOWN_IS_SKIPPED } be_unknown_titles;
+
+/* Appends be_links to `pairs`, in the file's order. A file with none is an error. */
+be_status be_read_pairs(const char *path, be_title_index *titles, be_numbering numbering,
+                        be_unknown_titles unknown, be_buffer *pairs);
+
+#endif

@@ -1,0 +1,57 @@
+/* One document of JSON Lines. */
+#include "base/number.h"
+#include "corpus/documents.h"
+#include "corpus/titles.h"
+
+#include <jansson.h>
+#include <string.h>
+
+/* The value under `given`, or else under the first of the usual keys, in any case. */
+static const json_t *find_field(json_t *record, const char *given, const char *const *usual,
+                                size_t count) {
+    if (given)
+        return json_object_get(record, given);
+    for (size_t i = 0; i < count; i++)
+        for (void *at = json_object_iter(record); at; at = json_object_iter_next(record, at))
+            if (be_text_is((be_text){json_object_iter_key(at), json_object_iter_key_len(at)},
+                           usual[i]))
+                return json_object_iter_value(at);
+    return NULL;
+}
+
+static be_status take_fields(const be_corpus_recipe *recipe, json_t *record, be_buffer *title,
+                             be_buffer *text) {
+    static const char *const TITLES[] = {"title", "name", "id", "_id"};
+    static const char *const TEXTS[] = {"text", "contents", "content", "body"};
+    if (!json_is_object(record))
+        return BE_FAIL(BE_ERROR_INPUT, "expected a JSON object");
+    const json_t *name = find_field(record, recipe->title_key, TITLES, BE_COUNT(TITLES));
+    const json_t *body = find_field(record, recipe->text_key, TEXTS, BE_COUNT(TEXTS));
+    if (!json_is_string(body))
+        return BE_FAIL(BE_ERROR_INPUT, "has no string under \"%s\"; --text-key names another key",
+                       recipe->text_key ? recipe->text_key : "text");
+    char number[32] = "";
+    if (json_is_integer(name))
+        be_format(number, sizeof number, "%" JSON_INTEGER_FORMAT, json_integer_value(name));
+    BE_TRY(be_title_clean(json_is_string(name)
+                              ? (be_text){json_string_value(name), json_string_length(name)}
+                              : (be_text){number, strlen(number)},
+                          title));
+    if (title->size == 0)
+        return BE_FAIL(BE_ERROR_INPUT, "has no title under \"%s\"; --title-key names another key",
+                       recipe->title_key ? recipe->title_key : "title");
+    text->size = 0;
+    return be_buffer_append(text, json_string_value(body), json_string_length(body));
+}
+
+be_status be_parse_record(const be_corpus_recipe *recipe, const char *name, size_t line,
+                          be_text json, be_buffer *title, be_buffer *text) {
+    json_error_t error;
+    json_t *record = json_loadb(json.data, json.length, JSON_ALLOW_NUL, &error);
+    if (!record)
+        return BE_FAIL(BE_ERROR_INPUT, "%s:%zu: is not JSON, at column %d: %s", name, line,
+                       error.column, error.text);
+    be_status status = take_fields(recipe, record, title, text);
+    json_decref(record);
+    return status == BE_OK ? BE_OK : be_fail(status, "%s:%zu: %s", name, line, be_last_error());
+}

@@ -1,0 +1,144 @@
+#include "corpus/titles.h"
+
+#include "io/encoding.h"
+
+#include <string.h>
+#include <utf8proc.h>
+
+static be_text contents(const be_buffer *buffer) {
+    return (be_text){buffer->data, buffer->size};
+}
+
+static be_status replace(be_buffer *buffer, be_text text) {
+    buffer->size = 0;
+    return be_buffer_append(buffer, text.data, text.length);
+}
+
+static be_status repair_encoding(be_buffer *title) {
+    if (be_is_ascii(title->data, title->size))
+        return BE_OK;
+    be_buffer raw = *title;
+    *title = (be_buffer){0};
+    be_status status = be_append_utf8(title, raw.data, raw.size);
+    be_buffer_free(&raw);
+    return status;
+}
+
+/* Turns controls into spaces and trims. Loosely, underscores and no-break spaces are spaces too,
+ * and a run of spaces is one. */
+static be_status tidy(be_buffer *title, bool loosely) {
+    BE_TRY(repair_encoding(title));
+    BE_TRY(be_buffer_terminate(title));
+    unsigned char *text = title->data;
+    size_t kept = 0;
+    for (size_t i = 0; i < title->size; i++) {
+        unsigned char c = text[i];
+        if (c == 0xc2 && (text[i + 1] < 0xa0 || (loosely && text[i + 1] == 0xa0))) {
+            c = ' ';
+            i++;
+        }
+        if (c < ' ' || c == 0x7f || (loosely && c == '_'))
+            c = ' ';
+        if (c != ' ' || (kept > 0 && !(loosely && text[kept - 1] == ' ')))
+            text[kept++] = c;
+    }
+    while (kept > 0 && text[kept - 1] == ' ')
+        kept--;
+    title->size = kept;
+    return be_buffer_terminate(title);
+}
+
+be_status be_title_clean(be_text text, be_buffer *title) {
+    BE_TRY(replace(title, text));
+    return tidy(title, false);
+}
+
+static int hex_digit(char c) {
+    if (c >= '0' && c <= '9')
+        return c - '0';
+    return (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -1;
+}
+
+/* With `fully`, also what decoding uncovers, so that a title holding %41 matches its encoded form.
+ */
+static void decode_percents(be_buffer *title, bool fully) {
+    char *text = title->data;
+    size_t kept = 0, final = 0;
+    for (size_t i = 0; i < title->size; i++) {
+        text[kept++] = text[i];
+        while (kept >= final + 3 && text[kept - 3] == '%' && hex_digit(text[kept - 2]) >= 0 &&
+               hex_digit(text[kept - 1]) >= 0) {
+            text[kept - 3] = (char)(hex_digit(text[kept - 2]) * 16 + hex_digit(text[kept - 1]));
+            kept -= 2;
+            final = fully ? 0 : kept;
+        }
+    }
+    title->size = kept;
+}
+
+/* macOS takes the accents in file names apart. */
+static be_status compose(be_buffer *title) {
+    if (be_is_ascii(title->data, title->size))
+        return BE_OK;
+    char *composed = (char *)utf8proc_NFC(title->data);
+    if (!composed)
+        return be_fail_memory();
+    be_status status = replace(title, (be_text){composed, strlen(composed)});
+    free(composed);
+    return status == BE_OK ? be_buffer_terminate(title) : status;
+}
+
+static be_text without_extension(be_text name, const char *const *extensions, size_t count) {
+    const char *dot = memrchr(name.data, '.', name.length);
+    size_t stem = dot ? (size_t)(dot - name.data) : 0;
+    if (stem > 0 &&
+        be_text_is_one_of((be_text){dot + 1, name.length - stem - 1}, extensions, count))
+        name.length = stem;
+    return name;
+}
+
+be_status be_title_from_path(const char *path, be_buffer *title) {
+    /* Only these: "St._Louis" and "Node.js" have no extension. */
+    static const char *const PACKED[] = {"gz", "bz2", "xz", "zst"};
+    static const char *const TEXT[] = {"txt", "text", "md", "rst", "wiki", "htm", "html"};
+    be_text name = without_extension((be_text){path, strlen(path)}, PACKED, BE_COUNT(PACKED));
+    BE_TRY(replace(title, without_extension(name, TEXT, BE_COUNT(TEXT))));
+    decode_percents(title, false);
+    BE_TRY(tidy(title, true));
+    if (title->size == 0)
+        BE_TRY(be_title_clean(name, title));
+    return compose(title);
+}
+
+be_status be_title_key(be_text text, be_buffer *key) {
+    BE_TRY(replace(key, text));
+    decode_percents(key, true);
+    BE_TRY(tidy(key, true));
+    return compose(key);
+}
+
+be_status be_title_index_add(be_title_index *index, const char *title) {
+    be_text text = {title, strlen(title)};
+    if (be_lexicon_find(&index->exact, be_key_of(text.data, text.length)) != BE_NOT_FOUND &&
+        index->repeats++ == 0)
+        index->first_repeat = index->exact.strings.count;
+    BE_TRY(be_lexicon_append(&index->exact, text.data, text.length));
+    BE_TRY(be_title_key(text, &index->key));
+    return be_lexicon_append(&index->by_key, index->key.data, index->key.size);
+}
+
+be_status be_title_index_find(be_title_index *index, be_text title, uint32_t *document) {
+    *document = be_lexicon_find(&index->exact, be_key_of(title.data, title.length));
+    if (*document != BE_NOT_FOUND || title.length == 0)
+        return BE_OK;
+    BE_TRY(be_title_key(title, &index->key));
+    be_text key = contents(&index->key);
+    *document = be_lexicon_find(&index->by_key, be_key_of(key.data, key.length));
+    return BE_OK;
+}
+
+void be_title_index_free(be_title_index *index) {
+    be_lexicon_free(&index->exact);
+    be_lexicon_free(&index->by_key);
+    be_buffer_free(&index->key);
+}

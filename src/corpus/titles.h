@@ -1,0 +1,30 @@
+/* Titles: how they are shown, and how they are matched across files. */
+#ifndef BE_CORPUS_TITLES_H
+#define BE_CORPUS_TITLES_H
+
+#include "base/lexicon.h"
+#include "io/lines.h"
+
+/* Each of these replaces the buffer's contents, and ends them with a NUL. */
+
+/* Valid UTF-8 with no control characters, and nothing blank at its ends. */
+be_status be_title_clean(be_text text, be_buffer *title);
+/* The same, without a text file's extension, URL-decoded, and with spaces for underscores. */
+be_status be_title_from_path(const char *path, be_buffer *title);
+/* What all spellings of a title have in common. */
+be_status be_title_key(be_text text, be_buffer *key);
+
+/* Start from zero. A title that is spelt exactly wins over one that only shares its key. */
+typedef struct be_title_index {
+    be_lexicon exact, by_key;
+    be_buffer key;
+    size_t repeats; /* Titles that an earlier document has too. */
+    size_t first_repeat;
+} be_title_index;
+
+be_status be_title_index_add(be_title_index *index, const char *title);
+/* BE_NOT_FOUND if there is none. */
+be_status be_title_index_find(be_title_index *index, be_text title, uint32_t *document);
+void be_title_index_free(be_title_index *index);
+
+#endif

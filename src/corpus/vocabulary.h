@@ -1,0 +1,58 @@
+/* Words with their document frequencies, and the weighting of vectors by them. */
+#ifndef BE_CORPUS_VOCABULARY_H
+#define BE_CORPUS_VOCABULARY_H
+
+#include "base/lexicon.h"
+
+#include <besteffort/corpus.h>
+
+/* Zero is an empty vocabulary. */
+typedef struct be_vocabulary {
+    be_lexicon lexicon;
+    be_buffer frequencies; /* Of uint32_t: in how many documents each word is. */
+    be_buffer idfs;        /* Of double. */
+    size_t population;     /* The documents that were counted. Set it before adding words. */
+} be_vocabulary;
+
+be_status be_vocabulary_add(be_vocabulary *vocabulary, const char *word, uint32_t frequency);
+void be_vocabulary_free(be_vocabulary *vocabulary);
+
+static inline size_t be_vocabulary_size(const be_vocabulary *vocabulary) {
+    return vocabulary->lexicon.strings.count;
+}
+
+static inline uint32_t be_vocabulary_frequency(const be_vocabulary *vocabulary, size_t word) {
+    return ((const uint32_t *)vocabulary->frequencies.data)[word];
+}
+
+static inline double be_vocabulary_idf(const be_vocabulary *vocabulary, size_t word) {
+    return ((const double *)vocabulary->idfs.data)[word];
+}
+
+/* Covers the words and their IDFs: what a model belongs to. */
+uint64_t be_vocabulary_digest(const be_vocabulary *vocabulary);
+
+/* Sums a document's weights by word, then gives its vector. Start from zero. */
+typedef struct be_weigher {
+    double *sums;
+    uint32_t *words;
+    uint64_t *keys;
+    size_t length;
+} be_weigher;
+
+be_status be_weigher_create(be_weigher *weigher, size_t vocabulary_size);
+void be_weigher_destroy(be_weigher *weigher);
+
+static inline void be_weigher_add(be_weigher *weigher, uint32_t word, double weight) {
+    if (weight <= 0)
+        return;
+    if (weigher->sums[word] == 0)
+        weigher->words[weigher->length++] = word;
+    weigher->sums[word] += weight;
+}
+
+/* Writes `length` words, heaviest first, and then their weights, scaled to length 1; so `entries`
+ * needs 8 bytes for each. Leaves the weigher empty. */
+be_document be_weigher_finish(be_weigher *weigher, void *entries);
+
+#endif

@@ -1,0 +1,170 @@
+#include "corpus/word_list.h"
+
+#include "base/number.h"
+#include "corpus/titles.h"
+#include "corpus/tokenize.h"
+#include "io/sheet.h"
+#include "io/sparse.h"
+
+#include <string.h>
+
+typedef struct reader {
+    be_sheet sheet;
+    be_word_list *list;
+    be_buffer clean, folded;
+    bool is_numbered;
+} reader;
+
+static bool is_count(be_text cell, uint64_t *value) {
+    return be_parse_count(cell.data, cell.length, value);
+}
+
+static size_t recognize_numbered(const be_text *cells, size_t count, void *user) {
+    (void)user;
+    uint64_t value;
+    bool fits =
+        (count == 2 || (count == 3 && is_count(cells[2], &value))) && is_count(cells[0], &value);
+    return fits ? count : 0;
+}
+
+static be_status add_word(reader *self, uint64_t column, be_text word, uint64_t frequency) {
+    be_word_list *list = self->list;
+    if (column >= BE_MAX_SPARSE_COLUMNS || frequency > UINT32_MAX)
+        return BE_FAIL_AT(&self->sheet.lines, "the id or the frequency is too large");
+    for (; list->count <= column; list->count++)
+        BE_TRY(be_buffer_append(&list->columns, &(be_listed_word){0}, sizeof(be_listed_word)));
+    be_listed_word *listed = (be_listed_word *)list->columns.data + column;
+    if (listed->text != 0)
+        return BE_FAIL_AT(&self->sheet.lines, "id %zu is listed twice", (size_t)column);
+    BE_TRY(be_title_clean(word, &self->clean));
+    BE_TRY(be_fold(self->clean.data, self->clean.size, &self->folded));
+    BE_TRY(be_strings_add(&list->texts, self->folded.data, self->folded.size));
+    *listed = (be_listed_word){list->texts.count, (uint32_t)frequency};
+    return BE_OK;
+}
+
+/* All that came before the first numbered line was a count, a title or a header, not words. */
+static void begin_numbered(reader *self) {
+    be_word_list *list = self->list;
+    size_t population = 0, others = 0;
+    for (size_t i = 0; i < list->texts.count; i++) {
+        const char *text = be_strings_get(&list->texts, i);
+        uint64_t value;
+        if (be_parse_count(text, strspn(text, "0123456789"), &value) &&
+            text[strspn(text, "0123456789,;| ")] == '\0')
+            population = value;
+        else
+            others++;
+    }
+    if (others > 0)
+        be_note("%s: skipped %zu opening line%s", self->sheet.lines.stream->name, others,
+                be_plural(others));
+    be_word_list_free(list);
+    list->population = population;
+    self->is_numbered = true;
+}
+
+static be_status take_row(reader *self) {
+    enum { MOST_OPENING_LINES = 4 };
+    const be_sheet *sheet = &self->sheet;
+    bool fits = recognize_numbered(sheet->cells, sheet->count, NULL) > 0;
+    /* Without a tab or a frequency, "10 years" is a phrase in a plain list. */
+    if (fits && !self->is_numbered && self->list->count <= MOST_OPENING_LINES &&
+        (sheet->count == 3 || sheet->separator != ' '))
+        begin_numbered(self);
+    if (!self->is_numbered) {
+        be_text line = be_text_trim(sheet->lines.line);
+        if (line.length > 1 && line.data[0] == '#' && line.data[1] == ' ')
+            return BE_OK;
+        return add_word(self, self->list->count, sheet->count == 1 ? sheet->cells[0] : line, 0);
+    }
+    if (sheet->looks_like_comment)
+        return BE_OK;
+    if (!fits)
+        return BE_FAIL_AT(&sheet->lines, "expected an id, a word and its frequency, not '%.*s'",
+                          BE_QUOTE(sheet->lines.line));
+    uint64_t column, frequency = 0;
+    is_count(sheet->cells[0], &column);
+    if (sheet->count == 3)
+        is_count(sheet->cells[2], &frequency);
+    if (self->list->population > 0 && frequency > self->list->population)
+        return BE_FAIL_AT(&sheet->lines, "the word is in more documents than the %zu of line 1",
+                          self->list->population);
+    return add_word(self, column, sheet->cells[1], frequency);
+}
+
+static be_status read_words(reader *self, const char *path) {
+    BE_TRY(be_sheet_open(&self->sheet, path, recognize_numbered, NULL));
+    for (;;) {
+        BE_TRY(be_sheet_next(&self->sheet));
+        if (self->sheet.count == 0)
+            break;
+        BE_TRY(take_row(self));
+    }
+    const be_listed_word *columns = self->list->columns.data;
+    for (size_t column = 0; column < self->list->count; column++)
+        if (columns[column].text == 0)
+            return BE_FAIL(BE_ERROR_INPUT, "%s: has no word with id %zu; ids count from 0", path,
+                           column);
+    return BE_OK;
+}
+
+be_status be_read_word_list(const char *path, be_word_list *list) {
+    reader self = {.list = list};
+    be_status status = read_words(&self, path);
+    be_sheet_close(&self.sheet);
+    be_buffer_free(&self.folded);
+    be_buffer_free(&self.clean);
+    return status;
+}
+
+void be_word_list_free(be_word_list *list) {
+    be_strings_free(&list->texts);
+    be_buffer_free(&list->columns);
+    list->count = 0;
+}
+
+static be_status read_titles(const char *path, be_lines *lines, be_buffer *title,
+                             be_strings *titles) {
+    BE_TRY(be_lines_open(lines, path));
+    for (;;) {
+        BE_TRY(be_lines_next_data(lines, ""));
+        if (!lines->line.data)
+            return BE_OK;
+        BE_TRY(be_title_clean(lines->line, title));
+        BE_TRY(be_strings_add(titles, title->data, title->size));
+    }
+}
+
+/* Any line could be a title, so comments and a header are dropped only if the count then fits. */
+static be_status keep_titles(const char *path, const be_strings *lines, size_t rows,
+                             be_strings *titles) {
+    static const char *const HEADERS[] = {"title", "titles", "name", "document"};
+    for (size_t i = 0; i < lines->count; i++) {
+        be_text line = {be_strings_get(lines, i), strlen(be_strings_get(lines, i))};
+        bool is_extra = (line.data[0] == '#' && line.data[1] == ' ') ||
+                        (titles->count == 0 && be_text_is_one_of(line, HEADERS, BE_COUNT(HEADERS)));
+        if (lines->count == rows || !is_extra)
+            BE_TRY(be_strings_add(titles, line.data, line.length));
+    }
+    if (titles->count != rows)
+        return BE_FAIL(BE_ERROR_INPUT,
+                       "%s: has %zu titles, one on each line, but the matrix has %zu rows", path,
+                       lines->count, rows);
+    return BE_OK;
+}
+
+be_status be_read_title_list(const char *path, size_t rows, be_strings *titles) {
+    be_lines lines = {0};
+    be_buffer title = {0};
+    be_strings all = {0};
+    be_status status = read_titles(path, &lines, &title, &all);
+    if (status == BE_ERROR_INPUT && lines.number == 1)
+        be_fail(status, "%s; for gensim's pickle, use datasets/gensim_titles.py", be_last_error());
+    if (status == BE_OK)
+        status = keep_titles(path, &all, rows, titles);
+    be_lines_close(&lines);
+    be_buffer_free(&title);
+    be_strings_free(&all);
+    return status;
+}

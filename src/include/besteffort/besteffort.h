@@ -1,0 +1,11 @@
+/* The whole public interface. status.h states the rules that all of it follows. */
+#ifndef BESTEFFORT_BESTEFFORT_H
+#define BESTEFFORT_BESTEFFORT_H
+
+#include <besteffort/corpus.h>
+#include <besteffort/dataset.h>
+#include <besteffort/run.h>
+#include <besteffort/ssi.h>
+#include <besteffort/vector.h>
+
+#endif

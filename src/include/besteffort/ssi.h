@@ -1,0 +1,96 @@
+/* Supervised Semantic Indexing: learns, from a corpus's links, to rank documents for a query. */
+#ifndef BESTEFFORT_SSI_H
+#define BESTEFFORT_SSI_H
+
+#include <besteffort/corpus.h>
+#include <besteffort/run.h>
+
+#define BE_SSI_MAX_DIMENSIONS 4096
+
+typedef struct be_ssi_model be_ssi_model;
+typedef struct be_ssi_index be_ssi_index;
+
+typedef enum be_ssi_variant { BE_SSI_BASIC } be_ssi_variant;
+
+/* Set up with be_ssi_options_init. */
+typedef struct be_ssi_options {
+    size_t size;
+    be_ssi_variant variant;
+    size_t dimensions; /* 0: those of `initial`, or 200. */
+    /* Words lighter than this are ignored, in training and whenever the model is used.
+     * NAN: that of `initial`, or the default. */
+    double drop_read;
+    /* The rows of words lighter than this are not written. NAN: the default, or 0 if drop_read is
+     * given. */
+    double drop_write;
+    /* Never trained on, in either direction. NULL: a small share of the corpus's links. */
+    const be_links *validation;
+    const be_ssi_model *initial; /* NULL: random weights. */
+} be_ssi_options;
+
+/* Fills in the defaults. Pass sizeof(be_ssi_options). */
+BE_API void be_ssi_options_init(be_ssi_options *options, size_t size);
+
+/* Trains a model; quality is accuracy in per cent. An interrupted run succeeds with the model as it
+ * stands, which be_ssi_model_progress tells. */
+BE_API be_status be_ssi_train(const be_corpus *corpus, const be_ssi_options *ssi_options,
+                              const be_options *options, be_ssi_model **model);
+
+BE_API be_status be_ssi_model_save(const be_ssi_model *model, const char *path);
+BE_API be_status be_ssi_model_open(const char *path, be_ssi_model **model);
+BE_API void be_ssi_model_destroy(be_ssi_model *model);
+BE_API size_t be_ssi_model_dimensions(const be_ssi_model *model);
+/* How the training ended; NULL for a model that was opened from a file. */
+BE_API const be_progress *be_ssi_model_progress(const be_ssi_model *model);
+
+/* Computes the vectors of a corpus's documents. Fails unless the corpus has the vocabulary that the
+ * model was trained on. Both must outlive the index. */
+BE_API be_status be_ssi_index_create(const be_ssi_model *model, const be_corpus *corpus,
+                                     be_team *team, be_ssi_index **index);
+BE_API void be_ssi_index_destroy(be_ssi_index *index);
+
+/* The score of one of the index's documents, for another as the query. */
+BE_API float be_ssi_score(const be_ssi_index *index, size_t query, size_t document);
+
+#define BE_NO_DOCUMENT SIZE_MAX
+
+typedef struct be_ssi_query {
+    be_document vector;
+    size_t excluded; /* A document to leave out, such as the query itself, or BE_NO_DOCUMENT. */
+} be_ssi_query;
+
+typedef struct be_ssi_hit {
+    size_t document;
+    float score;
+} be_ssi_hit;
+
+/* Fills `hits` with `top` for each query, best first and ties to the lower number. Places for which
+ * there is no document get BE_NO_DOCUMENT. */
+BE_API be_status be_ssi_search(const be_ssi_index *index, be_team *team,
+                               const be_ssi_query *queries, size_t count, size_t top,
+                               be_ssi_hit *hits);
+
+typedef enum be_ssi_ranker {
+    BE_RANKER_MODEL,
+    BE_RANKER_TFIDF,
+    BE_RANKER_TFIDF_POPULARITY, /* ln(q.d + 0.001) + 0.35 ln(1 + training links into d) */
+    BE_RANKER_COUNT
+} be_ssi_ranker;
+
+typedef struct be_ssi_quality {
+    double accuracy; /* In per cent, on 10,000 triples. */
+    double map, p10;
+} be_ssi_quality;
+
+/* Measures the model and the untrained baselines on held-out links. With BE_DEFAULT_SEED the
+ * triples are those that training validates on. MAP and P@10 are over every document that has a
+ * held-out link, or an even sample of `max_queries` of them if that is not 0. */
+BE_API be_status be_ssi_evaluate(const be_ssi_index *index, be_team *team, const be_links *held_out,
+                                 uint64_t seed, size_t max_queries,
+                                 be_ssi_quality quality[BE_RANKER_COUNT]);
+
+/* Writes words.npy, bias.npy and documents.npy, with words.txt and titles.txt to name their rows,
+ * making the folder if need be. A document's vector is x words + bias. */
+BE_API be_status be_ssi_export(const be_ssi_index *index, const char *folder);
+
+#endif

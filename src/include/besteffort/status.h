@@ -1,0 +1,55 @@
+/* Errors, notes and the version.
+ *
+ * Rules for the whole library, unless a function says otherwise:
+ *  - A function that can fail returns a be_status. On failure it leaves a message for
+ *    be_last_error(), sets any handle it would have returned to NULL, and changes no file.
+ *  - A handle belongs to the caller, who releases it with the matching function; those accept NULL.
+ *  - Any number of threads may use a const handle at once; any other belongs to one at a time.
+ *  - A struct that starts with `size` may gain fields at its end. Set it up as its comment says,
+ *    and a program keeps working with later versions of the library.
+ *  - The library never prints, exits, aborts or installs a signal handler, and ignores the locale.
+ */
+#ifndef BESTEFFORT_STATUS_H
+#define BESTEFFORT_STATUS_H
+
+#ifdef __cplusplus
+#define BE_API extern "C" __attribute__((visibility("default")))
+#else
+#define BE_API extern __attribute__((visibility("default")))
+#endif
+
+typedef enum be_status {
+    BE_OK = 0,
+    BE_ERROR_ARGUMENT, /* An option or argument is out of range, or does not apply. */
+    BE_ERROR_INPUT,    /* Data is malformed, damaged, or does not suit the task. */
+    BE_ERROR_SYSTEM,   /* A file or thread operation failed. */
+    BE_ERROR_MEMORY,
+    BE_ERROR_DIVERGED, /* Training produced values that are not finite, or nearly so. */
+    BE_ERROR_CALLBACK  /* Free for callbacks to use; the library only passes it on. */
+} be_status;
+
+/* Returns from the enclosing function if the call fails. */
+#define BE_TRY(call)                                                                               \
+    do {                                                                                           \
+        be_status tried_ = (call);                                                                 \
+        if (tried_ != BE_OK)                                                                       \
+            return tried_;                                                                         \
+    } while (0)
+
+/* The message of this thread's latest failure: one line, valid until its next call of the library.
+ */
+BE_API const char *be_last_error(void);
+
+/* Records a message for be_last_error() and returns `status`. For callbacks. */
+BE_API be_status be_fail(be_status status, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Notes tell of things that are no error but that a user should know, such as skipped lines.
+ * They are dropped until a handler is set. Set it before other threads use the library; it is
+ * called on the thread that made the library call. */
+typedef void be_note_fn(const char *message, void *user);
+BE_API void be_set_note_handler(be_note_fn *handler, void *user);
+
+BE_API const char *be_version(void);
+
+#endif

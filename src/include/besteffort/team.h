@@ -1,0 +1,37 @@
+/* A team of threads, and exact parallel loops on it. */
+#ifndef BESTEFFORT_TEAM_H
+#define BESTEFFORT_TEAM_H
+
+#include <besteffort/status.h>
+
+#include <stddef.h>
+
+#define BE_MAX_THREADS 1024
+
+typedef enum be_backend { BE_BACKEND_TBB, BE_BACKEND_OPENMP } be_backend;
+
+/* Wherever a team is asked for, NULL means the calling thread alone. */
+typedef struct be_team be_team;
+
+/* The CPUs that this process's affinity and control group allow. */
+BE_API size_t be_available_cpus(void);
+
+/* `threads` 0 means be_available_cpus(). */
+BE_API be_status be_team_create(be_backend backend, size_t threads, be_team **team);
+BE_API void be_team_destroy(be_team *team);
+BE_API size_t be_team_size(const be_team *team);
+
+/* Calls `body` once for each index below `count`, in any order. `worker` is below the team's size,
+ * and no two calls with the same one overlap. The first failure stops the loop and is returned,
+ * with its message. A body must not use the same team. */
+typedef be_status be_for_fn(size_t index, size_t worker, void *user);
+BE_API be_status be_parallel_for(be_team *team, size_t count, be_for_fn *body, void *user);
+
+/* Sums `width` numbers over `count` items. `body` adds the items from `first` up to `end` into its
+ * `sums`, which start at zero. The ranges and the order in which they are combined depend on
+ * `count` alone, so the result has the same bits on any team. Fails as be_parallel_for does. */
+typedef be_status be_reduce_fn(size_t first, size_t end, double *sums, void *user);
+BE_API be_status be_parallel_reduce(be_team *team, size_t count, size_t width, be_reduce_fn *body,
+                                    void *user, double *sums);
+
+#endif

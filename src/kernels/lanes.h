@@ -1,0 +1,115 @@
+/* The native vector of the instruction set that this file is compiled for, and all racy access to
+ * such vectors. Only simd.c includes it. */
+#ifndef BE_KERNELS_LANES_H
+#define BE_KERNELS_LANES_H
+
+#include "base/sanitizer.h"
+#include "kernels/kernels.h"
+
+#include <besteffort/view.h>
+
+#include <string.h>
+
+#if defined(__AVX512F__)
+#include <immintrin.h>
+#define LANES 16
+#define KERNELS_TABLE be_kernels_avx512
+#define KERNELS_NAME "avx512"
+#elif defined(__AVX2__)
+#include <immintrin.h>
+#define LANES 8
+#define KERNELS_TABLE be_kernels_avx2
+#define KERNELS_NAME "avx2"
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#define LANES 4
+#define KERNELS_TABLE be_kernels_neon
+#define KERNELS_NAME "neon"
+#else
+#define LANES 4
+#define KERNELS_TABLE be_kernels_sse2
+#define KERNELS_NAME "sse2"
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+
+typedef float lanes __attribute__((vector_size(LANES * sizeof(float))));
+typedef float unaligned_lanes
+    __attribute__((vector_size(LANES * sizeof(float)), aligned(4), may_alias));
+typedef float quad __attribute__((vector_size(4 * sizeof(float)), aligned(4), may_alias));
+
+INLINE lanes splat(float value) {
+    return value - (lanes){0};
+}
+
+/* a * b + c. The vector and scalar forms round alike, so remainders match tiles. */
+INLINE lanes multiply_add(lanes a, lanes b, lanes c) {
+#if defined(__AVX512F__)
+    return _mm512_fmadd_ps(a, b, c);
+#elif defined(__AVX2__)
+    return _mm256_fmadd_ps(a, b, c);
+#elif defined(__aarch64__)
+    return vfmaq_f32(c, a, b);
+#else
+    return a * b + c;
+#endif
+}
+
+INLINE float multiply_add_one(float a, float b, float c) {
+#if defined(__AVX2__) || defined(__aarch64__)
+    return __builtin_fmaf(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
+/* Rows are raced on by design. A volatile access is made exactly once, as an atomic one is, at no
+ * cost; ThreadSanitizer gets real atomics, so that any race it reports is a fault. */
+INLINE lanes load(const float *place) {
+#if BE_THREAD_SANITIZER
+    lanes value = {0};
+    for (int lane = 0; lane < LANES; lane++)
+        value[lane] = be_load(place + lane);
+    return value;
+#else
+    return *(const volatile unaligned_lanes *)place;
+#endif
+}
+
+INLINE void store(float *place, lanes value) {
+#if BE_THREAD_SANITIZER
+    for (int lane = 0; lane < LANES; lane++)
+        be_store(place + lane, value[lane]);
+#else
+    *(volatile unaligned_lanes *)place = value;
+#endif
+}
+
+/* A block is half of the widest vector, so a range of blocks may end in a half. */
+#if LANES > 8 && !BE_THREAD_SANITIZER
+#define HAS_HALVES 1
+typedef float unaligned_half __attribute__((vector_size(32), aligned(4), may_alias));
+
+INLINE lanes load_half(const float *place) {
+    return _mm512_zextps256_ps512(*(const volatile unaligned_half *)place);
+}
+
+INLINE void store_half(float *place, lanes value) {
+    *(volatile unaligned_half *)place = _mm512_castps512_ps256(value);
+}
+#else
+#define HAS_HALVES 0
+#define load_half load
+#define store_half store
+#endif
+
+INLINE float sum_lanes(lanes value) {
+    quad quads[LANES / 4];
+    memcpy(quads, &value, sizeof value);
+    quad sum = quads[0];
+    for (int i = 1; i < LANES / 4; i++)
+        sum += quads[i];
+    return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
+
+#endif

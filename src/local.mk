@@ -1,0 +1,30 @@
+# libcore holds everything, hidden symbols too, for the command and the tests.
+noinst_LTLIBRARIES += libcore.la
+libcore_la_SOURCES =
+libcore_la_LIBADD = $(DEPENDENCY_LIBS) -lstdc++ -lm
+
+lib_LTLIBRARIES = libbesteffort.la
+libbesteffort_la_SOURCES =
+libbesteffort_la_LIBADD = libcore.la
+libbesteffort_la_LDFLAGS = -version-info 0:0:0 $(OPENMP_CFLAGS)
+
+pkginclude_HEADERS = \
+	%D%/include/besteffort/algorithm.h \
+	%D%/include/besteffort/besteffort.h \
+	%D%/include/besteffort/corpus.h \
+	%D%/include/besteffort/dataset.h \
+	%D%/include/besteffort/options.h \
+	%D%/include/besteffort/random.h \
+	%D%/include/besteffort/run.h \
+	%D%/include/besteffort/ssi.h \
+	%D%/include/besteffort/status.h \
+	%D%/include/besteffort/team.h \
+	%D%/include/besteffort/vector.h \
+	%D%/include/besteffort/view.h
+
+include %D%/base/local.mk
+include %D%/kernels/local.mk
+include %D%/io/local.mk
+include %D%/runtime/local.mk
+include %D%/corpus/local.mk
+include %D%/ssi/local.mk

@@ -1,0 +1,239 @@
+/* Checkpoints: all of a run's state, in a form that does not depend on its threads. */
+#include "base/number.h"
+#include "io/container.h"
+#include "runtime/state.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum { BLOCK_BYTES = 1 << 20, SETTING_SIZE = 256 };
+
+/* The "totals" section. */
+typedef struct totals {
+    uint64_t position, epochs, iterations, dropped, settled, epoch_writes, writes_this_epoch;
+    uint64_t conflicts, rescheduled, counters[BE_MAX_COUNTERS], best_epoch;
+    double quality, best_quality, train_seconds, eval_seconds;
+} totals;
+
+typedef struct plain_section {
+    const char *name;
+    void *bytes;
+    size_t size;
+} plain_section;
+
+enum { PLAIN_SECTIONS = 6 };
+
+static void list_plain_sections(const be_run *run, totals *counts, plain_section *sections) {
+    const be_schedule *schedule = &run->schedule;
+    size_t states = schedule->items * schedule->states.size;
+    size_t streaks = schedule->items * schedule->streaks.size;
+    sections[0] = (plain_section){"totals", counts, sizeof *counts};
+    sections[1] = (plain_section){"global", run->global, run->algorithm.global_size};
+    sections[2] = (plain_section){"items", schedule->states.current, states};
+    sections[3] = (plain_section){"items.next", schedule->states.pending, states};
+    sections[4] = (plain_section){"streaks", schedule->streaks.current, streaks};
+    sections[5] = (plain_section){"streaks.next", schedule->streaks.pending, streaks};
+}
+
+static void name_table(char *name, be_copy copy, size_t table) {
+    be_format(name, BE_NAME_SIZE, "%s.%zu", copy == BE_COPY_BEST ? "best" : "table", table);
+}
+
+static bool has_best(const be_run *run) {
+    return run->options.patience > 0 && !isnan(run->progress.best_quality);
+}
+
+static size_t rows_in_a_block(const be_table *table) {
+    return be_max(1, BLOCK_BYTES / (table->columns * sizeof(float)));
+}
+
+static bool add_lines(json_t *settings, const char *lines) {
+    bool added = true;
+    while (lines && *lines) {
+        size_t length = strcspn(lines, "\n"), name = be_min(strcspn(lines, "="), length);
+        size_t value = be_min(name + 1, length);
+        if (length > 0)
+            added &= !json_object_setn_new(settings, lines, name,
+                                           json_stringn(lines + value, length - value));
+        lines += length + (lines[length] != '\0');
+    }
+    return added;
+}
+
+/* All that shapes the result, by name. The limit on epochs does not: it only says where to end. */
+static json_t *describe_settings(const be_run *run) {
+    const be_options *options = &run->options;
+    char shape[SETTING_SIZE * 2] = "", target[32] = "none", own[SETTING_SIZE * 4];
+    for (size_t t = 0, length = 0; t < run->model.table_count; t++)
+        length += be_format(shape + length, sizeof shape - length, "%zu x %zu, ",
+                            run->model.tables[t].rows, run->model.tables[t].columns);
+    if (!isnan(options->target))
+        be_format(target, sizeof target, "%.15g", options->target);
+    be_format(own, sizeof own,
+              "--mode=%s\n--mitigate=%s\n--batch=%zu\n--seed=%" PRIu64 "\n--rate=%.15g\n"
+              "--drop-share=%.15g\n--drop-settled=%zu\n--patience=%zu\nthe target=%s\n"
+              "the model's shape=%sin %zu parts\nthe number of items=%zu\nthe epoch's length=%zu",
+              be_mode_name(options->mode), be_mitigation_name(options->mitigation), options->batch,
+              options->seed, options->rate, options->drop_share, options->drop_settled,
+              options->patience, target, shape, run->model.parts, run->schedule.items,
+              run->schedule.epoch_length);
+    json_t *settings = json_pack("{ss}", "the algorithm", run->algorithm.name);
+    if (settings && add_lines(settings, run->algorithm.settings) && add_lines(settings, own))
+        return settings;
+    json_decref(settings);
+    return NULL;
+}
+
+static be_status write_table(const be_run *run, be_writer *writer, be_copy copy, size_t index) {
+    const be_table *table = &run->model.tables[index];
+    size_t step = rows_in_a_block(table);
+    float *block;
+    BE_TRY(BE_NEW(block, step * table->columns));
+    char name[BE_NAME_SIZE];
+    name_table(name, copy, index);
+    be_writer_begin(writer, name);
+    for (size_t first = 0; first < table->rows; first += step) {
+        size_t count = be_min(step, table->rows - first);
+        be_model_get_rows(&run->model, copy, index, first, count, block);
+        be_writer_append(writer, block, count * table->columns * sizeof *block);
+    }
+    free(block);
+    return BE_OK;
+}
+
+static be_status write_sections(const be_run *run, be_writer *writer) {
+    const be_progress *now = &run->progress;
+    BE_TRY(be_writer_meta(writer, json_pack("{sIsIso}", "epochs", (json_int_t)now->epochs,
+                                            "iterations", (json_int_t)now->iterations, "settings",
+                                            describe_settings(run))));
+    totals counts = {
+        .position = run->schedule.position,
+        .epochs = now->epochs,
+        .iterations = now->iterations,
+        .dropped = now->dropped,
+        .settled = now->settled,
+        .epoch_writes = now->epoch_writes,
+        .writes_this_epoch = run->writes_this_epoch,
+        .conflicts = now->conflicts,
+        .rescheduled = now->rescheduled,
+        .best_epoch = now->best_epoch,
+        .quality = now->quality,
+        .best_quality = now->best_quality,
+        .train_seconds = now->train_seconds,
+        .eval_seconds = now->eval_seconds,
+    };
+    memcpy(counts.counters, now->counters, sizeof counts.counters);
+    plain_section plain[PLAIN_SECTIONS];
+    list_plain_sections(run, &counts, plain);
+    for (size_t i = 0; i < PLAIN_SECTIONS; i++)
+        be_writer_section(writer, plain[i].name, plain[i].bytes, plain[i].size);
+    be_writer_section(writer, "history", run->history.data, run->history.size);
+    for (size_t t = 0; t < run->model.table_count; t++) {
+        BE_TRY(write_table(run, writer, BE_COPY_LIVE, t));
+        if (has_best(run))
+            BE_TRY(write_table(run, writer, BE_COPY_BEST, t));
+    }
+    return BE_OK;
+}
+
+be_status be_checkpoint_save(be_run *run) {
+    BE_TRY(be_run_check_finite(run));
+    be_writer *writer;
+    BE_TRY(be_writer_open(run->options.checkpoint, BE_KIND_CHECKPOINT, &writer));
+    return be_writer_finish(writer, write_sections(run, writer));
+}
+
+static be_status compare_settings(const char *path, json_t *ours, json_t *saved) {
+    json_t *const sides[] = {ours, saved};
+    for (size_t side = 0; side < BE_COUNT(sides); side++) {
+        for (void *at = json_object_iter(sides[side]); at;
+             at = json_object_iter_next(sides[side], at)) {
+            const char *name = json_object_iter_key(at);
+            const char *now = json_string_value(json_object_get(ours, name));
+            const char *then = json_string_value(json_object_get(saved, name));
+            if (!now || !then || strcmp(now, then) != 0)
+                return BE_FAIL(BE_ERROR_INPUT, "%s: cannot resume: %s was %s and is now %s", path,
+                               name, then ? then : "not set", now ? now : "not set");
+        }
+    }
+    return BE_OK;
+}
+
+static be_status read_table(be_run *run, const be_container *file, be_copy copy, size_t index) {
+    const be_table *table = &run->model.tables[index];
+    char name[BE_NAME_SIZE];
+    name_table(name, copy, index);
+    const void *values;
+    BE_TRY(be_container_array(file, name, table->rows * table->columns, sizeof(float), &values));
+    size_t step = rows_in_a_block(table);
+    for (size_t first = 0; first < table->rows; first += step) {
+        be_model_set_rows(&run->model, copy, index, first, be_min(step, table->rows - first),
+                          (const float *)values + first * table->columns);
+        be_container_release(file);
+    }
+    return BE_OK;
+}
+
+static void adopt_totals(be_run *run, const totals *counts) {
+    be_progress *now = &run->progress;
+    run->schedule.position = counts->position;
+    run->writes_this_epoch = counts->writes_this_epoch;
+    now->epochs = counts->epochs;
+    now->iterations = counts->iterations;
+    now->dropped = counts->dropped;
+    now->settled = counts->settled;
+    now->epoch_writes = counts->epoch_writes;
+    now->conflicts = counts->conflicts;
+    now->rescheduled = counts->rescheduled;
+    memcpy(now->counters, counts->counters, sizeof now->counters);
+    now->best_epoch = counts->best_epoch;
+    now->quality = counts->quality;
+    now->best_quality = counts->best_quality;
+    now->train_seconds = counts->train_seconds;
+    now->eval_seconds = counts->eval_seconds;
+}
+
+static be_status read_sections(be_run *run, const be_container *file) {
+    const char *path = run->options.checkpoint;
+    json_t *ours = describe_settings(run);
+    if (!ours)
+        return be_fail_memory();
+    be_status status = compare_settings(path, ours, json_object_get(file->meta, "settings"));
+    json_decref(ours);
+    BE_TRY(status);
+
+    totals counts = {0};
+    plain_section plain[PLAIN_SECTIONS];
+    list_plain_sections(run, &counts, plain);
+    for (size_t i = 0; i < PLAIN_SECTIONS; i++) {
+        const void *bytes;
+        BE_TRY(be_container_array(file, plain[i].name, plain[i].size, 1, &bytes));
+        memcpy(plain[i].bytes, bytes, plain[i].size);
+    }
+    if (counts.position / run->schedule.epoch_length != counts.epochs)
+        return be_container_damaged(file, "its totals disagree");
+    if (counts.position > run->progress.planned_iterations)
+        return BE_FAIL(BE_ERROR_INPUT, "%s: cannot resume: it is already past --epochs %zu", path,
+                       run->options.epochs);
+    adopt_totals(run, &counts);
+
+    const void *history;
+    size_t records;
+    BE_TRY(be_container_section(file, "history", sizeof(be_epoch_record), &history, &records));
+    BE_TRY(be_buffer_append(&run->history, history, records * sizeof(be_epoch_record)));
+    for (size_t t = 0; t < run->model.table_count; t++) {
+        BE_TRY(read_table(run, file, BE_COPY_LIVE, t));
+        if (has_best(run))
+            BE_TRY(read_table(run, file, BE_COPY_BEST, t));
+    }
+    return BE_OK;
+}
+
+be_status be_checkpoint_load(be_run *run) {
+    be_container *file;
+    BE_TRY(be_container_open(run->options.checkpoint, BE_KIND_CHECKPOINT, &file));
+    be_status status = read_sections(run, file);
+    be_container_close(file);
+    return status;
+}

@@ -1,0 +1,141 @@
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/option.h"
+
+#include <besteffort/options.h>
+
+#include <math.h>
+#include <string.h>
+
+enum { MAX_EPOCHS = 1000000000, MAX_STREAK = 255 };
+
+static const char *const MODES[] = {"lockstep", "sequential", "conventional", "relaxed"};
+static const char *const MITIGATIONS[] = {"none", "atomic-write", "atomic", "reschedule"};
+static const char *const BACKENDS[] = {"tbb", "openmp"};
+
+const char *be_mode_name(be_mode mode) {
+    return (size_t)mode < BE_COUNT(MODES) ? MODES[mode] : NULL;
+}
+
+const char *be_mitigation_name(be_mitigation mitigation) {
+    return (size_t)mitigation < BE_COUNT(MITIGATIONS) ? MITIGATIONS[mitigation] : NULL;
+}
+
+const char *be_backend_name(be_backend backend) {
+    return (size_t)backend < BE_COUNT(BACKENDS) ? BACKENDS[backend] : NULL;
+}
+
+void be_options_init(be_options *options, size_t size) {
+    be_options defaults = {
+        .size = size, .seed = BE_DEFAULT_SEED, .target = NAN, .checkpoint_seconds = -1};
+    memcpy(options, &defaults, be_min(size, sizeof defaults));
+}
+
+static be_status set_name(be_options *options, const char *name, const char *value) {
+    size_t choice;
+    if (strcmp(name, "mode") == 0) {
+        BE_TRY(be_option_choice(name, value, MODES, BE_COUNT(MODES), &choice));
+        options->mode = (be_mode)choice;
+    } else if (strcmp(name, "mitigate") == 0) {
+        BE_TRY(be_option_choice(name, value, MITIGATIONS, BE_COUNT(MITIGATIONS), &choice));
+        options->mitigation = (be_mitigation)choice;
+    } else if (strcmp(name, "backend") == 0) {
+        BE_TRY(be_option_choice(name, value, BACKENDS, BE_COUNT(BACKENDS), &choice));
+        options->backend = (be_backend)choice;
+    } else if (strcmp(name, "checkpoint") == 0) {
+        options->checkpoint = value;
+        options->checkpoint_seconds = fmax(options->checkpoint_seconds, 0);
+    } else if (strcmp(name, "log") == 0) {
+        options->log = value;
+    } else {
+        return BE_FAIL(BE_ERROR_ARGUMENT, "there is no option --%s", name);
+    }
+    return BE_OK;
+}
+
+be_status be_options_set(be_options *options, const char *name, const char *value) {
+    if (strcmp(name, "resume") == 0) {
+        options->resume = true;
+        return value ? BE_FAIL(BE_ERROR_ARGUMENT, "--resume takes no value") : BE_OK;
+    }
+    if (!value)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--%s is unknown, or needs a value", name);
+    const struct {
+        const char *name;
+        size_t *field, low, high;
+    } counts[] = {
+        {"threads", &options->threads, 1, BE_MAX_THREADS},
+        {"batch", &options->batch, 1, BE_MAX_BATCH},
+        {"drop-settled", &options->drop_settled, 0, MAX_STREAK},
+        {"epochs", &options->epochs, 1, MAX_EPOCHS},
+        {"patience", &options->patience, 1, MAX_EPOCHS},
+    };
+    const struct {
+        const char *name;
+        double *field;
+        be_range range;
+    } reals[] = {
+        {"rate", &options->rate, BE_RANGE_POSITIVE},
+        {"drop-share", &options->drop_share, BE_RANGE_SHARE},
+        {"target", &options->target, BE_RANGE_ANY},
+        {"time-limit", &options->time_limit, BE_RANGE_POSITIVE},
+        {"checkpoint-every", &options->checkpoint_seconds, BE_RANGE_POSITIVE},
+    };
+    for (size_t i = 0; i < BE_COUNT(counts); i++)
+        if (strcmp(name, counts[i].name) == 0)
+            return be_option_count(name, value, counts[i].low, counts[i].high, counts[i].field);
+    for (size_t i = 0; i < BE_COUNT(reals); i++)
+        if (strcmp(name, reals[i].name) == 0)
+            return be_option_real(name, value, reals[i].range, reals[i].field);
+    if (strcmp(name, "seed") == 0)
+        return be_option_count(name, value, 0, INT64_MAX, &options->seed);
+    return set_name(options, name, value);
+}
+
+be_status be_options_parse(be_options *options, int *argc, char **argv) {
+    int kept = *argc > 0;
+    for (int i = 1; i < *argc; i++) {
+        if (strncmp(argv[i], "--", 2) != 0) {
+            argv[kept++] = argv[i];
+            continue;
+        }
+        char name[64];
+        const char *value = strchr(argv[i], '=');
+        be_format(name, sizeof name, "%.*s", (int)strcspn(argv[i] + 2, "="), argv[i] + 2);
+        if (value)
+            value++;
+        else if (strcmp(name, "resume") != 0 && i + 1 < *argc)
+            value = argv[++i];
+        BE_TRY(be_options_set(options, name, value));
+    }
+    if (kept < *argc)
+        argv[kept] = NULL;
+    *argc = kept;
+    return be_options_check(options);
+}
+
+static const char *first_fault(const be_options *options) {
+    bool in_order = options->mode == BE_MODE_SEQUENTIAL || options->mode == BE_MODE_CONVENTIONAL;
+    if (!be_mode_name(options->mode) || !be_mitigation_name(options->mitigation) ||
+        !be_backend_name(options->backend))
+        return "the mode, mitigation or back end is unknown";
+    if (options->batch > BE_MAX_BATCH || options->drop_settled > MAX_STREAK ||
+        options->epochs > MAX_EPOCHS)
+        return "the batch, the number of epochs or drop_settled is too large";
+    if (!(options->drop_share >= 0 && options->drop_share < 1))
+        return "--drop-share must be at least 0 and below 1";
+    if (!(options->rate >= 0 && isfinite(options->rate) && options->time_limit >= 0))
+        return "--rate and --time-limit must be positive numbers";
+    if (in_order && options->batch > 1)
+        return "--batch applies to the lockstep and relaxed modes; this one runs in order";
+    if (options->mitigation != BE_MITIGATE_NONE && options->mode != BE_MODE_RELAXED)
+        return "--mitigate applies to --mode relaxed; the other modes lose no writes";
+    if (!options->checkpoint && (options->resume || options->checkpoint_seconds >= 0))
+        return "--resume and --checkpoint-every need --checkpoint";
+    return NULL;
+}
+
+be_status be_options_check(const be_options *options) {
+    const char *fault = first_fault(options);
+    return fault ? BE_FAIL(BE_ERROR_ARGUMENT, "%s", fault) : BE_OK;
+}

@@ -1,0 +1,238 @@
+/* A run's life, and access to its model. */
+#include "base/clock.h"
+#include "base/output.h"
+#include "base/path.h"
+#include "runtime/state.h"
+
+#include <math.h>
+
+enum { DEFAULT_BATCH = 16, DEFAULT_EPOCHS = 10, ROWS_A_COPY = 1024 };
+
+static be_status adopt_algorithm(be_run *run, const be_algorithm *given) {
+    be_algorithm *algorithm = &run->algorithm;
+    BE_TRY(be_adopt_struct(algorithm, sizeof *algorithm, given, "be_algorithm"));
+    if (algorithm->items == 0 || !algorithm->write)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "an algorithm needs at least one item, and a write step");
+    if (algorithm->epoch_length == 0)
+        algorithm->epoch_length = algorithm->items;
+    if (!algorithm->name)
+        algorithm->name = "unnamed";
+    if (!algorithm->quality_name)
+        algorithm->quality_name = "quality";
+    return BE_OK;
+}
+
+static be_status adopt_options(be_run *run, const be_options *given) {
+    const be_algorithm *algorithm = &run->algorithm;
+    be_options *options = &run->options;
+    be_options_init(options, sizeof *options);
+    BE_TRY(be_adopt_struct(options, sizeof *options, given, "be_options"));
+    bool in_order = options->mode == BE_MODE_SEQUENTIAL || options->mode == BE_MODE_CONVENTIONAL;
+    if (options->batch == 0 && in_order)
+        options->batch = 1;
+    if (options->batch == 0)
+        options->batch = algorithm->default_batch ? algorithm->default_batch : DEFAULT_BATCH;
+    if (options->epochs == 0)
+        options->epochs = algorithm->default_epochs ? algorithm->default_epochs : DEFAULT_EPOCHS;
+    if (options->rate == 0)
+        options->rate = algorithm->default_rate;
+    if (options->mode == BE_MODE_SEQUENTIAL)
+        options->threads = 1;
+    if (!algorithm->evaluate && (options->patience > 0 || !isnan(options->target)))
+        return BE_FAIL(BE_ERROR_ARGUMENT, "a target or patience needs a measure of quality");
+    return be_options_check(options);
+}
+
+static be_status check_outputs(const be_options *options) {
+    if (options->checkpoint && options->log && be_path_same(options->checkpoint, options->log))
+        return BE_FAIL(BE_ERROR_ARGUMENT, "%s: is both the checkpoint and the log", options->log);
+    if (options->checkpoint)
+        BE_TRY(be_output_check(options->checkpoint));
+    return options->log ? be_output_check(options->log) : BE_OK;
+}
+
+static be_status allocate_state(be_run *run) {
+    const be_algorithm *algorithm = &run->algorithm;
+    const be_options *options = &run->options;
+    run->scratch_stride = be_round_up(algorithm->scratch_size, BE_APART);
+    BE_TRY(BE_NEW(run->scratch, be_times(run->scratch_stride, options->threads)));
+    run->global = be_allocate(1, algorithm->global_size);
+    if (!run->global)
+        return BE_ERROR_MEMORY;
+    be_view common = {
+        .user = algorithm->user,
+        .global = run->global,
+        .seed = options->seed,
+        .rate = options->rate,
+        .planned_iterations = run->progress.planned_iterations,
+        .locks_reads = options->mitigation == BE_MITIGATE_ATOMIC,
+        .locks_writes = options->mitigation != BE_MITIGATE_NONE,
+    };
+    bool is_relaxed = options->mode == BE_MODE_RELAXED;
+    BE_TRY(be_model_create(&run->model, algorithm->tables, is_relaxed ? 1 : options->threads,
+                           &common, options->patience > 0));
+    BE_TRY(be_schedule_create(&run->schedule, algorithm, options));
+    run->engine = is_relaxed ? &be_engine_relaxed : &be_engine_lockstep;
+    return run->engine->create(run);
+}
+
+static be_status clear_shard(size_t shard, size_t worker, void *user) {
+    (void)worker;
+    const be_model *model = user;
+    be_shard_clear(model, &model->shards[shard]);
+    return BE_OK;
+}
+
+static be_status set_up(be_run *run, const be_algorithm *algorithm, const be_options *options) {
+    BE_TRY(adopt_algorithm(run, algorithm));
+    BE_TRY(adopt_options(run, options));
+    BE_TRY(check_outputs(&run->options));
+    BE_TRY(be_team_create(run->options.backend, run->options.threads, &run->team));
+    run->options.threads = be_team_size(run->team);
+    run->progress = (be_progress){
+        .planned_iterations = be_times(run->options.epochs, run->algorithm.epoch_length),
+        .quality_name = run->algorithm.quality_name,
+        .quality = NAN,
+        .best_quality = NAN,
+    };
+    for (size_t i = 0; i < BE_MAX_COUNTERS; i++)
+        run->progress.counter_names[i] = run->algorithm.counter_names[i];
+    run->stretch = run->options.batch;
+    BE_TRY(allocate_state(run));
+    BE_TRY(be_parallel_for(run->team, run->model.shard_count, clear_shard, &run->model));
+    BE_TRY(run->options.resume ? be_checkpoint_load(run)
+                               : be_run_on_shards(run, run->algorithm.initialize));
+    run->started = be_now();
+    return BE_OK;
+}
+
+be_status be_run_create(const be_algorithm *algorithm, const be_options *options, be_run **run) {
+    BE_TRY(BE_NEW(*run, 1));
+    be_status status = set_up(*run, algorithm, options);
+    if (status != BE_OK) {
+        be_run_destroy(*run);
+        *run = NULL;
+    }
+    return status;
+}
+
+void be_run_destroy(be_run *run) {
+    if (!run)
+        return;
+    if (run->engine_state)
+        run->engine->destroy(run);
+    be_schedule_destroy(&run->schedule);
+    be_model_destroy(&run->model);
+    be_team_destroy(run->team);
+    be_buffer_free(&run->history);
+    free(run->scratch);
+    free(run->global);
+    free(run);
+}
+
+typedef struct gathering {
+    be_run *run;
+    size_t ranges;
+    be_gather_fn *body;
+    void *user;
+    char *results;
+    size_t result_size;
+} gathering;
+
+static be_status gather_range(size_t range, size_t worker, void *user) {
+    const gathering *job = user;
+    const be_model *model = &job->run->model;
+    be_view view =
+        model->shard_count > 1
+            ? model->shards[range].view
+            : be_model_narrow(model, &model->shards[0].view, range * model->parts / job->ranges,
+                              (range + 1) * model->parts / job->ranges);
+    view.scratch = be_run_scratch(job->run, worker);
+    view.locks_reads = view.locks_writes = false; /* The ranges do not overlap. */
+    return job->body(&view, job->results ? job->results + view.first_part * job->result_size : NULL,
+                     job->user);
+}
+
+be_status be_parallel_gather(be_run *run, be_gather_fn *body, void *user, void *results,
+                             size_t result_size) {
+    size_t ranges = be_min(run->options.threads, run->model.parts);
+    gathering job = {run, ranges, body, user, results, result_size};
+    return be_parallel_for(run->team, ranges, gather_range, &job);
+}
+
+static be_status call_hook(const be_view *view, void *results, void *user) {
+    (void)results;
+    be_parts_fn **hook = user;
+    return (*hook)(view);
+}
+
+be_status be_run_on_shards(be_run *run, be_parts_fn *hook) {
+    return hook ? be_parallel_gather(run, call_hook, &hook, NULL, 0) : BE_OK;
+}
+
+static be_status check_finite(const be_view *view, void *results, void *user) {
+    (void)results;
+    return be_view_is_finite(user, view)
+               ? BE_OK
+               : BE_FAIL(BE_ERROR_DIVERGED, "the model holds values that are not finite");
+}
+
+be_status be_run_check_finite(be_run *run) {
+    return be_parallel_gather(run, check_finite, &run->model, NULL, 0);
+}
+
+typedef struct copying {
+    const be_model *model;
+    be_copy from;
+    size_t table;
+    float *values;
+} copying;
+
+static be_status copy_shard(size_t shard, size_t worker, void *user) {
+    (void)worker;
+    const copying *job = user;
+    be_shard_copy(job->model, &job->model->shards[shard], job->from);
+    return BE_OK;
+}
+
+be_status be_run_copy_model(be_run *run, be_copy from) {
+    copying job = {.model = &run->model, .from = from};
+    return be_parallel_for(run->team, run->model.shard_count, copy_shard, &job);
+}
+
+static be_status copy_rows(size_t index, size_t worker, void *user) {
+    (void)worker;
+    const copying *job = user;
+    size_t first = index * ROWS_A_COPY;
+    be_model_get_rows(job->model, BE_COPY_LIVE, job->table, first, ROWS_A_COPY,
+                      job->values + first * job->model->tables[job->table].columns);
+    return BE_OK;
+}
+
+be_status be_run_read_table(be_run *run, size_t table, float *values) {
+    if (table >= run->model.table_count)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "the model has no table %zu", table);
+    copying job = {.model = &run->model, .table = table, .values = values};
+    return be_parallel_for(run->team, be_divide_up(run->model.tables[table].rows, ROWS_A_COPY),
+                           copy_rows, &job);
+}
+
+const be_progress *be_run_progress(const be_run *run) {
+    return &run->progress;
+}
+
+const be_options *be_run_options(const be_run *run) {
+    return &run->options;
+}
+
+be_team *be_run_team(be_run *run) {
+    return run->team;
+}
+
+const void *be_run_item_states(const be_run *run) {
+    return run->schedule.states.current;
+}
+
+void *be_run_global(be_run *run) {
+    return run->global;
+}

@@ -1,0 +1,82 @@
+/* A trained model, and its file. */
+#include "ssi/model.h"
+
+#include <string.h>
+
+be_status be_ssi_model_save(const be_ssi_model *model, const char *path) {
+    be_writer *writer;
+    BE_TRY(be_writer_open(path, BE_KIND_SSI_MODEL, &writer));
+    be_writer_section(writer, "weights", model->weights,
+                      (model->words + 1) * model->dimensions * sizeof *model->weights);
+    return be_writer_finish(writer, be_writer_meta(writer, json_deep_copy(model->meta)));
+}
+
+static be_status load(be_ssi_model *self, const char *path) {
+    BE_TRY(be_container_open(path, BE_KIND_SSI_MODEL, &self->file));
+    self->meta = json_incref(self->file->meta);
+    const char *variant, *vocabulary;
+    json_int_t words, dimensions;
+    if (json_unpack(self->meta, "{sssssIsIsF}", "variant", &variant, "vocabulary", &vocabulary,
+                    "words", &words, "dimensions", &dimensions, "drop_read",
+                    &self->drop_read) != 0 ||
+        words < 1 || words >= BE_NOT_FOUND || dimensions < 1 || dimensions > BE_SSI_MAX_DIMENSIONS)
+        return be_container_damaged(self->file, "its description is incomplete");
+    if (strcmp(variant, "basic") != 0)
+        return BE_FAIL(BE_ERROR_INPUT, "%s: is of the variant '%s', from a newer besteffort", path,
+                       variant);
+    self->words = (size_t)words;
+    self->dimensions = (size_t)dimensions;
+    const void *weights;
+    BE_TRY(be_container_array(self->file, "weights", (self->words + 1) * self->dimensions,
+                              sizeof *self->weights, &weights));
+    self->weights = weights;
+    return BE_OK;
+}
+
+be_status be_ssi_model_open(const char *path, be_ssi_model **model) {
+    BE_TRY(BE_NEW(*model, 1));
+    be_status status = load(*model, path);
+    if (status != BE_OK) {
+        be_ssi_model_destroy(*model);
+        *model = NULL;
+    }
+    return status;
+}
+
+void be_ssi_model_destroy(be_ssi_model *model) {
+    if (!model)
+        return;
+    json_decref(model->meta);
+    be_container_close(model->file);
+    free(model->trained_weights);
+    free(model);
+}
+
+size_t be_ssi_model_dimensions(const be_ssi_model *model) {
+    return model->dimensions;
+}
+
+const be_progress *be_ssi_model_progress(const be_ssi_model *model) {
+    return model->file ? NULL : &model->progress;
+}
+
+be_status be_ssi_model_check(const be_ssi_model *model, const be_corpus *corpus) {
+    if (model->words == be_corpus_words(corpus) &&
+        json_equal(json_object_get(model->meta, "vocabulary"),
+                   json_object_get(corpus->file->meta, "vocabulary")))
+        return BE_OK;
+    return BE_FAIL(BE_ERROR_INPUT,
+                   "%s: has another vocabulary than %s was trained on; build it with "
+                   "--vocabulary-from and the training corpus",
+                   corpus->file->path, model->file ? model->file->path : "the model");
+}
+
+void be_ssi_embed(const be_ssi_model *model, be_document document, float *vector) {
+    const float *bias = model->weights + model->words * model->dimensions;
+    for (size_t i = 0; i < model->dimensions; i++)
+        vector[i] = BE_BIAS_WEIGHT * bias[i];
+    be_weighted_rows words = {document.words, document.weights,
+                              be_document_prefix(document, model->drop_read)};
+    be_kernels_active()->gather(vector, model->weights, model->dimensions, model->dimensions,
+                                &words);
+}
