@@ -12,6 +12,8 @@
 const option_spec TRAINING_OPTIONS[] = {
     {"mode", "NAME", "lockstep (default), sequential, conventional or relaxed", SETTING},
     {"batch", "N", "How many iterations may overlap, in the lockstep and relaxed modes", SETTING},
+    {"owners", "N", "Threads that share the model's parts (default: all, up to the number of CPUs)",
+     SETTING},
     {"mitigate", "NAME", "In the relaxed mode: none (default), atomic-write, atomic or reschedule",
      SETTING},
     {"drop-share", "X", "Skip this share of the iterations, from 0 to below 1", SETTING},

@@ -35,15 +35,18 @@ static be_status open_vocabulary(be_corpus *self) {
 
 /* A checksum shows that a file is as it was written; this, that it is safe to index with. */
 static bool vectors_are_sound(const be_corpus *self, size_t entries) {
+    enum { BITS_OF_TWO = 0x40000000 };
     uint32_t words = (uint32_t)be_vocabulary_size(&self->vocabulary), faults = 0;
     for (size_t document = 0; document < self->documents; document++) {
-        if (self->starts[document] > self->starts[document + 1] ||
-            self->starts[document + 1] > entries)
+        if (self->vectors.starts[document] > self->vectors.starts[document + 1] ||
+            self->vectors.starts[document + 1] > entries)
             return false;
         be_document vector = be_corpus_vector(self, document);
-        for (size_t i = 0; i < vector.length; i++)
-            faults |= (uint32_t)(vector.words[i] >= words) | (uint32_t) !(vector.weights[i] >= 0) |
-                      (uint32_t) !(vector.weights[i] <= 2);
+        faults |= vector.length > 0 && vector.words[vector.length - 1] >= words;
+        for (size_t i = 1; i < vector.length; i++)
+            faults |= vector.words[i] <= vector.words[i - 1];
+        for (size_t i = 0; i < vector.length; i++) /* As bits, a negative weight or NaN is large. */
+            faults |= vector.words[vector.length + i] > BITS_OF_TWO;
     }
     return faults == 0;
 }
@@ -54,8 +57,7 @@ static be_status open_vectors(be_corpus *self) {
     BE_TRY(
         be_container_array(self->file, "starts", self->documents + 1, sizeof(uint64_t), &starts));
     BE_TRY(be_container_section(self->file, "vectors", 2 * sizeof(uint32_t), &entries, &count));
-    self->starts = starts;
-    self->entries = entries;
+    self->vectors = (be_vectors){starts, entries, NULL};
     return vectors_are_sound(self, count)
                ? BE_OK
                : be_container_damaged(self->file, "its vectors are out of range");
@@ -128,18 +130,6 @@ const char *be_corpus_word(const be_corpus *corpus, size_t word) {
 
 const be_links *be_corpus_links(const be_corpus *corpus) {
     return corpus->links;
-}
-
-size_t be_document_prefix(be_document document, double threshold) {
-    size_t low = 0;
-    for (size_t high = document.length; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (document.weights[middle] >= (float)threshold)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
 }
 
 be_status be_corpus_index_titles(const be_corpus *corpus, be_title_index *index) {

@@ -3,6 +3,7 @@
 #define BE_CORPUS_CORPUS_H
 
 #include "corpus/links.h"
+#include "corpus/vectors.h"
 #include "corpus/vocabulary.h"
 #include "io/container.h"
 
@@ -10,8 +11,7 @@ struct be_corpus {
     be_container *file;
     size_t documents, articles;
     bool has_words; /* A matrix may come without them; its columns are then named #1, #2... */
-    const uint64_t *starts; /* Of each document, in entries; one more than there are documents. */
-    const uint32_t *entries;
+    be_vectors vectors;
     const char *titles;
     const uint64_t *title_starts;
     be_vocabulary vocabulary;
@@ -19,13 +19,12 @@ struct be_corpus {
 };
 
 static inline be_document be_corpus_vector(const be_corpus *corpus, size_t document) {
-    size_t length = corpus->starts[document + 1] - corpus->starts[document];
-    const uint32_t *words = corpus->entries + 2 * corpus->starts[document];
-    return (be_document){words, (const float *)(words + length), length};
+    return be_vectors_get(&corpus->vectors, document);
 }
 
-/* How many of a vector's words weigh at least `threshold`. */
-size_t be_document_prefix(be_document document, double threshold);
+static inline size_t be_corpus_entries(const be_corpus *corpus) {
+    return corpus->vectors.starts[corpus->documents];
+}
 
 be_status be_corpus_index_titles(const be_corpus *corpus, be_title_index *index);
 

@@ -1,7 +1,6 @@
 /* What is written from an open corpus: its text forms, and a split of its links. */
 #include "base/number.h"
 #include "base/path.h"
-#include "base/sort.h"
 #include "corpus/corpus.h"
 
 #include <string.h>
@@ -35,25 +34,15 @@ static void print_words(const be_corpus *corpus, be_output *output) {
                         be_vocabulary_frequency(&corpus->vocabulary, word));
 }
 
-static be_status print_matrix(const be_corpus *corpus, be_output *output) {
-    size_t longest = 0;
-    for (size_t document = 0; document < corpus->documents; document++)
-        longest = be_max(longest, be_corpus_vector(corpus, document).length);
-    uint64_t *keys;
-    BE_TRY(BE_NEW(keys, 2 * longest));
+static void print_matrix(const be_corpus *corpus, be_output *output) {
     be_output_print(output, "%%%%MatrixMarket matrix coordinate real general\n%zu %zu %zu\n",
-                    corpus->documents, be_corpus_words(corpus), corpus->starts[corpus->documents]);
+                    corpus->documents, be_corpus_words(corpus), be_corpus_entries(corpus));
     for (size_t row = 0; row < corpus->documents && be_output_status(output) == BE_OK; row++) {
         be_document vector = be_corpus_vector(corpus, row);
         for (size_t i = 0; i < vector.length; i++)
-            keys[i] = (uint64_t)vector.words[i] << 32 | i;
-        be_sort_keys(keys, keys + longest, vector.length);
-        for (size_t i = 0; i < vector.length; i++)
-            be_output_print(output, "%zu %u %.9g\n", row + 1, vector.words[(uint32_t)keys[i]] + 1,
-                            (double)vector.weights[(uint32_t)keys[i]]);
+            be_output_print(output, "%zu %u %.9g\n", row + 1, vector.words[i] + 1,
+                            (double)vector.weights[i]);
     }
-    free(keys);
-    return BE_OK;
 }
 
 be_status be_corpus_export(const be_corpus *corpus, const char *folder) {
@@ -65,7 +54,7 @@ be_status be_corpus_export(const be_corpus *corpus, const char *folder) {
         print_words(corpus, outputs[WORDS]);
         be_corpus_print_titles(corpus, outputs[TITLES]);
         be_corpus_print_links(corpus, corpus->links, outputs[LINKS]);
-        status = print_matrix(corpus, outputs[MATRIX]);
+        print_matrix(corpus, outputs[MATRIX]);
     }
     return be_output_finish_all(outputs, FILES, status);
 }

@@ -20,6 +20,8 @@ libcore_la_SOURCES += \
 	%D%/titles.h \
 	%D%/tokenize.c \
 	%D%/tokenize.h \
+	%D%/vectors.c \
+	%D%/vectors.h \
 	%D%/vocabulary.c \
 	%D%/vocabulary.h \
 	%D%/word_list.c \

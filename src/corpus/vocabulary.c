@@ -32,37 +32,28 @@ uint64_t be_vocabulary_digest(const be_vocabulary *vocabulary) {
 
 be_status be_weigher_create(be_weigher *weigher, size_t vocabulary_size) {
     BE_TRY(BE_NEW(weigher->sums, vocabulary_size));
-    weigher->words = be_allocate_untouched(vocabulary_size, sizeof *weigher->words);
-    weigher->keys = be_allocate_untouched(2 * vocabulary_size, sizeof *weigher->keys);
-    return weigher->words && weigher->keys ? BE_OK : BE_ERROR_MEMORY;
+    weigher->words = be_allocate_untouched(2 * vocabulary_size, sizeof *weigher->words);
+    return weigher->words ? BE_OK : BE_ERROR_MEMORY;
 }
 
 void be_weigher_destroy(be_weigher *weigher) {
     free(weigher->sums);
     free(weigher->words);
-    free(weigher->keys);
 }
 
 be_document be_weigher_finish(be_weigher *weigher, void *entries) {
     size_t length = weigher->length;
+    be_sort_keys(weigher->words, weigher->words + length, length);
     double squares = 0;
     for (size_t i = 0; i < length; i++)
         squares += weigher->sums[weigher->words[i]] * weigher->sums[weigher->words[i]];
     double scale = length == 0 || fabs(sqrt(squares) - 1) < UNIT_TOLERANCE ? 1 : 1 / sqrt(squares);
-    for (size_t i = 0; i < length; i++) {
-        uint32_t word = weigher->words[i], bits;
-        float weight = (float)(weigher->sums[word] * scale);
-        memcpy(&bits, &weight, sizeof bits); /* Positive floats sort as their bits do. */
-        weigher->keys[i] = (uint64_t)~bits << 32 | word;
-        weigher->sums[word] = 0;
-    }
-    be_sort_keys(weigher->keys, weigher->keys + length, length);
     uint32_t *words = entries;
     float *weights = (float *)(words + length);
     for (size_t i = 0; i < length; i++) {
-        uint32_t bits = ~(uint32_t)(weigher->keys[i] >> 32);
-        words[i] = (uint32_t)weigher->keys[i];
-        memcpy(&weights[i], &bits, sizeof bits);
+        words[i] = (uint32_t)weigher->words[i];
+        weights[i] = (float)(weigher->sums[words[i]] * scale);
+        weigher->sums[words[i]] = 0;
     }
     weigher->length = 0;
     return (be_document){words, weights, length};

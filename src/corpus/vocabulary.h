@@ -35,8 +35,7 @@ uint64_t be_vocabulary_digest(const be_vocabulary *vocabulary);
 /* Sums a document's weights by word, then gives its vector. Start from zero. */
 typedef struct be_weigher {
     double *sums;
-    uint32_t *words;
-    uint64_t *keys;
+    uint64_t *words; /* Those with a sum, then room to sort them. */
     size_t length;
 } be_weigher;
 
@@ -51,7 +50,7 @@ static inline void be_weigher_add(be_weigher *weigher, uint32_t word, double wei
     weigher->sums[word] += weight;
 }
 
-/* Writes `length` words, heaviest first, and then their weights, scaled to length 1; so `entries`
+/* Writes `length` words, in order, and then their weights, scaled to length 1; so `entries`
  * needs 8 bytes for each. Leaves the weigher empty. */
 be_document be_weigher_finish(be_weigher *weigher, void *entries);
 

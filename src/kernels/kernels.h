@@ -2,7 +2,7 @@
  *
  * Within a table, what happens to a column never depends on how many columns a call covers, or on
  * how a list of rows is cut into calls. The modes' bit-for-bit promises rest on that.
- * Arguments named `row` or `table` may be raced on; see lanes.h.
+ * Arguments named `row` or `matrix` may be raced on; see lanes.h.
  */
 #ifndef BE_KERNELS_KERNELS_H
 #define BE_KERNELS_KERNELS_H
@@ -12,22 +12,33 @@
 
 enum { BE_BLOCK = 8 }; /* The columns that block_margins sums. */
 
-/* Some rows of a table, each with a weight. */
-typedef struct be_weighted_rows {
-    const uint32_t *rows;
+typedef struct be_matrix {
+    float *values;
+    size_t rows, columns, stride;
+} be_matrix;
+
+/* Some rows of a matrix, each with a weight, and the dense vector that goes with them. */
+typedef struct be_sparse_op {
+    const uint32_t *rows; /* Rising. */
     const float *weights;
     size_t count;
-} be_weighted_rows;
+    float *dense;
+    float scale; /* For scatter. */
+    size_t done; /* The kernel's own. */
+} be_sparse_op;
+
+/* Given many operations at once, a kernel can fetch rows ahead and use each while it is in cache.
+ */
+typedef void be_sparse_fn(const be_matrix *matrix, be_sparse_op *ops, size_t count);
 
 typedef struct be_kernels {
     const char *name;
-    /* sum += weight * table[row], for each row in order */
-    void (*gather)(float *sum, const float *table, size_t stride, size_t columns,
-                   const be_weighted_rows *rows);
-    /* table[row] += (scale * weight) * step, for each row in order */
-    void (*scatter)(float *table, size_t stride, size_t columns, const be_weighted_rows *rows,
-                    float scale, const float *step);
-    /* margins[b] = query . (near - far) over block b; also keeps near - far in `difference` */
+    /* dense += weight * matrix[row], for each row of each operation in order */
+    be_sparse_fn *gather;
+    /* matrix[row] += (scale * weight) * dense, likewise */
+    be_sparse_fn *scatter;
+    /* margins[b] = query . (near - far) over block b; also keeps near - far in `difference`, which
+     * may be `near` */
     void (*block_margins)(float *margins, float *difference, const float *query, const float *near,
                           const float *far, size_t blocks);
     float (*dot)(const float *row, const float *other, size_t length);

@@ -1,5 +1,5 @@
 /* The native vector of the instruction set that this file is compiled for, and all racy access to
- * such vectors. Only simd.c includes it. */
+ * such vectors. Only simd.c uses it. */
 #ifndef BE_KERNELS_LANES_H
 #define BE_KERNELS_LANES_H
 

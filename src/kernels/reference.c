@@ -5,20 +5,21 @@
 
 static void add(float *row, float scale, const float *other, size_t length) {
     for (size_t i = 0; i < length; i++)
-        be_store(&row[i], be_load(&row[i]) + scale * other[i]);
+        be_store(&row[i], be_load(&row[i]) + scale * be_load(&other[i]));
 }
 
-static void gather(float *sum, const float *table, size_t stride, size_t columns,
-                   const be_weighted_rows *rows) {
-    for (size_t i = 0; i < rows->count; i++)
-        for (size_t column = 0; column < columns; column++)
-            sum[column] += rows->weights[i] * be_load(&table[rows->rows[i] * stride + column]);
+static void gather(const be_matrix *matrix, be_sparse_op *ops, size_t count) {
+    for (const be_sparse_op *op = ops; op < ops + count; op++)
+        for (size_t i = 0; i < op->count; i++)
+            add(op->dense, op->weights[i], matrix->values + op->rows[i] * matrix->stride,
+                matrix->columns);
 }
 
-static void scatter(float *table, size_t stride, size_t columns, const be_weighted_rows *rows,
-                    float scale, const float *step) {
-    for (size_t i = 0; i < rows->count; i++)
-        add(table + rows->rows[i] * stride, scale * rows->weights[i], step, columns);
+static void scatter(const be_matrix *matrix, be_sparse_op *ops, size_t count) {
+    for (const be_sparse_op *op = ops; op < ops + count; op++)
+        for (size_t i = 0; i < op->count; i++)
+            add(matrix->values + op->rows[i] * matrix->stride, op->scale * op->weights[i],
+                op->dense, matrix->columns);
 }
 
 static void block_margins(float *margins, float *difference, const float *query, const float *near,

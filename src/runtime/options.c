@@ -65,6 +65,7 @@ be_status be_options_set(be_options *options, const char *name, const char *valu
         size_t *field, low, high;
     } counts[] = {
         {"threads", &options->threads, 1, BE_MAX_THREADS},
+        {"owners", &options->owners, 1, BE_MAX_THREADS},
         {"batch", &options->batch, 1, BE_MAX_BATCH},
         {"drop-settled", &options->drop_settled, 0, MAX_STREAK},
         {"epochs", &options->epochs, 1, MAX_EPOCHS},
@@ -130,6 +131,11 @@ static const char *first_fault(const be_options *options) {
         return "--batch applies to the lockstep and relaxed modes; this one runs in order";
     if (options->mitigation != BE_MITIGATE_NONE && options->mode != BE_MODE_RELAXED)
         return "--mitigate applies to --mode relaxed; the other modes lose no writes";
+    if (options->owners > 0 &&
+        (options->mode == BE_MODE_SEQUENTIAL || options->mode == BE_MODE_RELAXED))
+        return "--owners applies to the lockstep and conventional modes";
+    if (options->threads > 0 && options->owners > options->threads)
+        return "--owners cannot exceed --threads";
     if (!options->checkpoint && (options->resume || options->checkpoint_seconds >= 0))
         return "--resume and --checkpoint-every need --checkpoint";
     return NULL;

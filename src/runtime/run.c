@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "base/path.h"
 #include "runtime/state.h"
+#include "runtime/team.h"
 
 #include <math.h>
 
@@ -38,6 +39,8 @@ static be_status adopt_options(be_run *run, const be_options *given) {
         options->rate = algorithm->default_rate;
     if (options->mode == BE_MODE_SEQUENTIAL)
         options->threads = 1;
+    if (options->threads == 0 && options->owners > 0)
+        options->threads = options->owners;
     if (!algorithm->evaluate && (options->patience > 0 || !isnan(options->target)))
         return BE_FAIL(BE_ERROR_ARGUMENT, "a target or patience needs a measure of quality");
     return be_options_check(options);
@@ -69,8 +72,10 @@ static be_status allocate_state(be_run *run) {
         .locks_writes = options->mitigation != BE_MITIGATE_NONE,
     };
     bool is_relaxed = options->mode == BE_MODE_RELAXED;
-    BE_TRY(be_model_create(&run->model, algorithm->tables, is_relaxed ? 1 : options->threads,
-                           &common, options->patience > 0));
+    size_t owners =
+        options->owners ? options->owners : be_min(options->threads, be_team_cpus(run->team));
+    BE_TRY(be_model_create(&run->model, algorithm->tables, is_relaxed ? 1 : owners, &common,
+                           options->patience > 0));
     BE_TRY(be_schedule_create(&run->schedule, algorithm, options));
     run->engine = is_relaxed ? &be_engine_relaxed : &be_engine_lockstep;
     return run->engine->create(run);
@@ -155,7 +160,9 @@ static be_status gather_range(size_t range, size_t worker, void *user) {
 
 be_status be_parallel_gather(be_run *run, be_gather_fn *body, void *user, void *results,
                              size_t result_size) {
-    size_t ranges = be_min(run->options.threads, run->model.parts);
+    size_t ranges = run->model.shard_count;
+    if (ranges == 1)
+        ranges = be_min(be_min(run->options.threads, be_team_cpus(run->team)), run->model.parts);
     gathering job = {run, ranges, body, user, results, result_size};
     return be_parallel_for(run->team, ranges, gather_range, &job);
 }

@@ -4,7 +4,8 @@
 #include <stdalign.h>
 #include <string.h>
 
-enum { EPOCH_LENGTH = 10000, DEFAULT_BATCH = 8, DEFAULT_EPOCHS = 40 };
+enum { EPOCH_LENGTH = 10000, DEFAULT_EPOCHS = 40, MOST_OPS = 1024 };
+enum { SMALL_BATCH = 16, LARGE_BATCH = 256, LONG_DOCUMENT = 400 };
 enum { QUERY, RELEVANT, RANDOM, ROLES };
 enum { READS_DROPPED, WRITES_DROPPED };
 static const double DEFAULT_RATE = 0.1;
@@ -15,64 +16,91 @@ static const float RUNAWAY_MARGIN = 1e6F;
 /* An iteration's data. Vectors hold the view's columns only. */
 typedef struct triple {
     size_t documents[ROLES];
-    alignas(BE_CACHE_LINE) float vectors[]; /* s(q), then s(d) - s(r). */
+    alignas(BE_CACHE_LINE) float vectors[]; /* s(q); s(d), which becomes s(d) - s(r); and s(r). */
 } triple;
 
-static size_t vector_stride(const be_basic *self) {
-    return be_round_up(self->columns, BE_CACHE_LINE / sizeof(float));
+static size_t padded(size_t columns) {
+    return be_round_up(columns, BE_CACHE_LINE / sizeof(float));
 }
 
-static be_weighted_rows prefix_of(const be_basic *self, size_t document, uint32_t length) {
-    be_document vector = be_corpus_vector(self->corpus, document);
-    return (be_weighted_rows){vector.words, vector.weights, length};
+static float *vector_of(const be_view *view, triple *one, size_t role) {
+    return one->vectors + role * padded(view->tables[0].columns);
 }
 
-static be_weighted_rows bias_word(const be_basic *self) {
+/* Sums or updates of rows, which wait in the view's scratch so that a kernel gets many at once. */
+typedef struct queue {
+    const be_view *view;
+    bool writes;
+    size_t count;
+} queue;
+
+static void run_under_locks(const be_view *view, bool writes, const be_sparse_op *op) {
+    const be_kernels *kernels = ((const be_basic *)view->user)->kernels;
+    size_t columns = view->tables[0].columns;
+    for (size_t i = 0; i < op->count; i++) {
+        uint32_t row = op->rows[i];
+        if (writes) {
+            kernels->add(be_write_begin(view, 0, row), op->scale * op->weights[i], op->dense,
+                         columns);
+            be_write_end(view, 0, row);
+        } else {
+            kernels->add(op->dense, op->weights[i], be_read_begin(view, 0, row), columns);
+            be_read_end(view, 0, row);
+        }
+    }
+}
+
+static void flush(queue *waiting) {
+    const be_view *view = waiting->view;
+    const be_kernels *kernels = ((const be_basic *)view->user)->kernels;
+    const be_slice *table = &view->tables[0];
+    be_matrix matrix = {table->values, table->end_row, table->columns, table->stride};
+    be_sparse_op *ops = view->scratch;
+    if (waiting->writes ? view->locks_writes : view->locks_reads) {
+        for (size_t i = 0; i < waiting->count; i++)
+            run_under_locks(view, waiting->writes, &ops[i]);
+    } else {
+        (waiting->writes ? kernels->scatter : kernels->gather)(&matrix, ops, waiting->count);
+    }
+    waiting->count = 0;
+}
+
+static void enqueue(queue *waiting, be_document words, float scale, float *dense) {
+    be_sparse_op *ops = waiting->view->scratch;
+    ops[waiting->count++] =
+        (be_sparse_op){words.words, words.weights, words.length, dense, scale, 0};
+    if (waiting->count == MOST_OPS)
+        flush(waiting);
+}
+
+static be_document bias_word(const be_basic *self) {
     static const float WEIGHT = BE_BIAS_WEIGHT;
-    return (be_weighted_rows){&self->bias_row, &WEIGHT, 1};
+    return (be_document){&self->bias_row, &WEIGHT, 1};
 }
 
-static void add_rows(const be_view *view, be_weighted_rows words, float *sum) {
+/* Into the scratch, past the queue. */
+static const float *read_bias(const be_view *view) {
     const be_basic *self = view->user;
-    const be_slice *table = &view->tables[0];
-    if (!view->locks_reads) {
-        self->kernels->gather(sum, table->values, table->stride, table->columns, &words);
-        return;
-    }
-    for (size_t i = 0; i < words.count; i++) {
-        const float *row = be_read_begin(view, 0, words.rows[i]);
-        self->kernels->add(sum, words.weights[i], row, table->columns);
-        be_read_end(view, 0, words.rows[i]);
-    }
+    float *bias = (float *)((be_sparse_op *)view->scratch + MOST_OPS);
+    const float *row = be_read_begin(view, 0, self->bias_row);
+    memset(bias, 0, view->tables[0].columns * sizeof *bias);
+    self->kernels->add(bias, BE_BIAS_WEIGHT, row, view->tables[0].columns);
+    be_read_end(view, 0, self->bias_row);
+    return bias;
 }
 
-static void move_rows(const be_view *view, be_weighted_rows words, float scale, const float *step) {
-    const be_basic *self = view->user;
-    const be_slice *table = &view->tables[0];
-    if (!view->locks_writes) {
-        self->kernels->scatter(table->values, table->stride, table->columns, &words, scale, step);
-        return;
-    }
-    for (size_t i = 0; i < words.count; i++) {
-        float *row = be_write_begin(view, 0, words.rows[i]);
-        self->kernels->add(row, scale * words.weights[i], step, table->columns);
-        be_write_end(view, 0, words.rows[i]);
-    }
+static void enqueue_embedding(queue *sums, const float *bias, size_t document, float *vector) {
+    const be_basic *self = sums->view->user;
+    memcpy(vector, bias, sums->view->tables[0].columns * sizeof *vector);
+    enqueue(sums, be_vectors_get(&self->read, document), 1, vector);
 }
 
-static void start_from_bias(const be_view *view, float *vector) {
-    memset(vector, 0, view->tables[0].columns * sizeof *vector);
-    add_rows(view, bias_word(view->user), vector);
-}
-
-static void add_document(const be_view *view, size_t document, float *vector) {
-    const be_basic *self = view->user;
-    add_rows(view, prefix_of(self, document, self->prefixes[document].read), vector);
-}
-
-void be_basic_embed(const be_view *view, size_t document, float *vector) {
-    start_from_bias(view, vector);
-    add_document(view, document, vector);
+void be_basic_embed(const be_view *view, const uint32_t *documents, size_t count, float *vectors) {
+    const float *bias = read_bias(view);
+    queue sums = {.view = view};
+    for (size_t i = 0; i < count; i++)
+        enqueue_embedding(&sums, bias, documents[i], vectors + i * view->tables[0].columns);
+    flush(&sums);
 }
 
 /* Uniform values, four from each random number, from a stream that belongs to the block. */
@@ -116,36 +144,22 @@ static be_status draw(const be_view *view, be_iteration *iteration) {
     return BE_OK;
 }
 
-/* A kernel can only fetch rows ahead once it has their numbers, so those are fetched earlier still.
- */
-static void prefetch_document(const be_basic *self, size_t document) {
-    enum { LINE_ENTRIES = BE_CACHE_LINE / sizeof(float), MOST_ENTRIES = 8 * LINE_ENTRIES };
-    be_document vector = be_corpus_vector(self->corpus, document);
-    size_t count = be_min(self->prefixes[document].read, MOST_ENTRIES);
-    for (size_t i = 0; i < count + LINE_ENTRIES; i += LINE_ENTRIES) {
-        __builtin_prefetch(vector.words + be_min(i, count));
-        __builtin_prefetch(vector.weights + be_min(i, count));
-    }
-}
-
 static be_status read_triples(const be_view *view, be_iteration *const *iterations, size_t count) {
     const be_basic *self = view->user;
-    size_t stride = vector_stride(self), bytes = view->tables[0].columns * sizeof(float);
-    float *bias = view->scratch, *relevant = bias + stride, *random = relevant + stride;
-    start_from_bias(view, bias);
+    const float *bias = read_bias(view);
+    queue sums = {.view = view};
     for (size_t i = 0; i < count; i++) {
         triple *one = iterations[i]->data;
-        float *sums[ROLES] = {one->vectors, relevant, random};
-        for (size_t role = 0; role < ROLES; role++) {
-            if (role + 1 < ROLES)
-                prefetch_document(self, one->documents[role + 1]);
-            else if (i + 1 < count)
-                prefetch_document(self, ((triple *)iterations[i + 1]->data)->documents[QUERY]);
-            memcpy(sums[role], bias, bytes);
-            add_document(view, one->documents[role], sums[role]);
-        }
-        self->kernels->block_margins((float *)iterations[i]->partials + view->first_part,
-                                     one->vectors + stride, one->vectors, relevant, random,
+        for (size_t role = 0; role < ROLES; role++)
+            enqueue_embedding(&sums, bias, one->documents[role], vector_of(view, one, role));
+    }
+    flush(&sums);
+    for (size_t i = 0; i < count; i++) {
+        triple *one = iterations[i]->data;
+        float *relevant = vector_of(view, one, RELEVANT);
+        self->kernels->block_margins((float *)iterations[i]->partials + view->first_part, relevant,
+                                     vector_of(view, one, QUERY), relevant,
+                                     vector_of(view, one, RANDOM),
                                      view->end_part - view->first_part);
     }
     return BE_OK;
@@ -162,13 +176,14 @@ static be_status decide(const be_view *view, be_iteration *iteration) {
         return BE_FAIL(BE_ERROR_DIVERGED, "the scores are running away");
     iteration->settled = margin >= 1;
     for (size_t role = 0; role < ROLES; role++) {
-        be_document vector = be_corpus_vector(self->corpus, one->documents[role]);
-        be_prefixes prefixes = self->prefixes[one->documents[role]];
-        iteration->counters[READS_DROPPED] += vector.length - prefixes.read;
+        size_t document = one->documents[role];
+        size_t length = be_corpus_vector(self->corpus, document).length;
+        iteration->counters[READS_DROPPED] += length - be_vectors_get(&self->read, document).length;
         if (iteration->settled)
             continue;
-        iteration->counters[WRITES_DROPPED] += vector.length - prefixes.write;
-        be_will_write(iteration, vector.words, prefixes.write);
+        be_document written = be_vectors_get(&self->written, document);
+        iteration->counters[WRITES_DROPPED] += length - written.length;
+        be_will_write(iteration, written.words, written.length);
     }
     return BE_OK;
 }
@@ -176,17 +191,37 @@ static be_status decide(const be_view *view, be_iteration *iteration) {
 static be_status write_triples(const be_view *view, be_iteration *const *iterations, size_t count) {
     const be_basic *self = view->user;
     float rate = (float)view->rate;
+    queue updates = {.view = view, .writes = true};
     for (size_t i = 0; i < count; i++) {
-        const triple *one = iterations[i]->data;
-        const float *query = one->vectors, *difference = query + vector_stride(self);
-        for (size_t role = 0; role < ROLES; role++) {
-            size_t document = one->documents[role];
-            move_rows(view, prefix_of(self, document, self->prefixes[document].write),
-                      role == RANDOM ? -rate : rate, role == QUERY ? difference : query);
-        }
+        triple *one = iterations[i]->data;
+        float *query = vector_of(view, one, QUERY), *difference = vector_of(view, one, RELEVANT);
+        for (size_t role = 0; role < ROLES; role++)
+            enqueue(&updates, be_vectors_get(&self->written, one->documents[role]),
+                    role == RANDOM ? -rate : rate, role == QUERY ? difference : query);
         /* The bias word's steps for d and r cancel. */
-        move_rows(view, bias_word(self), rate, difference);
+        enqueue(&updates, bias_word(self), rate, difference);
     }
+    flush(&updates);
+    return BE_OK;
+}
+
+static be_status drop_words(be_basic *self, const be_ssi_options *options) {
+    const be_corpus *corpus = self->corpus;
+    BE_TRY(be_vectors_drop_light(corpus, options->drop_read, &self->read));
+    self->written = (be_vectors){self->read.starts, self->read.entries, NULL};
+    if (options->drop_write > options->drop_read)
+        BE_TRY(be_vectors_drop_light(corpus, options->drop_write, &self->written));
+    if (self->written.starts[corpus->documents] == 0)
+        return BE_FAIL(BE_ERROR_ARGUMENT,
+                       "--drop-read %g and --drop-write %g leave no word to train",
+                       options->drop_read, options->drop_write);
+    size_t emptied = 0;
+    for (size_t document = 0; document < corpus->documents; document++)
+        emptied += be_vectors_get(&self->read, document).length == 0 &&
+                   be_corpus_vector(corpus, document).length > 0;
+    if (emptied > 0)
+        be_note("--drop-read %g drops every word of %zu document%s", options->drop_read, emptied,
+                be_plural(emptied));
     return BE_OK;
 }
 
@@ -201,32 +236,25 @@ be_status be_basic_create(be_basic *basic, const be_corpus *corpus, const be_lin
         .columns = be_round_up(options->dimensions, BE_BLOCK),
         .bias_row = (uint32_t)be_corpus_words(corpus),
     };
-    BE_TRY(BE_NEW(basic->prefixes, corpus->documents));
-    size_t emptied = 0, written = 0;
-    for (size_t document = 0; document < corpus->documents; document++) {
-        be_document vector = be_corpus_vector(corpus, document);
-        size_t read = be_document_prefix(vector, options->drop_read);
-        size_t write = be_min(read, be_document_prefix(vector, options->drop_write));
-        basic->prefixes[document] = (be_prefixes){(uint32_t)read, (uint32_t)write};
-        emptied += read == 0 && vector.length > 0;
-        written += write;
-    }
-    if (written == 0)
-        return BE_FAIL(BE_ERROR_ARGUMENT,
-                       "--drop-read %g and --drop-write %g leave no word to train",
-                       options->drop_read, options->drop_write);
-    if (emptied > 0)
-        be_note("--drop-read %g drops every word of %zu document%s", options->drop_read, emptied,
-                be_plural(emptied));
-    return BE_OK;
+    return drop_words(basic, options);
 }
 
 void be_basic_destroy(be_basic *basic) {
-    free(basic->prefixes);
+    free(basic->read.owned);
+    free(basic->written.owned);
+    basic->read = basic->written = (be_vectors){0};
+}
+
+/* Long documents share many rows, which a large batch fetches once for all of them; and as long as
+ * they are sparse, each moves the others so little that the staleness does no harm. */
+static size_t default_batch(const be_basic *self) {
+    size_t mean_length = self->read.starts[self->corpus->documents] / self->corpus->documents;
+    return mean_length >= LONG_DOCUMENT && mean_length <= self->bias_row / 16 ? LARGE_BATCH
+                                                                              : SMALL_BATCH;
 }
 
 be_algorithm be_basic_algorithm(be_basic *basic) {
-    size_t vector_size = vector_stride(basic) * sizeof(float);
+    size_t vector_size = padded(basic->columns) * sizeof(float);
     return (be_algorithm){
         .size = sizeof(be_algorithm),
         .name = "ssi basic",
@@ -234,15 +262,15 @@ be_algorithm be_basic_algorithm(be_basic *basic) {
         .items = basic->links->count,
         .epoch_length = EPOCH_LENGTH,
         .tables = {{(size_t)basic->bias_row + 1, basic->columns, BE_SPLIT_COLUMNS, BE_BLOCK}},
-        .data_size = sizeof(triple) + 2 * vector_size,
+        .data_size = sizeof(triple) + ROLES * vector_size,
         .partial_size = sizeof(float),
-        .scratch_size = 3 * vector_size,
+        .scratch_size = MOST_OPS * sizeof(be_sparse_op) + vector_size,
         .initialize = initialize,
         .draw = draw,
         .read = read_triples,
         .decide = decide,
         .write = write_triples,
-        .default_batch = DEFAULT_BATCH,
+        .default_batch = default_batch(basic),
         .default_epochs = DEFAULT_EPOCHS,
         .default_rate = DEFAULT_RATE,
         .counter_names = {[READS_DROPPED] = "dropped_reads", [WRITES_DROPPED] = "dropped_writes"},

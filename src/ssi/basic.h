@@ -12,11 +12,6 @@
 
 #include "ssi/model.h"
 
-/* How many of a document's words are read, and how many of those are written. */
-typedef struct be_prefixes {
-    uint32_t read, write;
-} be_prefixes;
-
 typedef struct be_basic {
     const be_corpus *corpus;
     const be_links *links;
@@ -24,7 +19,7 @@ typedef struct be_basic {
     const be_kernels *kernels;
     size_t dimensions, columns;
     uint32_t bias_row;
-    be_prefixes *prefixes; /* For each document. */
+    be_vectors read, written; /* The words that survive each kind of dropping. */
 } be_basic;
 
 /* Every option must be filled in. Destroy whatever the status. */
@@ -35,7 +30,7 @@ void be_basic_destroy(be_basic *basic);
 /* All but the measure of quality and the settings. `basic` is its user. */
 be_algorithm be_basic_algorithm(be_basic *basic);
 
-/* The view's columns of s(document). */
-void be_basic_embed(const be_view *view, size_t document, float *vector);
+/* The view's columns of s(x) for each of the documents, one after another. Uses its scratch. */
+void be_basic_embed(const be_view *view, const uint32_t *documents, size_t count, float *vectors);
 
 #endif

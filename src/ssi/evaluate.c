@@ -49,8 +49,10 @@ static void match_block(const evaluation *self, const float *table, size_t docum
                         float *matches) {
     be_document vector = be_corpus_vector(self->corpus, document);
     memset(matches, 0, BLOCK * sizeof *matches);
-    be_kernels_active()->gather(matches, table, BLOCK, BLOCK,
-                                &(be_weighted_rows){vector.words, vector.weights, vector.length});
+    be_matrix queries = {(float *)table, be_corpus_words(self->corpus), BLOCK, BLOCK};
+    be_sparse_op sum = {
+        .rows = vector.words, .weights = vector.weights, .count = vector.length, .dense = matches};
+    be_kernels_active()->gather(&queries, &sum, 1);
 }
 
 static be_status judge_triples(size_t task, size_t worker, void *user) {

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { WORDS_AT_ONCE = 1024 };
+
 be_status be_ssi_model_save(const be_ssi_model *model, const char *path) {
     be_writer *writer;
     BE_TRY(be_writer_open(path, BE_KIND_SSI_MODEL, &writer));
@@ -75,8 +77,16 @@ void be_ssi_embed(const be_ssi_model *model, be_document document, float *vector
     const float *bias = model->weights + model->words * model->dimensions;
     for (size_t i = 0; i < model->dimensions; i++)
         vector[i] = BE_BIAS_WEIGHT * bias[i];
-    be_weighted_rows words = {document.words, document.weights,
-                              be_document_prefix(document, model->drop_read)};
-    be_kernels_active()->gather(vector, model->weights, model->dimensions, model->dimensions,
-                                &words);
+    be_matrix table = {(float *)model->weights, model->words, model->dimensions, model->dimensions};
+    uint32_t words[WORDS_AT_ONCE + 1];
+    float weights[WORDS_AT_ONCE + 1];
+    for (size_t first = 0; first < document.length; first += WORDS_AT_ONCE) {
+        be_document some = {document.words + first, document.weights + first,
+                            be_min(WORDS_AT_ONCE, document.length - first)};
+        be_sparse_op sum = {.rows = words,
+                            .weights = weights,
+                            .dense = vector,
+                            .count = be_keep_heavy_words(some, model->drop_read, words, weights)};
+        be_kernels_active()->gather(&table, &sum, 1);
+    }
 }

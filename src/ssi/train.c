@@ -166,11 +166,11 @@ be_status be_ssi_train(const be_corpus *corpus, const be_ssi_options *ssi_option
     be_status status = adopt_options(&self.options, ssi_options, corpus);
     if (status == BE_OK)
         status = train(&self, corpus, options);
-    be_validator_destroy(&self.validator);
+    be_validator_destroy(&self.validator); /* Before the model is copied, to keep the peak low. */
+    be_basic_destroy(&self.basic);
     if (status == BE_OK)
         status = take_model(&self, *model);
     be_run_destroy(self.run);
-    be_basic_destroy(&self.basic);
     be_links_destroy(self.links);
     be_links_destroy(self.own_validation);
     if (status != BE_OK) {

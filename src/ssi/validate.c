@@ -55,11 +55,11 @@ static be_status measure_parts(const be_view *view, void *results, void *user) {
     const be_basic *basic = view->user;
     size_t columns = view->tables[0].columns, parts = view->end_part - view->first_part;
     float *vectors = self->vectors + view->tables[0].first_column * self->most_documents;
-    float *difference = view->scratch, *margins = difference + columns;
+    float difference[BE_SSI_MAX_DIMENSIONS], margins[BE_SSI_MAX_DIMENSIONS / BE_BLOCK];
     for (const be_triple_group *group = self->groups; group < self->groups + self->group_count;
          group++) {
-        for (size_t i = 0; i < group[1].first_document - group->first_document; i++)
-            be_basic_embed(view, self->documents[group->first_document + i], vectors + i * columns);
+        be_basic_embed(view, self->documents + group->first_document,
+                       group[1].first_document - group->first_document, vectors);
         for (size_t i = group->first_triple; i < group[1].first_triple; i++) {
             be_triple triple = self->triples[i];
             basic->kernels->block_margins(margins, difference, vectors + triple.query * columns,

@@ -9,7 +9,7 @@
 typedef struct be_corpus be_corpus;
 typedef struct be_links be_links;
 
-/* A sparse vector, heaviest word first, so that a threshold on weights is a prefix. */
+/* A sparse vector, by rising word number. */
 typedef struct be_document {
     const uint32_t *words;
     const float *weights;

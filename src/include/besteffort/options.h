@@ -36,6 +36,10 @@ typedef struct be_options {
     be_mitigation mitigation;
     be_backend backend;
     size_t threads; /* 0: be_available_cpus(). */
+    /* How many of them share the parts, in the lockstep and conventional modes. 0: no more than
+     * there are CPUs, since further owners could not run at once and would only cut the rows finer.
+     */
+    size_t owners;
     uint64_t seed;
     double rate; /* 0: the algorithm's default. */
 
@@ -71,8 +75,9 @@ typedef struct be_options {
 BE_API void be_options_init(be_options *options, size_t size);
 
 /* Sets an option from text, by its command-line name without the dashes: mode, mitigate, backend,
- * threads, seed, rate, batch, drop-share, drop-settled, epochs, target, patience, time-limit,
- * checkpoint, checkpoint-every, log, or resume (whose value is NULL). Keeps a path's pointer. */
+ * threads, owners, seed, rate, batch, drop-share, drop-settled, epochs, target, patience,
+ * time-limit, checkpoint, checkpoint-every, log, or resume (whose value is NULL). Keeps a path's
+ * pointer. */
 BE_API be_status be_options_set(be_options *options, const char *name, const char *value);
 
 /* Applies every `--name value` or `--name=value` in a program's arguments and removes it, leaving

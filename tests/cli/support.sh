@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# Sourced by every test of the command. A test is a function named test_*; each runs in a folder of its
+# own and stops at its first failure. The results are printed in the Test Anything Protocol.
+
+: "${BUILD_DIR:?is set by make check}" "${SOURCE_DIR:?is set by make check}"
+PATH=$BUILD_DIR:$BUILD_DIR/templates:$PATH
+DATA=${BESTEFFORT_DATA:-$SOURCE_DIR/../shared/data}
+SKIPPED=77
+
+fail() {
+    echo "line ${BASH_LINENO[-3]}: $*" >&2
+    exit 1
+}
+
+need_data() {
+    [[ -e $DATA/$1 ]] || { echo "no $1 in BESTEFFORT_DATA" && exit $SKIPPED; }
+}
+
+# expect_json FILE CONDITION
+expect_json() {
+    jq -e "$2" "$1" >/dev/null || fail "not $2: $(cat "$1")"
+}
+
+expect_equal() {
+    [[ $1 == "$2" ]] || fail "got '$1', not '$2'"
+}
+
+expect_in() {
+    grep -qF -- "$2" "$1" || fail "no '$2' in: $(head -c 2000 "$1")"
+}
+
+expect_different() {
+    if cmp -s "$1" "$2"; then fail "$1 and $2 are the same"; fi
+}
+
+# expect_failure STATUS MESSAGE COMMAND...
+expect_failure() {
+    local status=0
+    "${@:3}" >stdout 2>stderr || status=$?
+    [[ $status == "$1" ]] || fail "${*:3} gave status $status, not $1: $(cat stderr)"
+    expect_in stderr "$2"
+}
+
+# Writes 120 documents on six topics to text/ and as text.jsonl, with links within each topic.
+make_documents() {
+    mkdir text
+    awk 'function next_below(n) { state = state * 16807 % 2147483647; return state % n }
+    function word(n) { return sprintf("%c%c", 97 + int(n / 26) % 26, 97 + n % 26) }
+    BEGIN {
+        state = 1; split("lava reef comet violin tensor glacier", topics)
+        for (d = 0; d < 120; d++) {
+            topic = topics[int(d / 20) + 1]; text = topic
+            for (i = 0; i < 30; i++)
+                text = text " " (i % 3 ? word(next_below(60)) : topic word(next_below(15)))
+            name = sprintf("text/Page_%03d.txt", d); print text > name; close(name)
+            printf "{\"title\": \"Page %03d\", \"text\": \"%s\"}\n", d, text > "text.jsonl"
+            for (i = 1; i <= 5; i++)
+                printf "Page_%03d\tPage_%03d\n", d, d - d % 20 + (d + i) % 20 > (i < 5 ? "links.tsv" : "test.tsv")
+        }
+    }'
+}
+
+make_corpus() {
+    make_documents
+    besteffort corpus build text --links links.tsv -o c.corpus >/dev/null
+}
+
+run_tests() {
+    local name folder status number=0
+    for name in $(compgen -A function test_); do
+        folder=$(mktemp -d)
+        (set -euo pipefail; cd "$folder"; "$name") >"$folder.log" 2>&1
+        status=$?
+        case $status in
+        0) echo "ok $((++number)) $name" ;;
+        "$SKIPPED") echo "ok $((++number)) $name # SKIP $(tail -n 1 "$folder.log")" ;;
+        *) echo "not ok $((++number)) $name" && sed 's/^/# /' "$folder.log" ;;
+        esac
+        rm -rf "$folder" "$folder.log"
+    done
+    echo "1..$number"
+}

@@ -1,0 +1,58 @@
+#!/bin/bash
+# The two templates, in every mode.
+# shellcheck source=tests/cli/support.sh
+. "$(dirname "$0")/support.sh"
+
+EXACT=('--mode conventional --threads 3' '--mode lockstep --batch 1 --threads 2' '--mode relaxed --batch 1')
+
+# 600 points in 20 dimensions, in three well-separated blocks; the first is the positive class.
+make_points() {
+    awk 'BEGIN { state = 1
+        for (n = 0; n < 600; n++) { block = int(n / 200); printf "%d", block ? -1 : 1
+            for (i = 1; i <= 20; i++) { state = state * 16807 % 2147483647
+                if (state % 5) printf " %d:%.3f", i, (i % 3 == block) + state % 100 / 250 }
+            print "" } }' >points
+}
+
+expect_exact_modes_agree() {
+    "$@" --mode sequential >expected
+    for flags in "${EXACT[@]}"; do
+        read -ra words <<<"$flags"
+        "$@" "${words[@]}" | cmp - expected
+    done
+    "$@" --threads 1 >expected
+    "$@" --owners 8 --backend openmp | cmp - expected
+}
+
+test_the_svm_separates_in_every_mode() {
+    make_points
+    expect_exact_modes_agree svm points
+    for flags in --mode={sequential,conventional,lockstep} '--mode=relaxed --mitigate='{none,atomic,reschedule}; do
+        read -ra words <<<"$flags"
+        svm points "${words[@]}" >weights 2>summary
+        expect_in summary 'accuracy 100,'
+        expect_equal "$(wc -l <weights)" 21
+    done
+    expect_failure 1 'there is no option --speed' svm points --speed 3
+}
+
+test_kmeans_finds_the_blocks_in_every_mode() {
+    make_points
+    expect_exact_modes_agree kmeans points 7
+    for mode in sequential conventional lockstep relaxed; do
+        kmeans points 3 --mode $mode >clusters 2>summary
+        expect_equal "$(uniq -c clusters | xargs)" '200 0 200 1 200 2'
+        expect_in summary 'stop: converged'
+    done
+    expect_failure 1 'K must be' kmeans points 601
+}
+
+test_kmeans_drops_settled_points() {
+    make_points
+    kmeans points 12 --drop-settled 0 2>summary >clusters
+    expect_in summary 'dropped 0,'
+    kmeans points 12 2>summary >clusters
+    grep -q 'dropped [1-9]' summary
+}
+
+run_tests
