@@ -9,12 +9,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { TAR_MAGIC_OFFSET = 257 };
+enum { TAR_MAGIC_OFFSET = 257, TAR_BLOCK = 512 };
 
 struct be_archive {
     struct archive *reader;
     be_stream *source;
     be_status source_status; /* A failure below us, whose message is better than libarchive's. */
+    size_t final_zeros;      /* How many the bytes supplied so far end in. */
     locale_t utf8;           /* libarchive gives no name that the locale cannot spell. */
 };
 
@@ -35,6 +36,10 @@ static la_ssize_t supply(struct archive *reader, void *user, const void **block)
     if (self->source_status != BE_OK)
         return -1;
     be_stream_skip(self->source, bytes.size);
+    size_t zeros = 0;
+    while (zeros < bytes.size && bytes.data[bytes.size - 1 - zeros] == 0)
+        zeros++;
+    self->final_zeros = zeros + (zeros == bytes.size ? self->final_zeros : 0);
     *block = bytes.data;
     return (la_ssize_t)bytes.size;
 }
@@ -43,8 +48,9 @@ static be_status fail_archive(const be_archive *self, const char *name) {
     if (self->source_status != BE_OK)
         return self->source_status;
     const char *cause = archive_error_string(self->reader);
-    return BE_FAIL(BE_ERROR_INPUT, "%s: cannot unpack it: %s", name,
-                   cause ? cause : "it is truncated or damaged");
+    if (!cause || strstr(cause, "No progress is possible")) /* As liblzma puts it. */
+        cause = "it is truncated or damaged";
+    return BE_FAIL(BE_ERROR_INPUT, "%s: cannot unpack it: %s", name, cause);
 }
 
 void be_archive_close(be_archive *archive) {
@@ -68,16 +74,29 @@ static be_status start_members(be_archive *self) {
     BE_TRY(be_stream_peek(self->source, 4, &head));
     self->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     archive_read_support_format_tar(self->reader);
-    archive_read_support_format_zip(self->reader);
     archive_read_set_format_option(self->reader, "tar", "read_concatenated_archives", "1");
     /* A zip is read best through the directory at its end, which takes a file that can seek. */
     struct stat file;
     bool seeks = is_zip(head) && !self->source->below && stat(self->source->name, &file) == 0 &&
                  S_ISREG(file.st_mode);
+    (seeks ? archive_read_support_format_zip_seekable
+           : archive_read_support_format_zip_streamable)(self->reader);
     int result =
         seeks ? archive_read_open_filename(self->reader, self->source->name, BE_STREAM_WINDOW)
               : archive_read_open(self->reader, self, NULL, supply, NULL);
+    if (result != ARCHIVE_OK && seeks)
+        return BE_FAIL(BE_ERROR_INPUT,
+                       "%s: cannot unpack it: it is truncated, or its end is damaged",
+                       self->source->name);
     return result == ARCHIVE_OK ? BE_OK : fail_archive(self, self->source->name);
+}
+
+/* libarchive accepts a tar that breaks off between two members. */
+static be_status check_end(const be_archive *self) {
+    bool is_tar = (archive_format(self->reader) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR;
+    if (self->source_status == BE_OK && is_tar && self->final_zeros < TAR_BLOCK)
+        return BE_FAIL(BE_ERROR_INPUT, "%s: cannot unpack it: it is truncated", self->source->name);
+    return self->source_status;
 }
 
 be_status be_archive_open(be_stream *source, be_archive **archive) {
@@ -114,7 +133,7 @@ be_status be_archive_next(be_archive *archive, be_member *member) {
     *member = (be_member){0};
     do {
         if (read_header(archive, &entry, &member->path) == ARCHIVE_EOF)
-            return archive->source_status;
+            return check_end(archive);
         if (!member->path)
             return fail_archive(archive, archive->source->name);
     } while (archive_entry_filetype(entry) == AE_IFDIR);

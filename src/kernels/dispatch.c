@@ -23,7 +23,8 @@ static size_t list_available(void) {
     available[count++] = &be_kernels_sse2;
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
         available[count++] = &be_kernels_avx2;
-        if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
+        if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+            __builtin_cpu_supports("avx512vl"))
             available[count++] = &be_kernels_avx512;
     }
 #elif defined(__aarch64__)

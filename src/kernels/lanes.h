@@ -63,17 +63,36 @@ INLINE float multiply_add_one(float a, float b, float c) {
 #endif
 }
 
-/* Rows are raced on by design. A volatile access is made exactly once, as an atomic one is, at no
- * cost; ThreadSanitizer gets real atomics, so that any race it reports is a fault. */
+/* Rows are raced on by design. An access in assembly is made exactly once, as an atomic one is, and
+ * costs nothing; a volatile one costs gcc an address register. ThreadSanitizer gets real atomics,
+ * so that any race it reports is a fault. */
+#if defined(__aarch64__)
+#define LOAD(value, place) __asm__ volatile("ldr %q0, %1" : "=w"(value) : "m"(place))
+#define STORE(place, value) __asm__ volatile("str %q1, %0" : "=m"(place) : "w"(value))
+#elif defined(__AVX__)
+#define LOAD(value, place) __asm__ volatile("vmovups %1, %0" : "=v"(value) : "m"(place))
+#define STORE(place, value) __asm__ volatile("vmovups %1, %0" : "=m"(place) : "v"(value))
+#else
+#define LOAD(value, place) __asm__ volatile("movups %1, %0" : "=x"(value) : "m"(place))
+#define STORE(place, value) __asm__ volatile("movups %1, %0" : "=m"(place) : "x"(value))
+#endif
+
+#if BE_ADDRESS_SANITIZER /* It cannot see into assembly. */
+#undef LOAD
+#undef STORE
+#define LOAD(value, place) ((value) = (place))
+#define STORE(place, value) ((place) = (value))
+#endif
+
 INLINE lanes load(const float *place) {
-#if BE_THREAD_SANITIZER
     lanes value = {0};
+#if BE_THREAD_SANITIZER
     for (int lane = 0; lane < LANES; lane++)
         value[lane] = be_load(place + lane);
-    return value;
 #else
-    return *(const volatile unaligned_lanes *)place;
+    LOAD(value, *(const unaligned_lanes *)place);
 #endif
+    return value;
 }
 
 INLINE void store(float *place, lanes value) {
@@ -81,7 +100,7 @@ INLINE void store(float *place, lanes value) {
     for (int lane = 0; lane < LANES; lane++)
         be_store(place + lane, value[lane]);
 #else
-    *(volatile unaligned_lanes *)place = value;
+    STORE(*(unaligned_lanes *)place, value);
 #endif
 }
 
@@ -91,11 +110,13 @@ INLINE void store(float *place, lanes value) {
 typedef float unaligned_half __attribute__((vector_size(32), aligned(4), may_alias));
 
 INLINE lanes load_half(const float *place) {
-    return _mm512_zextps256_ps512(*(const volatile unaligned_half *)place);
+    __m256 value;
+    LOAD(value, *(const unaligned_half *)place);
+    return _mm512_zextps256_ps512(value);
 }
 
 INLINE void store_half(float *place, lanes value) {
-    *(volatile unaligned_half *)place = _mm512_castps512_ps256(value);
+    STORE(*(unaligned_half *)place, _mm512_castps512_ps256(value));
 }
 #else
 #define HAS_HALVES 0

@@ -10,7 +10,7 @@ libsse2_la_CFLAGS = $(AM_CFLAGS) -mno-avx
 libavx2_la_SOURCES = %D%/simd.c
 libavx2_la_CFLAGS = $(AM_CFLAGS) -mavx2 -mfma -mno-avx512f
 libavx512_la_SOURCES = %D%/simd.c
-libavx512_la_CFLAGS = $(AM_CFLAGS) -mavx512f -mavx512dq -mfma
+libavx512_la_CFLAGS = $(AM_CFLAGS) -mavx512f -mavx512dq -mavx512vl -mfma
 endif
 
 if AARCH64

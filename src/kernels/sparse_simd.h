@@ -18,7 +18,8 @@ enum {
     ROWS_AHEAD = 40,
     OPS_AHEAD = 4,
     LIST_FLOATS_AHEAD = 8 * LINE_FLOATS,
-    BAND_FLOATS = 96 << 10,
+    BAND_FLOATS = 56 << 10,
+    DENSE_BAND_FLOATS = 5376, /* Two thirds of a first-level cache. */
     USES_WORTH_BANDS = 4,
     FEWEST_OPS_FOR_BANDS = 64
 };
@@ -53,9 +54,21 @@ INLINE void prefetch_row(walk job, size_t row) {
         __builtin_prefetch(job.matrix.values + row * job.matrix.stride + i, 0, 2);
 }
 
-INLINE void prefetch_lists(const be_sparse_op *op, size_t entries) {
-    size_t end = be_min(op->done + entries, op->count);
-    for (size_t i = op->done; i < end + LINE_FLOATS; i += LINE_FLOATS) {
+INLINE void prefetch_next_ops(walk job, const be_sparse_op *op) {
+    const be_sparse_op *later = op + OPS_AHEAD;
+    size_t further = be_min(later->done + LINE_FLOATS, later->count);
+    __builtin_prefetch(later->rows + later->done);
+    __builtin_prefetch(later->rows + further);
+    __builtin_prefetch(later->weights + later->done);
+    __builtin_prefetch(later->weights + further);
+#pragma GCC unroll 16
+    for (size_t i = 0; i < job.vectors * LANES; i += LINE_FLOATS)
+        __builtin_prefetch(op[1].dense + job.first_column + i);
+}
+
+INLINE void prefetch_lists(const be_sparse_op *op) {
+    size_t end = be_min(LIST_FLOATS_AHEAD, op->count);
+    for (size_t i = 0; i < end + LINE_FLOATS; i += LINE_FLOATS) {
         __builtin_prefetch(op->rows + be_min(i, end));
         __builtin_prefetch(op->weights + be_min(i, end));
     }
@@ -106,12 +119,12 @@ INLINE void advance_scout(walk job, scout *ahead) {
 INLINE void walk_in_order(walk job) {
     scout ahead = {job.ops, job.ops->rows, job.ops->rows + job.ops->count};
     for (size_t i = 1; i < OPS_AHEAD && job.ops + i < job.end; i++)
-        prefetch_lists(job.ops + i, LIST_FLOATS_AHEAD);
+        prefetch_lists(job.ops + i);
     for (size_t i = 0; i < ROWS_AHEAD; i++)
         advance_scout(job, &ahead);
     for (const be_sparse_op *at = job.ops; at < job.end; at++) {
         if (job.end - at > OPS_AHEAD)
-            prefetch_lists(at + OPS_AHEAD, LIST_FLOATS_AHEAD);
+            prefetch_lists(at + OPS_AHEAD);
         const be_sparse_op op = *at; /* A copy, which no store to a row can change. */
         lanes tile[MAX_TILE];
         open_tile(job, &op, tile);
@@ -123,14 +136,15 @@ INLINE void walk_in_order(walk job) {
     }
 }
 
-INLINE void walk_band(walk job, size_t band_end, size_t band_rows) {
+/* Returns how many rows it used. */
+INLINE size_t walk_band(walk job, size_t band_end, size_t band_rows) {
     size_t streamed = band_end, stream_end = be_min(band_end + band_rows, job.matrix.rows);
-    size_t share = be_divide_up(band_rows, (size_t)(job.end - job.ops));
+    size_t share = be_divide_up(band_rows, (size_t)(job.end - job.ops)), uses = 0;
     for (be_sparse_op *at = job.ops; at < job.end; at++) {
         for (size_t end = be_min(streamed + share, stream_end); streamed < end; streamed++)
             prefetch_row(job, streamed);
         if (job.end - at > OPS_AHEAD)
-            prefetch_lists(at + OPS_AHEAD, (size_t)2 * LINE_FLOATS);
+            prefetch_next_ops(job, at);
         const be_sparse_op op = *at;
         size_t i = op.done;
         if (i == op.count || op.rows[i] >= band_end)
@@ -141,8 +155,10 @@ INLINE void walk_band(walk job, size_t band_end, size_t band_rows) {
             visit_row(job, &op, i, tile);
         while (++i < op.count && op.rows[i] < band_end);
         close_tile(job, &op, tile);
+        uses += i - op.done;
         at->done = i;
     }
+    return uses;
 }
 
 INLINE void walk_tile(walk job, size_t vectors) {
@@ -153,9 +169,15 @@ INLINE void walk_tile(walk job, size_t vectors) {
         walk_in_order(job);
         return;
     }
-    size_t band_rows = BAND_FLOATS / be_round_up(vectors * LANES, LINE_FLOATS);
-    for (size_t first = 0; first < job.matrix.rows; first += band_rows)
-        walk_band(job, first + band_rows, band_rows);
+    /* A vocabulary starts with words that most documents have. While that lasts, a band is worth
+     * making small enough for the first level. */
+    size_t floats = be_round_up(vectors * LANES, LINE_FLOATS),
+           band_rows = DENSE_BAND_FLOATS / floats;
+    for (size_t end = 0; end < job.matrix.rows;) {
+        end += band_rows;
+        if (3 * walk_band(job, end, band_rows) < band_rows * (size_t)(job.end - job.ops))
+            band_rows = BAND_FLOATS / floats;
+    }
 }
 
 INLINE void walk_tile_of_size(walk job, size_t vectors, bool ends_in_half) {

@@ -4,12 +4,11 @@
 #include <stdalign.h>
 #include <string.h>
 
-enum { EPOCH_LENGTH = 10000, DEFAULT_EPOCHS = 40, MOST_OPS = 1024 };
-enum { SMALL_BATCH = 16, LARGE_BATCH = 256, LONG_DOCUMENT = 400 };
+enum { EPOCH_LENGTH = 10000, DEFAULT_EPOCHS = 40, MOST_OPS = 2048 };
+enum { SMALL_BATCH = 16, LARGE_BATCH = 512, LONG_DOCUMENT = 400 };
 enum { QUERY, RELEVANT, RANDOM, ROLES };
 enum { READS_DROPPED, WRITES_DROPPED };
-static const double DEFAULT_RATE = 0.1;
-static const float INITIAL_DEVIATION = 0.02F;
+static const double DEFAULT_RATE = 0.07;
 /* Sound margins stay under a hundred; past this, overflow is only a few steps away. */
 static const float RUNAWAY_MARGIN = 1e6F;
 
@@ -104,8 +103,8 @@ void be_basic_embed(const be_view *view, const uint32_t *documents, size_t count
 }
 
 /* Uniform values, four from each random number, from a stream that belongs to the block. */
-static void randomize_block(be_random random, float *block) {
-    const float step = INITIAL_DEVIATION * sqrtf(12) / 65536;
+static void randomize_block(be_random random, float deviation, float *block) {
+    const float step = deviation * sqrtf(12) / 65536;
     uint64_t bits[] = {be_random_next(&random), be_random_next(&random)};
     int16_t draws[BE_BLOCK];
     memcpy(draws, bits, sizeof draws);
@@ -116,6 +115,9 @@ static void randomize_block(be_random random, float *block) {
 static be_status initialize(const be_view *view) {
     const be_basic *self = view->user;
     const be_slice *table = &view->tables[0];
+    /* Rows of length about 1 make the untrained model a random projection of TF-IDF, which already
+     * ranks well. From smaller ones, the first epochs go to learning just that. */
+    float deviation = 1 / sqrtf((float)self->dimensions);
     size_t used = be_min(table->columns, self->dimensions - table->first_column);
     for (size_t word = 0; self->initial && word <= self->bias_row; word++)
         memcpy(be_row(view, 0, word),
@@ -125,7 +127,7 @@ static be_status initialize(const be_view *view) {
         float *row = be_row(view, 0, word);
         uint64_t word_seed = be_random_stream(view->seed, word).state;
         for (size_t part = view->first_part; part < view->end_part; part++)
-            randomize_block((be_random){word_seed + part},
+            randomize_block((be_random){word_seed + part}, deviation,
                             row + (part - view->first_part) * BE_BLOCK);
         memset(row + used, 0, (table->columns - used) * sizeof *row);
     }
@@ -144,16 +146,41 @@ static be_status draw(const be_view *view, be_iteration *iteration) {
     return BE_OK;
 }
 
-static be_status read_triples(const be_view *view, be_iteration *const *iterations, size_t count) {
-    const be_basic *self = view->user;
+/* A run of iterations reads one state of the model, so a document that comes twice, as popular ones
+ * do, is embedded once. `recent` is a cache by document number, of where each was first met. */
+static void embed_triples(const be_view *view, be_iteration *const *iterations, size_t count) {
     const float *bias = read_bias(view);
+    size_t slots = count * ROLES, mask = 0, repeat_count = 0;
+    while (mask < 4 * slots)
+        mask = 2 * mask + 1;
+    uint16_t recent[8 * MOST_OPS], repeats[MOST_OPS][2];
+    memset(recent, 0xff, (mask + 1) * sizeof *recent);
     queue sums = {.view = view};
-    for (size_t i = 0; i < count; i++) {
-        triple *one = iterations[i]->data;
-        for (size_t role = 0; role < ROLES; role++)
-            enqueue_embedding(&sums, bias, one->documents[role], vector_of(view, one, role));
+    for (size_t slot = 0; slot < slots; slot++) {
+        triple *one = iterations[slot / ROLES]->data;
+        size_t document = one->documents[slot % ROLES], first = recent[document & mask];
+        if (first < slot &&
+            ((triple *)iterations[first / ROLES]->data)->documents[first % ROLES] == document) {
+            repeats[repeat_count][0] = (uint16_t)slot;
+            repeats[repeat_count++][1] = (uint16_t)first;
+        } else {
+            recent[document & mask] = (uint16_t)slot;
+            enqueue_embedding(&sums, bias, document, vector_of(view, one, slot % ROLES));
+        }
     }
     flush(&sums);
+    for (size_t i = 0; i < repeat_count; i++) {
+        size_t slot = repeats[i][0], first = repeats[i][1];
+        memcpy(vector_of(view, iterations[slot / ROLES]->data, slot % ROLES),
+               vector_of(view, iterations[first / ROLES]->data, first % ROLES),
+               view->tables[0].columns * sizeof(float));
+    }
+}
+
+static be_status read_triples(const be_view *view, be_iteration *const *iterations, size_t count) {
+    const be_basic *self = view->user;
+    for (size_t first = 0; first < count; first += MOST_OPS / ROLES)
+        embed_triples(view, iterations + first, be_min(MOST_OPS / ROLES, count - first));
     for (size_t i = 0; i < count; i++) {
         triple *one = iterations[i]->data;
         float *relevant = vector_of(view, one, RELEVANT);

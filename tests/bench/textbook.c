@@ -1,6 +1,6 @@
 /* Trains with the textbook loops, on the product's vectors and validation triples, until a target.
  *
- *     textbook CORPUS VALID_LINKS SEED TARGET_ACCURACY
+ *     textbook CORPUS VALID_LINKS SEED TARGET_ACCURACY RATE INITIAL_DEVIATION
  *
  * Prints the JSON keys of `ssi train`. Loading and validating are not timed. */
 #include "base/clock.h"
@@ -38,12 +38,13 @@ static double validate(const experiment *self) {
     return 100 * wins / (double)self->triple_count;
 }
 
-static void train(experiment *self, uint64_t seed, double target) {
+static void train(experiment *self, uint64_t seed, double target, float rate, double deviation) {
     const be_corpus *corpus = self->corpus;
     be_random random = be_random_stream(seed, 0);
     for (size_t i = 0; i < be_corpus_words(corpus) * DIMENSIONS; i++) {
         double radius = sqrt(-2 * log(1 - be_random_unit(&random)));
-        self->model.words[i] = (float)(0.02 * radius * cos(2 * M_PI * be_random_unit(&random)));
+        self->model.words[i] =
+            (float)(deviation * radius * cos(2 * M_PI * be_random_unit(&random)));
     }
     double seconds = 0, accuracy = 0;
     int epochs = 0;
@@ -54,7 +55,7 @@ static void train(experiment *self, uint64_t seed, double target) {
             textbook_step(
                 &self->model, be_corpus_vector(self->corpus, link.source),
                 be_corpus_vector(self->corpus, link.target),
-                be_corpus_vector(self->corpus, be_random_below(&random, corpus->documents)), 0.1F);
+                be_corpus_vector(self->corpus, be_random_below(&random, corpus->documents)), rate);
         }
         seconds += be_now() - start;
         accuracy = validate(self);
@@ -76,11 +77,12 @@ static be_status load(experiment *self, const char *corpus, const char *links) {
 
 int main(int argc, char **argv) {
     static experiment self;
-    if (argc != 5 || load(&self, argv[1], argv[2]) != BE_OK) {
+    if (argc != 7 || load(&self, argv[1], argv[2]) != BE_OK) {
         fprintf(stderr, "textbook: %s\n",
-                argc == 5 ? be_last_error() : "takes CORPUS LINKS SEED TARGET");
+                argc == 7 ? be_last_error() : "takes CORPUS LINKS SEED TARGET RATE DEVIATION");
         return EXIT_FAILURE;
     }
-    train(&self, strtoull(argv[3], NULL, 10), strtod(argv[4], NULL));
+    train(&self, strtoull(argv[3], NULL, 10), strtod(argv[4], NULL), strtof(argv[5], NULL),
+          strtod(argv[6], NULL));
     return EXIT_SUCCESS;
 }

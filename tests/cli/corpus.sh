@@ -59,7 +59,7 @@ test_truncated_or_damaged_packing_is_an_error() {
     done
     head -c 20000 text.zip >short
     expect_failure 1 'short' besteffort corpus build short -o c.corpus
-    head -c 20100 text.tar >short
+    head -c $((39 * 512)) text.tar >short
     expect_failure 1 'short' besteffort corpus build short -o c.corpus
     { gzip -c text.tar | head -c -8 && printf 'XXXX' && gzip -c text.tar | tail -c 4; } >bad_crc
     expect_failure 1 'incorrect data check' besteffort corpus build bad_crc -o c.corpus

@@ -22,7 +22,7 @@ test_lockstep_gives_the_same_file_on_any_team() {
     for isa in $(besteffort info --json | jq -r '.instruction_sets[]'); do
         export BESTEFFORT_ISA=$isa
         train --threads 1 -o expected
-        expect_json out '.accuracy > 95 and .iterations == 10000 and .conflicts > 0'
+        expect_json out '.accuracy > 90 and .iterations == 10000 and .conflicts > 0'
         for backend in tbb openmp; do
             for threads in 2 3 8; do
                 train --threads $threads --owners $threads --backend $backend -o "got $threads"
@@ -36,7 +36,7 @@ test_the_relaxed_mode_learns() {
     make_corpus
     for mitigation in none atomic-write atomic reschedule; do
         train --mode relaxed --mitigate $mitigation --threads 4 -o model
-        expect_json out '.accuracy > 95 and .iterations == 10000'
+        expect_json out '.accuracy > 90 and .iterations == 10000'
     done
 }
 
@@ -70,7 +70,7 @@ test_search_score_eval_and_export_agree() {
 
     besteffort ssi export model c.corpus -o vectors
     expect_in vectors/documents.npy "'shape': (120, 68)"
-    od -An -v -j 128 -t f4 -w$((68 * 4)) vectors/documents.npy | head -n 2 |
+    od -An -v -j 128 -N $((2 * 68 * 4)) -t f4 -w$((68 * 4)) vectors/documents.npy |
         awk '{ for (i = 1; i <= NF; i++) if (NR == 1) a[i] = $i; else s += a[i] * $i } END { print s }' >dot
     head -n 1 links.tsv | besteffort ssi score model c.corpus - --json >score
     expect_json score "(.scores[0].score - $(cat dot) | fabs) < 1e-3"

@@ -8,7 +8,7 @@ DATA=${BESTEFFORT_DATA:-$SOURCE_DIR/../shared/data}
 SKIPPED=77
 
 fail() {
-    echo "line ${BASH_LINENO[-3]}: $*" >&2
+    echo "called from lines ${BASH_LINENO[*]}: $*" >&2
     exit 1
 }
 
@@ -69,7 +69,12 @@ run_tests() {
     local name folder status number=0
     for name in $(compgen -A function test_); do
         folder=$(mktemp -d)
-        (set -euo pipefail; cd "$folder"; "$name") >"$folder.log" 2>&1
+        (
+            set -Eeuo pipefail
+            trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR
+            cd "$folder"
+            "$name"
+        ) >"$folder.log" 2>&1
         status=$?
         case $status in
         0) echo "ok $((++number)) $name" ;;

@@ -112,9 +112,10 @@ static be_status look_for_tears(const be_view *view, be_iteration *const *iterat
                                 size_t count) {
     (void)iterations, (void)count;
     const float *row = be_read_begin(view, 0, 0);
-    float first = be_load(&row[0]);
-    pause_microseconds(PAUSE);
-    ((scene *)view->user)->harms += first != be_load(&row[1]);
+    for (int look = 0; look < 4; look++) {
+        ((scene *)view->user)->harms += be_load(&row[0]) != be_load(&row[1]);
+        pause_microseconds(PAUSE / 2);
+    }
     be_read_end(view, 0, 0);
     return BE_OK;
 }

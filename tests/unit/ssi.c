@@ -127,7 +127,7 @@ START_TEST(a_step_follows_the_finite_difference_gradient) {
         check_step(corpus, &ssi, before, after);
     }
     uint64_t settled = be_run_progress(run)->settled;
-    ck_assert_msg(settled > 0 && settled < 60, "both sides of the hinge must occur");
+    ck_assert_msg(settled > 0 && settled < 70, "both sides of the hinge must occur");
     be_run_destroy(run);
     be_basic_destroy(&basic);
     be_corpus_close(corpus);

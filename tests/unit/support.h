@@ -14,14 +14,14 @@ void add_tests(TCase *tests);
 
 #define ASSERT_OK(call)                                                                            \
     do {                                                                                           \
-        be_status got = (call);                                                                    \
-        ck_assert_msg(got == BE_OK, "%s: %s", #call, be_last_error());                             \
+        be_status outcome_ = (call);                                                               \
+        ck_assert_msg(outcome_ == BE_OK, "%s: %s", #call, be_last_error());                        \
     } while (0)
 
 #define ASSERT_FAILS(call, status, text)                                                           \
     do {                                                                                           \
-        be_status got = (call);                                                                    \
-        ck_assert_int_eq(got, status);                                                             \
+        be_status outcome_ = (call);                                                               \
+        ck_assert_int_eq(outcome_, status);                                                        \
         ck_assert_msg(strstr(be_last_error(), text), "the message is: %s", be_last_error());       \
     } while (0)
 
