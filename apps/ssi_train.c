@@ -4,7 +4,7 @@ static const option_spec OPTIONS[] = {
     {"variant", "NAME", "basic (default)", SETTING},
     {"dim", "N", "Dimensions of the vectors (default: 200)", SETTING},
     {"drop-read", "X",
-     "Ignore words lighter than this, also when the model is used (default: 0.03)", SETTING},
+     "Ignore words lighter than this, also when the model is used (default: 0.02)", SETTING},
     {"drop-write", "X", "Leave the rows of words lighter than this unwritten (default: 0)",
      SETTING},
     {"valid-links", "FILE", "Validate on these links (default: hold out 5% of the corpus's)",

@@ -120,8 +120,15 @@ INLINE void store_half(float *place, lanes value) {
 }
 #else
 #define HAS_HALVES 0
-#define load_half load
-#define store_half store
+
+/* Never called. */
+INLINE lanes load_half(const float *place) {
+    return load(place);
+}
+
+INLINE void store_half(float *place, lanes value) {
+    store(place, value);
+}
 #endif
 
 INLINE float sum_lanes(lanes value) {

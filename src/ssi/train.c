@@ -8,8 +8,8 @@
 #include <string.h>
 
 enum { DEFAULT_DIMENSIONS = 200 };
-/* docs/benchmarks.md says how these two were chosen. */
-static const double DEFAULT_DROP_READ = 0.03, DEFAULT_DROP_WRITE = 0;
+/* docs/benchmarks.md says how this was chosen. */
+static const double DEFAULT_DROP_READ = 0.02;
 static const double HELD_OUT_SHARE = 0.05;
 
 typedef struct trainer {
@@ -22,7 +22,7 @@ typedef struct trainer {
 } trainer;
 
 void be_ssi_options_init(be_ssi_options *options, size_t size) {
-    be_ssi_options defaults = {.size = size, .drop_read = NAN, .drop_write = NAN};
+    be_ssi_options defaults = {.size = size, .drop_read = NAN};
     memcpy(options, &defaults, be_min(size, sizeof defaults));
 }
 
@@ -35,15 +35,13 @@ static be_status adopt_options(be_ssi_options *options, const be_ssi_options *gi
         BE_TRY(be_ssi_model_check(initial, corpus));
     if (options->dimensions == 0)
         options->dimensions = initial ? initial->dimensions : DEFAULT_DIMENSIONS;
-    if (isnan(options->drop_write))
-        options->drop_write = isnan(options->drop_read) ? DEFAULT_DROP_WRITE : 0;
     if (isnan(options->drop_read))
         options->drop_read = initial ? initial->drop_read : DEFAULT_DROP_READ;
     if (initial && options->dimensions != initial->dimensions)
         return BE_FAIL(BE_ERROR_ARGUMENT, "--dim is %zu, but the model to start from has %zu",
                        options->dimensions, initial->dimensions);
     if (options->variant != BE_SSI_BASIC || options->dimensions > BE_SSI_MAX_DIMENSIONS ||
-        options->drop_read < 0 || options->drop_write < 0)
+        options->drop_read < 0 || !(options->drop_write >= 0))
         return BE_FAIL(BE_ERROR_ARGUMENT,
                        "the variant, the dimensions or a threshold is out of range");
     return BE_OK;

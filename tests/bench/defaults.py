@@ -14,10 +14,10 @@ from harness import DATA, SOURCE, find_wikispeedia, print_table, run
 
 SETTINGS = [
     "--drop-read 0",
-    *(f"--drop-read {threshold}" for threshold in (0.01, 0.02, 0.03, 0.04, 0.05)),
+    *(f"--drop-read {threshold}" for threshold in (0.01, 0.02, 0.025, 0.03, 0.04)),
     "--drop-read 0.01 --drop-write 0.06",
-    "--drop-read 0.03 --drop-write 0.06",
-    "--drop-read 0.03 --drop-settled 1",
+    "--drop-read 0.02 --drop-write 0.06",
+    "--drop-read 0.02 --drop-settled 1",
 ]
 
 

@@ -6,7 +6,10 @@
 TRAIN=(besteffort ssi train c.corpus --valid-links test.tsv --dim 24 --json)
 
 await_file() {
-    for _ in $(seq 3000); do [[ -s $1 ]] && return || sleep 0.01; done
+    for _ in $(seq 3000); do
+        [[ -s $1 ]] && return
+        sleep 0.01
+    done
     fail "$1 never appeared"
 }
 

@@ -71,9 +71,9 @@ test_search_score_eval_and_export_agree() {
     besteffort ssi export model c.corpus -o vectors
     expect_in vectors/documents.npy "'shape': (120, 68)"
     od -An -v -j 128 -N $((2 * 68 * 4)) -t f4 -w$((68 * 4)) vectors/documents.npy |
-        awk '{ for (i = 1; i <= NF; i++) if (NR == 1) a[i] = $i; else s += a[i] * $i } END { print s }' >dot
-    head -n 1 links.tsv | besteffort ssi score model c.corpus - --json >score
-    expect_json score "(.scores[0].score - $(cat dot) | fabs) < 1e-3"
+        awk '{ for (i = 1; i <= NF; i++) if (NR == 1) a[i] = $i; else s += a[i] * $i } END { print s }' >product
+    head -n 1 links.tsv | besteffort ssi score model c.corpus - --json >scored
+    expect_json scored "(.scores[0].score - $(cat product) | fabs) < 1e-3"
 
     expect_failure 1 'has no word' besteffort ssi search model c.corpus zzzz
     expect_failure 1 "there is 'Page 007'" besteffort ssi search model c.corpus --like 'page 007'

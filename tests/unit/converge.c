@@ -112,7 +112,7 @@ static be_algorithm scripted(const double *script) {
     return (be_algorithm){.size = sizeof(be_algorithm),
                           .user = (void *)script,
                           .items = 1,
-                          .tables = {{1, 1}},
+                          .tables = {{.rows = 1, .columns = 1}},
                           .write = add_rate,
                           .evaluate = follow_script,
                           .default_epochs = 7,

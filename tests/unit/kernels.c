@@ -125,7 +125,7 @@ START_TEST(cutting_a_call_changes_no_bit) {
             for (size_t i = 0; i < MOST_LISTED; i++)
                 kernels->add(parts.table + (size_t)rows.rows[i] * STRIDE + cut,
                              0.3F * rows.weights[i], parts.dense[1] + cut, 230 - cut);
-            ck_assert_mem_eq(&whole, &parts, sizeof whole);
+            ASSERT_SAME_BYTES(&whole, &parts, sizeof whole);
         }
     }
 }
@@ -157,7 +157,7 @@ START_TEST(walking_in_bands_changes_no_bit) {
             for (size_t op = 0; op < OPS; op += step)
                 be_kernels_available(k)->scatter(&matrix, ops + op, step);
         }
-        ck_assert_mem_eq(together, alone, sizeof alone);
+        ASSERT_SAME_BYTES(together, alone, sizeof alone);
     }
 }
 END_TEST

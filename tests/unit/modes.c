@@ -77,7 +77,7 @@ START_TEST(a_lockstep_batch_reads_one_state) {
     be_algorithm counter = {.size = sizeof counter,
                             .user = seen,
                             .items = 10,
-                            .tables = {{1, 1}},
+                            .tables = {{.rows = 1, .columns = 1}},
                             .read = read_counter,
                             .decide = name_row_zero,
                             .write = increment};
@@ -86,7 +86,7 @@ START_TEST(a_lockstep_batch_reads_one_state) {
     ASSERT_OK(be_run_create(&counter, &options, &run));
     ASSERT_OK(be_parallel_iterate(run));
     const float expected[] = {0, 0, 0, 0, 4, 4, 4, 4, 8, 8};
-    ck_assert_mem_eq(seen, expected, sizeof seen);
+    ASSERT_SAME_BYTES(seen, expected, sizeof seen);
     /* All but each batch's first find the row written. */
     ck_assert_uint_eq(be_run_progress(run)->conflicts, 7);
     be_run_destroy(run);
@@ -105,7 +105,7 @@ static be_progress count_visits(const char *flags, size_t *visits) {
     be_algorithm counter = {.size = sizeof counter,
                             .user = visits,
                             .items = ITEMS,
-                            .tables = {{1, 1}},
+                            .tables = {{.rows = 1, .columns = 1}},
                             .decide = settle_even_items,
                             .write = increment};
     be_options options = options_from("%s", flags);

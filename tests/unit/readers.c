@@ -54,7 +54,7 @@ START_TEST(a_link_list_reads_the_same_however_it_was_saved) {
     ASSERT_OK(
         read_pairs(SAME_LINKS[_i].bytes, SAME_LINKS[_i].size, SAME_LINKS[_i].numbering, &pairs));
     ck_assert_uint_eq(pairs.size, sizeof EXPECTED);
-    ck_assert_mem_eq(pairs.data, EXPECTED, sizeof EXPECTED);
+    ASSERT_SAME_BYTES(pairs.data, EXPECTED, sizeof EXPECTED);
     be_buffer_free(&pairs);
 }
 END_TEST
@@ -94,7 +94,7 @@ START_TEST(a_dataset_counts_from_one_or_from_zero) {
     for (size_t sample = 0; sample < 3; sample++) {
         float values[4];
         be_dataset_sample(data, sample, values);
-        ck_assert_mem_eq(values, EXPECTED[sample], sizeof values);
+        ASSERT_SAME_BYTES(values, EXPECTED[sample], sizeof values);
     }
     be_dataset_destroy(data);
 }

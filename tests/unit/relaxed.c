@@ -37,7 +37,7 @@ static void play(scene *self, be_steps_fn *read, be_steps_fn *write, be_options 
     be_algorithm algorithm = {.size = sizeof algorithm,
                               .user = self,
                               .items = ITERATIONS,
-                              .tables = {{1, 2}},
+                              .tables = {{.rows = 1, .columns = 2}},
                               .draw = draw,
                               .read = read,
                               .decide = name_the_row,

@@ -25,6 +25,8 @@ void add_tests(TCase *tests);
         ck_assert_msg(strstr(be_last_error(), text), "the message is: %s", be_last_error());       \
     } while (0)
 
+#define ASSERT_SAME_BYTES(a, b, size) ck_assert(memcmp(a, b, size) == 0)
+
 /* Tests run in a folder of their own, so these take plain names. */
 void write_bytes(const char *path, const void *bytes, size_t size);
 void write_text(const char *path, const char *text);

@@ -25,7 +25,7 @@ START_TEST(a_reduction_has_the_same_bits_on_any_team) {
             double got[2], expected[2], count = (double)COUNTS[c];
             ASSERT_OK(be_parallel_reduce(NULL, COUNTS[c], 2, add_terms, NULL, expected));
             ASSERT_OK(be_parallel_reduce(team, COUNTS[c], 2, add_terms, NULL, got));
-            ck_assert_mem_eq(got, expected, sizeof got);
+            ASSERT_SAME_BYTES(got, expected, sizeof got);
             ck_assert_double_eq(got[1], count * (count - 1) / 2);
         }
         be_team_destroy(team);

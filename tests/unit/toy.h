@@ -18,8 +18,8 @@ toy_result toy_train(const be_algorithm *algorithm, be_options options);
 
 #define ASSERT_SAME_MODEL(a, b)                                                                    \
     do {                                                                                           \
-        ck_assert_mem_eq((a).weights, (b).weights, sizeof(a).weights);                             \
-        ck_assert_mem_eq((a).visits, (b).visits, sizeof(a).visits);                                \
+        ASSERT_SAME_BYTES((a).weights, (b).weights, sizeof(a).weights);                            \
+        ASSERT_SAME_BYTES((a).visits, (b).visits, sizeof(a).visits);                               \
         ck_assert_uint_eq((a).progress.iterations, (b).progress.iterations);                       \
         ck_assert_uint_eq((a).progress.dropped, (b).progress.dropped);                             \
         ck_assert_uint_eq((a).progress.conflicts, (b).progress.conflicts);                         \

@@ -7,7 +7,7 @@ static be_status join(const be_token *tokens, size_t count, void *joined) {
     for (size_t i = 0; i < count; i++) {
         const char *word = be_token_text(&tokens[i]);
         be_key key = be_key_of(word, strlen(word));
-        ck_assert_mem_eq(&key, &tokens[i].key, sizeof key);
+        ASSERT_SAME_BYTES(&key, &tokens[i].key, sizeof key);
         BE_TRY(be_buffer_append(joined, word, strlen(word)));
         BE_TRY(be_buffer_append(joined, " ", 1));
     }

@@ -20,8 +20,7 @@ typedef struct be_ssi_options {
     /* Words lighter than this are ignored, in training and whenever the model is used.
      * NAN: that of `initial`, or the default. */
     double drop_read;
-    /* The rows of words lighter than this are not written. NAN: the default, or 0 if drop_read is
-     * given. */
+    /* The rows of words lighter than this are not written. */
     double drop_write;
     /* Never trained on, in either direction. NULL: a small share of the corpus's links. */
     const be_links *validation;
