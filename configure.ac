@@ -35,6 +35,10 @@ BE_REQUIRE_MODULE([ZLIB], [zlib], [zlib1g-dev])
 BE_REQUIRE_MODULE([ARCHIVE], [libarchive >= 3.3.3], [libarchive-dev])
 BE_REQUIRE_MODULE([JANSSON], [jansson >= 2.14], [libjansson-dev])
 BE_REQUIRE_MODULE([UTF8PROC], [libutf8proc], [libutf8proc-dev])
+BE_REQUIRE_MODULE([PNG], [libpng >= 1.6], [libpng-dev])
+BE_REQUIRE_MODULE([JPEG], [libjpeg], [libjpeg-dev])
+BE_REQUIRE_MODULE([TIFF], [libtiff-4 >= 4.5], [libtiff-dev])
+BE_REQUIRE_LIBRARY([gif], [DGifOpen], [libgif-dev])
 # Used through its header alone.
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8], [], [BE_MISSING([libxxhash-dev])])
 BE_REPORT_MISSING

@@ -75,7 +75,7 @@ const command ssi_train_command = {
     .operands = "CORPUS",
     .summary = "Learn from a corpus's links to rank its documents",
     .details = "An epoch is 10,000 triples. The defaults are 40 epochs at rate 0.07, in batches of "
-               "16 (512 if documents keep 400 words or more). "
+               "32 (512 if documents keep 400 words or more; 16 if they are dense). "
                "--drop-read 0 drops nothing.",
     .example = "besteffort ssi train wiki.corpus --target-accuracy 93.5 -o wiki.model",
     .fewest_operands = 1,

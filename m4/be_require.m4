@@ -10,6 +10,10 @@ AC_DEFUN([BE_REQUIRE_MODULE], [
      DEPENDENCY_LIBS="$DEPENDENCY_LIBS $[]$1[]_LIBS"],
     [BE_MISSING([$3])])])
 
+dnl BE_REQUIRE_LIBRARY(NAME, FUNCTION, DEBIAN-PACKAGE), for one with no pkg-config file.
+AC_DEFUN([BE_REQUIRE_LIBRARY], [
+  AC_CHECK_LIB([$1], [$2], [DEPENDENCY_LIBS="$DEPENDENCY_LIBS -l$1"], [BE_MISSING([$3])])])
+
 AC_DEFUN([BE_REPORT_MISSING], [
   AS_IF([test -n "$be_missing"],
     [AC_MSG_ERROR([some dependencies are missing. On Debian:

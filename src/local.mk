@@ -13,9 +13,11 @@ pkginclude_HEADERS = \
 	%D%/include/besteffort/besteffort.h \
 	%D%/include/besteffort/corpus.h \
 	%D%/include/besteffort/dataset.h \
+	%D%/include/besteffort/image.h \
 	%D%/include/besteffort/options.h \
 	%D%/include/besteffort/random.h \
 	%D%/include/besteffort/run.h \
+	%D%/include/besteffort/samples.h \
 	%D%/include/besteffort/ssi.h \
 	%D%/include/besteffort/status.h \
 	%D%/include/besteffort/team.h \

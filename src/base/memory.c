@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
@@ -36,7 +37,8 @@ void *be_allocate(size_t count, size_t size) {
 be_status be_buffer_grow(be_buffer *buffer, size_t extra) {
     size_t capacity = be_max(be_plus(buffer->size, extra), be_times(buffer->capacity, 2));
     capacity = be_max(capacity, BE_CACHE_LINE);
-    void *data = capacity < SIZE_MAX / 2 ? realloc(buffer->data, capacity) : NULL;
+    bool fits = capacity < HUGE_PAGE || be_plus(buffer->size, extra) <= machine_bytes();
+    void *data = fits ? realloc(buffer->data, capacity) : NULL;
     if (!data)
         return be_fail_memory();
     buffer->data = data;

@@ -28,6 +28,11 @@ be_status be_path_join(const char *folder, const char *name, char *path) {
     return be_fail_errno(name, "use the name");
 }
 
+bool be_path_has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
 bool be_path_is_standard_output(const char *path) {
     return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 }

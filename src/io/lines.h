@@ -4,6 +4,8 @@
 
 #include "io/stream.h"
 
+#include <string.h>
+
 enum { BE_MAX_LINE = 256 << 20 };
 
 typedef struct be_text {
@@ -36,6 +38,14 @@ void be_lines_record(const be_lines *lines, const char *format, ...)
 /* For "%.*s" in a message: the start of a text. */
 #define BE_QUOTE(text) be_text_quoted_length(text), (text).data
 int be_text_quoted_length(be_text text);
+
+static inline be_text be_text_of(const char *string) {
+    return (be_text){string, strlen(string)};
+}
+
+static inline bool be_text_equals(be_text text, const char *string) {
+    return strlen(string) == text.length && memcmp(text.data, string, text.length) == 0;
+}
 
 be_text be_text_trim(be_text text);
 /* Takes the first run of non-blanks off `rest`; empty if there is none. */

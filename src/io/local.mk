@@ -1,6 +1,11 @@
 libcore_la_SOURCES += \
 	%D%/archive.c \
 	%D%/archive.h \
+	%D%/array.h \
+	%D%/array_read.c \
+	%D%/array_write.c \
+	%D%/classes.c \
+	%D%/classes.h \
 	%D%/container.h \
 	%D%/container_read.c \
 	%D%/container_write.c \
@@ -10,10 +15,20 @@ libcore_la_SOURCES += \
 	%D%/encoding.h \
 	%D%/folder.c \
 	%D%/folder.h \
+	%D%/image.c \
+	%D%/image.h \
+	%D%/image_gif.c \
+	%D%/image_jpeg.c \
+	%D%/image_png.c \
+	%D%/image_pnm.c \
+	%D%/image_tiff.c \
 	%D%/lines.c \
 	%D%/lines.h \
-	%D%/npy.c \
-	%D%/npy.h \
+	%D%/samples.c \
+	%D%/samples.h \
+	%D%/samples_columns.c \
+	%D%/samples_read.c \
+	%D%/samples_sheet.c \
 	%D%/sheet.c \
 	%D%/sheet.h \
 	%D%/sparse.c \

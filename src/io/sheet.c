@@ -58,6 +58,8 @@ static be_status split(be_sheet *sheet, be_text line) {
             sheet->count = taken;
     }
     sheet->cells = sheet->cell_storage.data;
+    sheet->width = sheet->cell_storage.size / sizeof(be_text) +
+                   (sheet->separator != ' ' && line.length > 0 && end[-1] == sheet->separator);
     be_text first = sheet->count > 0 ? sheet->cells[0] : (be_text){"", 0};
     be_bytes start = {(const unsigned char *)first.data, first.length};
     sheet->looks_like_comment = be_bytes_start_with(start, "#", 1) || be_text_is(first, "%") ||
@@ -69,7 +71,23 @@ static be_status split(be_sheet *sheet, be_text line) {
 
 typedef struct evidence {
     size_t rows, split_rows, recognized_rows;
+    size_t counts[SNIFFED_ROWS];
 } evidence;
+
+/* Ties go to the wider, since a title is narrow and so is a row that the sample cuts short. */
+static size_t commonest_count(const evidence *found) {
+    size_t commonest = 0, most = 0;
+    for (size_t i = 0; i < found->rows; i++) {
+        size_t same = 0;
+        for (size_t other = 0; other < found->rows; other++)
+            same += found->counts[other] == found->counts[i];
+        if (same > most || (same == most && found->counts[i] > commonest)) {
+            most = same;
+            commonest = found->counts[i];
+        }
+    }
+    return commonest;
+}
 
 static be_status try_separator(be_sheet *sheet, be_text sample, be_recognize_fn *recognize,
                                void *user, evidence *found) {
@@ -78,7 +96,7 @@ static be_status try_separator(be_sheet *sheet, be_text sample, be_recognize_fn 
         BE_TRY(split(sheet, be_text_take_line(&sample)));
         if (sheet->count == 0 || sheet->looks_like_comment)
             continue;
-        found->rows++;
+        found->counts[found->rows++] = sheet->count;
         found->split_rows += sheet->count > 1;
         /* Blanks also cut titles into words, some of which are titles themselves. */
         size_t needed = sheet->separator == ' ' ? be_max(sheet->count, 2) : 2;
@@ -88,15 +106,8 @@ static be_status try_separator(be_sheet *sheet, be_text sample, be_recognize_fn 
     return BE_OK;
 }
 
-be_status be_sheet_open(be_sheet *sheet, const char *path, be_recognize_fn *recognize, void *user) {
-    BE_TRY(be_lines_open(&sheet->lines, path));
-    be_bytes head;
-    BE_TRY(be_stream_peek(sheet->lines.stream, BE_STREAM_WINDOW, &head));
-    be_text sample = {(const char *)head.data, head.size}, rest = sample;
-    if (be_bytes_start_with(head, "sep=", 4) && be_text_take_line(&rest).length == 5) {
-        sheet->separator = sample.data[4]; /* As Excel declares it. */
-        return be_lines_next(&sheet->lines);
-    }
+static be_status choose_separator(be_sheet *sheet, be_text sample, be_recognize_fn *recognize,
+                                  void *user) {
     char by_content = 0, by_shape = 0;
     size_t most_recognized = 0;
     for (const char *candidate = SEPARATORS; *candidate; candidate++) {
@@ -110,8 +121,32 @@ be_status be_sheet_open(be_sheet *sheet, const char *path, be_recognize_fn *reco
         if (!by_shape && 2 * found.split_rows >= found.rows)
             by_shape = *candidate;
     }
+    sheet->is_recognized = by_content;
     sheet->separator = (char)(by_content ? by_content : by_shape ? by_shape : '\t');
     return BE_OK;
+}
+
+be_status be_sheet_begin(be_sheet *sheet, be_recognize_fn *recognize, void *user) {
+    be_bytes head;
+    BE_TRY(be_stream_peek(sheet->lines.stream, BE_STREAM_WINDOW, &head));
+    be_text sample = {(const char *)head.data, head.size}, rest = sample;
+    bool is_declared = /* As Excel does it. */
+        be_bytes_start_with(head, "sep=", 4) && be_text_take_line(&rest).length == 5;
+    if (is_declared) {
+        sheet->separator = sample.data[4];
+        sheet->is_recognized = true;
+    } else {
+        BE_TRY(choose_separator(sheet, sample, recognize, user));
+    }
+    evidence found;
+    BE_TRY(try_separator(sheet, sample, NULL, NULL, &found));
+    sheet->usual_count = commonest_count(&found);
+    return is_declared ? be_lines_next(&sheet->lines) : BE_OK;
+}
+
+be_status be_sheet_open(be_sheet *sheet, const char *path, be_recognize_fn *recognize, void *user) {
+    BE_TRY(be_lines_open(&sheet->lines, path));
+    return be_sheet_begin(sheet, recognize, user);
 }
 
 be_status be_sheet_next(be_sheet *sheet) {

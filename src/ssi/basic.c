@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum { EPOCH_LENGTH = 10000, DEFAULT_EPOCHS = 40, MOST_OPS = 2048 };
-enum { SMALL_BATCH = 16, LARGE_BATCH = 512, LONG_DOCUMENT = 400 };
+enum { SMALL_BATCH = 16, SPARSE_BATCH = 32, LARGE_BATCH = 512, LONG_DOCUMENT = 400 };
 enum { QUERY, RELEVANT, RANDOM, ROLES };
 enum { READS_DROPPED, WRITES_DROPPED };
 static const double DEFAULT_RATE = 0.07;
@@ -276,8 +276,9 @@ void be_basic_destroy(be_basic *basic) {
  * they are sparse, each moves the others so little that the staleness does no harm. */
 static size_t default_batch(const be_basic *self) {
     size_t mean_length = self->read.starts[self->corpus->documents] / self->corpus->documents;
-    return mean_length >= LONG_DOCUMENT && mean_length <= self->bias_row / 16 ? LARGE_BATCH
-                                                                              : SMALL_BATCH;
+    if (mean_length > self->bias_row / 16)
+        return SMALL_BATCH;
+    return mean_length >= LONG_DOCUMENT ? LARGE_BATCH : SPARSE_BATCH;
 }
 
 be_algorithm be_basic_algorithm(be_basic *basic) {

@@ -1,5 +1,5 @@
 /* A corpus's document vectors: computing them, scoring with them, and exporting them. */
-#include "io/npy.h"
+#include "io/array.h"
 #include "ssi/model.h"
 
 enum { DOCUMENTS_A_TASK = 64 };

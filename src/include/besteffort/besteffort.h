@@ -4,7 +4,9 @@
 
 #include <besteffort/corpus.h>
 #include <besteffort/dataset.h>
+#include <besteffort/image.h>
 #include <besteffort/run.h>
+#include <besteffort/samples.h>
 #include <besteffort/ssi.h>
 #include <besteffort/vector.h>
 

@@ -1,0 +1,41 @@
+/* What the image decoders share. */
+#ifndef BE_IO_IMAGE_H
+#define BE_IO_IMAGE_H
+
+#include "io/stream.h"
+
+#include <besteffort/image.h>
+
+enum { BE_MAX_IMAGE_SIDE = 1 << 20, BE_MAX_IMAGE_PIXELS = 1 << 29 };
+
+static inline size_t be_depth_size(be_depth depth) {
+    return depth == BE_DEPTH_8 ? 1 : depth == BE_DEPTH_16 ? 2 : 4;
+}
+
+static inline size_t be_pixel_size(const be_image *image) {
+    return image->channels * be_depth_size(image->depth);
+}
+
+static inline unsigned char *be_image_row(const be_image *image, size_t y) {
+    return (unsigned char *)image->pixels + y * image->width * be_pixel_size(image);
+}
+
+/* Checks the shape against the limits, and gives the image its pixels, which are not cleared. */
+be_status be_image_allocate(be_image *image, size_t width, size_t height, size_t channels,
+                            be_depth depth);
+
+/* Copies a caller's struct, and checks it. */
+be_status be_image_adopt(be_image *ours, const be_image *theirs);
+
+/* Turns an image upright, given its EXIF or TIFF orientation. */
+be_status be_image_orient(be_image *image, unsigned orientation);
+
+/* Each fills an empty image from a whole file. A failure's message has the cause alone, and the
+ * caller frees the pixels. */
+be_status be_decode_png(be_bytes file, be_image *image);
+be_status be_decode_jpeg(be_bytes file, be_image *image);
+be_status be_decode_gif(be_bytes file, be_image *image);
+be_status be_decode_tiff(be_bytes file, be_image *image);
+be_status be_decode_pnm(be_bytes file, be_image *image);
+
+#endif
