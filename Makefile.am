@@ -5,7 +5,9 @@ PUBLIC_CPPFLAGS = -I$(srcdir)/src/include
 AM_CPPFLAGS = -D_GNU_SOURCE -include config.h $(PUBLIC_CPPFLAGS) -iquote $(srcdir)/src \
 	$(DEPENDENCY_CFLAGS) $(XXHASH_CFLAGS)
 # Contraction is off because the same sum must round alike wherever it is computed.
-AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -fvisibility=hidden $(WARNINGS) -Wstrict-prototypes
+# Nothing reads errno or the floating-point flags after arithmetic, and they would keep loops scalar.
+AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -fno-math-errno -fno-trapping-math \
+	-fvisibility=hidden $(WARNINGS) -Wstrict-prototypes
 
 bin_PROGRAMS =
 noinst_PROGRAMS =

@@ -43,6 +43,12 @@ be_status get_real(const invocation *call, const char *name, be_range range, dou
     return text ? be_option_real(name, text, range, value) : BE_OK;
 }
 
+be_status get_choice(const invocation *call, const char *name, const char *const *choices,
+                     size_t count, size_t *value) {
+    const char *text = get_text(call, name);
+    return text ? be_option_choice(name, text, choices, count, value) : BE_OK;
+}
+
 be_status get_numbering(const invocation *call, const char *name, be_numbering *value) {
     size_t base = SIZE_MAX;
     BE_TRY(get_count(call, name, 0, 1, &base));
@@ -54,6 +60,12 @@ be_status get_numbering(const invocation *call, const char *name, be_numbering *
 be_status need_team(invocation *call) {
     return call->team ? BE_OK
                       : be_team_create(call->runtime.backend, call->runtime.threads, &call->team);
+}
+
+be_status finish_results(invocation *call) {
+    be_output *results = call->results;
+    call->results = NULL;
+    return be_output_finish(results, BE_OK);
 }
 
 static error_t take_argument(int key, char *value, struct argp_state *state) {
@@ -77,7 +89,8 @@ static error_t take_argument(int key, char *value, struct argp_state *state) {
 
 static be_status parse(invocation *call, int argc, char **argv) {
     const command *chosen = call->command;
-    const option_spec *lists[] = {chosen->options[0], chosen->options[1], COMMON_OPTIONS};
+    const option_spec *lists[] = {[MAX_OPTION_LISTS] = COMMON_OPTIONS};
+    memcpy(lists, chosen->options, sizeof chosen->options);
     struct argp_option table[MAX_OPTIONS + 2] = {
         {"output", 'o', "PATH", 0,
          chosen->output_help ? chosen->output_help

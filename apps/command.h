@@ -10,7 +10,7 @@
 
 #include <jansson.h>
 
-enum { MAX_OPTIONS = 48 };
+enum { MAX_OPTIONS = 64, MAX_OPTION_LISTS = 4 };
 
 /* Whether an option's value is a file, so that clashes are found before any work. */
 typedef enum option_role { SETTING, INPUT_FILE, OUTPUT_FILE } option_role;
@@ -34,7 +34,8 @@ typedef struct command {
     size_t file_operands; /* How many of the first operands are files. */
     output_kind output;
     const char *output_help;
-    const option_spec *options[2]; /* Each list ends with an option that has no name. */
+    const option_spec
+        *options[MAX_OPTION_LISTS]; /* Each list ends with an option that has no name. */
     be_status (*run)(invocation *call);
 } command;
 
@@ -55,7 +56,9 @@ struct invocation {
 
 extern const command info_command, corpus_build_command, corpus_split_command,
     corpus_export_command, ssi_train_command, ssi_eval_command, ssi_search_command,
-    ssi_score_command, ssi_export_command;
+    ssi_score_command, ssi_export_command, glvq_train_command, glvq_eval_command,
+    glvq_predict_command, glvq_export_command, eyes_train_command, eyes_crop_command,
+    eyes_eval_command, eyes_detect_command, features_gradient_command;
 
 /* Parses the arguments, runs the command, and returns the exit status. */
 int run_command(const command *chosen, int argc, char **argv);
@@ -66,9 +69,14 @@ be_status need_text(const invocation *call, const char *name, const char **value
 be_status get_count(const invocation *call, const char *name, size_t low, size_t high,
                     size_t *value);
 be_status get_real(const invocation *call, const char *name, be_range range, double *value);
+be_status get_choice(const invocation *call, const char *name, const char *const *choices,
+                     size_t count, size_t *value);
 be_status get_numbering(const invocation *call, const char *name, be_numbering *value);
 
 be_status need_team(invocation *call);
+
+/* Keeps the results that are printed so far, although the command is about to fail. */
+be_status finish_results(invocation *call);
 
 /* Fails if `path` is one of the command's input files. */
 be_status refuse_input_as_output(const invocation *call, const char *path);

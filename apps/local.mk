@@ -8,6 +8,21 @@ besteffort_SOURCES = \
 	%D%/corpus_build.c \
 	%D%/corpus_export.c \
 	%D%/corpus_split.c \
+	%D%/eyes.c \
+	%D%/eyes.h \
+	%D%/eyes_crop.c \
+	%D%/eyes_detect.c \
+	%D%/eyes_eval.c \
+	%D%/eyes_train.c \
+	%D%/features_gradient.c \
+	%D%/glvq_eval.c \
+	%D%/glvq_export.c \
+	%D%/glvq_predict.c \
+	%D%/glvq_setup.c \
+	%D%/glvq_setup.h \
+	%D%/glvq_train.c \
+	%D%/image_list.c \
+	%D%/image_list.h \
 	%D%/info.c \
 	%D%/main.c \
 	%D%/print.c \
@@ -20,5 +35,7 @@ besteffort_SOURCES = \
 	%D%/ssi_train.c \
 	%D%/ssi_use.c \
 	%D%/ssi_use.h \
+	%D%/tables.c \
+	%D%/tables.h \
 	%D%/training.c \
 	%D%/training.h

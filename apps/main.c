@@ -7,9 +7,11 @@
 #include <string.h>
 
 static const command *const COMMANDS[] = {
-    &corpus_build_command, &corpus_split_command, &corpus_export_command,
-    &ssi_train_command,    &ssi_eval_command,     &ssi_search_command,
-    &ssi_score_command,    &ssi_export_command,   &info_command,
+    &corpus_build_command,      &corpus_split_command, &corpus_export_command, &ssi_train_command,
+    &ssi_eval_command,          &ssi_search_command,   &ssi_score_command,     &ssi_export_command,
+    &glvq_train_command,        &glvq_eval_command,    &glvq_predict_command,  &glvq_export_command,
+    &eyes_train_command,        &eyes_crop_command,    &eyes_eval_command,     &eyes_detect_command,
+    &features_gradient_command, &info_command,
 };
 
 __attribute__((visibility("default"))) const char *argp_program_version = PACKAGE_STRING;
@@ -25,7 +27,7 @@ static void print_help(FILE *stream, const char *group) {
           stream);
     for (size_t i = 0; i < BE_COUNT(COMMANDS); i++)
         if (!group || starts_with_word(COMMANDS[i]->name, group))
-            fprintf(stream, "  %-14s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+            fprintf(stream, "  %-18s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     fputs("\nEach command has its own --help. --version gives the version.\n\nExample:\n"
           "  besteffort corpus build articles/ --links links.tsv -o wiki.corpus\n"
           "  besteffort ssi train wiki.corpus -o wiki.model\n"

@@ -1,7 +1,8 @@
 #include "print.h"
 
-#include "corpus/titles.h"
+#include "io/encoding.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -32,10 +33,9 @@ be_status print_json(const invocation *call, json_t *value) {
     return BE_OK;
 }
 
-/* Stored files may come from anyone, so their text is cleaned on its way to a terminal. */
-static void print_clean(be_output *output, const char *text) {
+void print_clean(be_output *output, const char *text) {
     be_buffer clean = {0};
-    if (be_title_clean((be_text){text, strlen(text)}, &clean) == BE_OK)
+    if (be_append_printable(&clean, text, strlen(text)) == BE_OK)
         be_output_write(output, clean.data, clean.size);
     be_buffer_free(&clean);
 }
@@ -49,6 +49,8 @@ static void print_scalar(be_output *output, const json_t *value) {
         be_output_print(output, "%.6g", json_real_value(value));
     else if (json_is_boolean(value))
         be_output_print(output, "%s", json_is_true(value) ? "yes" : "no");
+    else if (json_is_null(value))
+        be_output_print(output, "none");
 }
 
 static void print_fact(be_output *output, int indent, void *at) {
@@ -66,20 +68,43 @@ static void print_fact(be_output *output, int indent, void *at) {
     be_output_print(output, "\n");
 }
 
+/* Jansson limits the depth of what it parses. NOLINTNEXTLINE(misc-no-recursion) */
+static void print_object(be_output *output, int indent, json_t *object) {
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        print_fact(output, indent, at);
+        print_object(output, indent + 2, json_object_iter_value(at));
+    }
+}
+
 be_status print_facts(const invocation *call, json_t *facts) {
     if (call->json || !facts) {
         BE_TRY(print_json(call, facts));
         be_output_print(call->results, "\n");
         return BE_OK;
     }
-    for (void *at = json_object_iter(facts); at; at = json_object_iter_next(facts, at)) {
-        print_fact(call->results, 0, at);
-        json_t *inner = json_object_iter_value(at);
-        for (void *in = json_object_iter(inner); in; in = json_object_iter_next(inner, in))
-            print_fact(call->results, 2, in);
-    }
+    print_object(call->results, 0, facts);
     json_decref(facts);
     return BE_OK;
+}
+
+json_t *json_number(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *json_text(const char *text) {
+    be_buffer valid = {0};
+    json_t *string = be_append_utf8(&valid, text, strlen(text)) == BE_OK
+                         ? json_stringn(valid.size ? valid.data : "", valid.size)
+                         : NULL;
+    be_buffer_free(&valid);
+    return string;
+}
+
+json_t *json_floats(const float *values, size_t count) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, json_number(values[i]));
+    return array;
 }
 
 bool results_are_on_a_terminal(const invocation *call) {

@@ -25,9 +25,7 @@ static be_status read_options(const invocation *call, be_ssi_options *options,
     static const char *const VARIANTS[] = {[BE_SSI_BASIC] = "basic"};
     size_t variant = BE_SSI_BASIC;
     be_ssi_options_init(options, sizeof *options);
-    if (get_text(call, "variant"))
-        BE_TRY(be_option_choice("variant", get_text(call, "variant"), VARIANTS, BE_COUNT(VARIANTS),
-                                &variant));
+    BE_TRY(get_choice(call, "variant", VARIANTS, BE_COUNT(VARIANTS), &variant));
     options->variant = (be_ssi_variant)variant;
     BE_TRY(get_count(call, "dim", 1, BE_SSI_MAX_DIMENSIONS, &options->dimensions));
     BE_TRY(get_real(call, "drop-read", BE_RANGE_SHARE, &options->drop_read));

@@ -13,6 +13,9 @@ pkginclude_HEADERS = \
 	%D%/include/besteffort/besteffort.h \
 	%D%/include/besteffort/corpus.h \
 	%D%/include/besteffort/dataset.h \
+	%D%/include/besteffort/eyes.h \
+	%D%/include/besteffort/features.h \
+	%D%/include/besteffort/glvq.h \
 	%D%/include/besteffort/image.h \
 	%D%/include/besteffort/options.h \
 	%D%/include/besteffort/random.h \
@@ -30,3 +33,5 @@ include %D%/io/local.mk
 include %D%/runtime/local.mk
 include %D%/corpus/local.mk
 include %D%/ssi/local.mk
+include %D%/glvq/local.mk
+include %D%/vision/local.mk

@@ -32,6 +32,9 @@ void be_npy_write_header(be_output *output, const size_t *shape, size_t axes);
 /* A whole matrix. `rows` 0 writes a vector of `columns`. */
 void be_npy_write(be_output *output, const float *values, size_t rows, size_t columns);
 
+/* Writes a matrix: as CSV with no header if the path ends in .csv, or else as .npy. */
+be_status be_array_save(const char *path, const float *values, size_t rows, size_t columns);
+
 /* A cell of CSV that is quoted if need be, and that no spreadsheet takes for a formula. */
 void be_csv_write_text(be_output *output, const char *text);
 /* Numbers with commas between them, in digits enough to read back the same. */

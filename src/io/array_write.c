@@ -1,4 +1,5 @@
 #include "base/number.h"
+#include "base/path.h"
 #include "io/array.h"
 
 #include <string.h>
@@ -42,4 +43,17 @@ void be_csv_write_text(be_output *output, const char *text) {
 void be_csv_write_floats(be_output *output, const float *values, size_t count) {
     for (size_t i = 0; i < count; i++)
         be_output_print(output, i > 0 ? ",%.9g" : "%.9g", (double)values[i]);
+}
+
+be_status be_array_save(const char *path, const float *values, size_t rows, size_t columns) {
+    be_output *output;
+    BE_TRY(be_output_open(path, &output));
+    bool is_csv = be_path_has_extension(path, ".csv");
+    if (!is_csv)
+        be_npy_write(output, values, rows, columns);
+    for (size_t row = 0; is_csv && row < rows; row++) {
+        be_csv_write_floats(output, values + row * columns, columns);
+        be_output_write(output, "\n", 1);
+    }
+    return be_output_finish(output, BE_OK);
 }

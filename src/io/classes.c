@@ -38,10 +38,7 @@ static be_status spell(be_buffer *spelling, be_text label) {
     if (!is_all_digits(label) && be_parse_real(label.data, label.length, &number))
         label = (be_text){canonical, be_format(canonical, sizeof canonical, "%.15g", number + 0.0)};
     spelling->size = 0;
-    BE_TRY(be_append_utf8(spelling, label.data, label.length));
-    for (char *c = spelling->data; c < be_buffer_end(spelling); c++)
-        if ((unsigned char)*c < ' ' || *c == '\x7f')
-            *c = ' ';
+    BE_TRY(be_append_printable(spelling, label.data, label.length));
     return be_buffer_terminate(spelling);
 }
 

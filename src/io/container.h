@@ -14,7 +14,14 @@
 
 enum { BE_NAME_SIZE = 16, BE_MAX_SECTIONS = 64, BE_SECTION_ALIGNMENT = 64 };
 
-typedef enum be_kind { BE_KIND_ANY, BE_KIND_CORPUS, BE_KIND_SSI_MODEL, BE_KIND_CHECKPOINT } be_kind;
+typedef enum be_kind {
+    BE_KIND_ANY,
+    BE_KIND_CORPUS,
+    BE_KIND_SSI_MODEL,
+    BE_KIND_CHECKPOINT,
+    BE_KIND_GLVQ_MODEL,
+    BE_KIND_EYE_MODEL
+} be_kind;
 
 typedef struct be_kind_info {
     const char *name;

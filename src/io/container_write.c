@@ -21,6 +21,8 @@ be_kind_info be_kind_describe(be_kind kind) {
         [BE_KIND_CORPUS] = {"corpus", 1},
         [BE_KIND_SSI_MODEL] = {"ssi model", 1},
         [BE_KIND_CHECKPOINT] = {"checkpoint", 1},
+        [BE_KIND_GLVQ_MODEL] = {"glvq model", 1},
+        [BE_KIND_EYE_MODEL] = {"eye model", 1},
     };
     return (size_t)kind < BE_COUNT(KINDS) ? KINDS[kind] : (be_kind_info){0};
 }

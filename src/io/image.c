@@ -1,5 +1,6 @@
 #include "io/image.h"
 
+#include <math.h>
 #include <string.h>
 
 #define MAX_FILE_SIZE ((size_t)4 << 30)
@@ -54,6 +55,37 @@ be_status be_image_orient(be_image *image, unsigned orientation) {
     return BE_OK;
 }
 
+static void copy_as_rgb(const be_image *from, unsigned char *rgb) {
+    size_t pixels = from->width * from->height;
+    double low = 0, high = from->depth == BE_DEPTH_8 ? 255 : from->depth == BE_DEPTH_16 ? 65535 : 0;
+    for (size_t i = 0; from->depth == BE_DEPTH_FLOAT && i < pixels * from->channels; i++) {
+        double value = be_image_sample(from, i);
+        low = isfinite(value) ? fmin(low, value) : low;
+        high = isfinite(value) ? fmax(high, value) : high;
+    }
+    double scale = high > low ? 255 / (high - low) : 0;
+    for (size_t i = 0; i < 3 * pixels; i++) {
+        double value =
+            be_image_sample(from, i / 3 * from->channels + (from->channels >= 3 ? i % 3 : 0));
+        rgb[i] = isfinite(value) ? (unsigned char)((value - low) * scale + 0.5) : 0;
+    }
+}
+
+be_status be_image_to_rgb(const be_image *image, be_image **copy) {
+    be_image own;
+    *copy = NULL;
+    BE_TRY(be_image_adopt(&own, image));
+    BE_TRY(BE_NEW(*copy, 1));
+    be_status status = be_image_allocate(*copy, own.width, own.height, 3, BE_DEPTH_8);
+    if (status == BE_OK) {
+        copy_as_rgb(&own, (*copy)->pixels);
+    } else {
+        be_image_destroy(*copy);
+        *copy = NULL;
+    }
+    return status;
+}
+
 typedef be_status decoder(be_bytes file, be_image *image);
 
 static decoder *find_decoder(be_bytes head) {
@@ -73,6 +105,17 @@ static decoder *find_decoder(be_bytes head) {
     bool is_pnm = head.size > 2 && head.data[0] == 'P' && head.data[1] >= '1' &&
                   head.data[1] <= '6' && (head.data[2] <= ' ' || head.data[2] == '#');
     return is_pnm ? be_decode_pnm : NULL;
+}
+
+be_status be_file_is_image(const char *path, bool *is_image) {
+    be_stream *stream = NULL;
+    be_bytes head;
+    be_status status = be_stream_open(path, &stream);
+    if (status == BE_OK)
+        status = be_stream_peek(stream, 4, &head);
+    *is_image = status == BE_OK && find_decoder(head);
+    be_stream_close(stream);
+    return status;
 }
 
 static be_status decode_stream(be_stream *stream, be_buffer *file, be_image *image) {

@@ -27,6 +27,19 @@ be_status be_image_allocate(be_image *image, size_t width, size_t height, size_t
 /* Copies a caller's struct, and checks it. */
 be_status be_image_adopt(be_image *ours, const be_image *theirs);
 
+/* Whether a file starts as an image does. */
+be_status be_file_is_image(const char *path, bool *is_image);
+
+/* A copy of 8-bit colour, without alpha. Floats are stretched over their range. */
+be_status be_image_to_rgb(const be_image *image, be_image **copy);
+
+static inline double be_image_sample(const be_image *image, size_t index) {
+    if (image->depth == BE_DEPTH_FLOAT)
+        return ((const float *)image->pixels)[index];
+    return image->depth == BE_DEPTH_8 ? ((const uint8_t *)image->pixels)[index]
+                                      : ((const uint16_t *)image->pixels)[index];
+}
+
 /* Turns an image upright, given its EXIF or TIFF orientation. */
 be_status be_image_orient(be_image *image, unsigned orientation);
 

@@ -96,6 +96,15 @@ static be_status copy_sample(const be_samples *from, size_t sample, be_owned_sam
                : BE_OK;
 }
 
+be_status be_samples_pick(const be_samples *samples, size_t count, be_samples **picked) {
+    be_owned_samples *made;
+    be_shuffle order = be_shuffle_make(samples->count, 0, 0);
+    be_status status = be_samples_create(samples, &made);
+    for (size_t place = 0; status == BE_OK && place < count; place++)
+        status = copy_sample(samples, be_shuffle_at(&order, place), made);
+    return be_samples_finish(made, status, picked);
+}
+
 static be_status deal(const be_samples *samples, double share, uint64_t seed, size_t *quotas,
                       be_owned_samples *sides[2]) {
     BE_TRY(be_samples_create(samples, &sides[0]));

@@ -28,6 +28,9 @@ be_status be_samples_finish(be_owned_samples *made, be_status status, be_samples
 /* Copies a caller's struct, and checks it. */
 be_status be_samples_adopt(be_samples *ours, const be_samples *theirs);
 
+/* Copies `count` of the samples, always the same ones, spread at random over all. */
+be_status be_samples_pick(const be_samples *samples, size_t count, be_samples **picked);
+
 /* Where a table's columns go. */
 typedef struct be_columns {
     size_t width;

@@ -7,6 +7,7 @@
 #ifndef BE_KERNELS_KERNELS_H
 #define BE_KERNELS_KERNELS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -31,6 +32,18 @@ typedef struct be_sparse_op {
  */
 typedef void be_sparse_fn(const be_matrix *matrix, be_sparse_op *ops, size_t count);
 
+enum {
+    BE_DENSE_UNIT = 16, /* The lengths of dense rows and vectors are multiples of this. */
+    BE_TILE_ROWS = 4
+};
+
+enum { BE_DIRECTIONS = 8, BE_HALF_CELL = 3 };
+
+/* The floats from one vector's results to the next's, for a matrix of this many rows. */
+static inline size_t be_tile_stride(size_t rows) {
+    return (rows + BE_TILE_ROWS - 1) / BE_TILE_ROWS * BE_TILE_ROWS;
+}
+
 typedef struct be_kernels {
     const char *name;
     /* dense += weight * matrix[row], for each row of each operation in order */
@@ -45,6 +58,26 @@ typedef struct be_kernels {
     float (*squared_distance)(const float *row, const float *other, size_t length);
     /* row += scale * other */
     void (*add)(float *row, float scale, const float *other, size_t length);
+
+    /* results[v][r] = |matrix[r] - vectors[v]|^2; see be_tile_stride */
+    void (*distances)(const be_matrix *matrix, const float *const *vectors, size_t count,
+                      float *results);
+    /* results[v][r] = matrix[r] . vectors[v], and unless it is NULL squares[r] = |matrix[r]|^2.
+     * Faster than distances, but expanding them loses digits where a pair lies close. */
+    void (*products)(const be_matrix *matrix, const float *const *vectors, size_t count,
+                     float *results, float *squares);
+    /* values = max(0, squares + square - 2 values) */
+    void (*expand_products)(float *values, const float *squares, float square, size_t count);
+    /* The place of the first least of some values, none of them negative */
+    size_t (*find_least)(const float *values, size_t count);
+    /* row += step * (target - row), for a dense row */
+    void (*approach)(float *row, float step, const float *target, size_t length);
+
+    /* Histograms of the gradients in `count` squares of BE_HALF_CELL pixels, side by side. `pixels`
+     * starts one above and one to the left of the first. */
+    void (*sum_gradients)(const float *pixels, size_t stride, size_t count, float *sums);
+    /* blend = rows[0] + 3 rows[1] + 3 rows[2] + rows[3], or its square root */
+    void (*blend_four)(float *blend, const float *const rows[4], size_t length, bool takes_root);
 } be_kernels;
 
 /* The table in use; see be_instruction_set. */

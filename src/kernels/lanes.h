@@ -26,6 +26,7 @@
 #define KERNELS_TABLE be_kernels_neon
 #define KERNELS_NAME "neon"
 #else
+#include <emmintrin.h>
 #define LANES 4
 #define KERNELS_TABLE be_kernels_sse2
 #define KERNELS_NAME "sse2"
@@ -131,13 +132,25 @@ INLINE void store_half(float *place, lanes value) {
 }
 #endif
 
+INLINE quad fold_lanes(lanes value) {
+#if LANES == 16
+    __m256 half = _mm512_castps512_ps256(value) + _mm512_extractf32x8_ps(value, 1);
+    return _mm256_castps256_ps128(half) + _mm256_extractf128_ps(half, 1);
+#elif LANES == 8
+    return _mm256_castps256_ps128(value) + _mm256_extractf128_ps(value, 1);
+#else
+    return value;
+#endif
+}
+
 INLINE float sum_lanes(lanes value) {
-    quad quads[LANES / 4];
-    memcpy(quads, &value, sizeof value);
-    quad sum = quads[0];
-    for (int i = 1; i < LANES / 4; i++)
-        sum += quads[i];
+    quad sum = fold_lanes(value);
     return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
+
+/* One more term of a squared distance, or of a dot product. */
+INLINE lanes add_term(bool is_distance, lanes a, lanes b, lanes sum) {
+    return is_distance ? multiply_add(a - b, a - b, sum) : multiply_add(a, b, sum);
 }
 
 #endif

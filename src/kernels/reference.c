@@ -3,6 +3,9 @@
 
 #include <besteffort/view.h>
 
+#include <math.h>
+#include <string.h>
+
 static void add(float *row, float scale, const float *other, size_t length) {
     for (size_t i = 0; i < length; i++)
         be_store(&row[i], be_load(&row[i]) + scale * be_load(&other[i]));
@@ -36,7 +39,7 @@ static void block_margins(float *margins, float *difference, const float *query,
 static float dot(const float *row, const float *other, size_t length) {
     float sum = 0;
     for (size_t i = 0; i < length; i++)
-        sum += be_load(&row[i]) * other[i];
+        sum += be_load(&row[i]) * be_load(&other[i]);
     return sum;
 }
 
@@ -49,6 +52,73 @@ static float squared_distance(const float *row, const float *other, size_t lengt
     return sum;
 }
 
+static void distances(const be_matrix *matrix, const float *const *vectors, size_t count,
+                      float *results) {
+    for (size_t v = 0; v < count; v++)
+        for (size_t r = 0; r < matrix->rows; r++)
+            results[v * be_tile_stride(matrix->rows) + r] =
+                squared_distance(matrix->values + r * matrix->stride, vectors[v], matrix->columns);
+}
+
+static void products(const be_matrix *matrix, const float *const *vectors, size_t count,
+                     float *results, float *squares) {
+    for (size_t r = 0; r < matrix->rows; r++) {
+        const float *row = matrix->values + r * matrix->stride;
+        for (size_t v = 0; v < count; v++)
+            results[v * be_tile_stride(matrix->rows) + r] = dot(row, vectors[v], matrix->columns);
+        if (squares)
+            squares[r] = dot(row, row, matrix->columns);
+    }
+}
+
+static void expand_products(float *values, const float *squares, float square, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        float distance = (squares[i] + square) - 2 * values[i];
+        values[i] = distance < 0 ? 0 : distance;
+    }
+}
+
+static size_t find_least(const float *values, size_t count) {
+    size_t least = 0;
+    for (size_t i = 1; i < count; i++)
+        if (values[i] < values[least])
+            least = i;
+    return least;
+}
+
+static void approach(float *row, float step, const float *target, size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        float value = be_load(&row[i]);
+        be_store(&row[i], value + step * (target[i] - value));
+    }
+}
+
+/* A gradient is the sum of one vector along an axis and one along the diagonal next to it. */
+static void add_gradient(float across, float down, float *histogram) {
+    size_t axis = fabsf(across) >= fabsf(down) ? (across >= 0 ? 0 : 4) : (down >= 0 ? 2 : 6);
+    size_t diagonal = down >= 0 ? (across >= 0 ? 1 : 3) : (across >= 0 ? 7 : 5);
+    histogram[axis] += fabsf(fabsf(across) - fabsf(down));
+    histogram[diagonal] += (float)M_SQRT2 * fminf(fabsf(across), fabsf(down));
+}
+
+static void sum_gradients(const float *pixels, size_t stride, size_t count, float *sums) {
+    memset(sums, 0, count * BE_DIRECTIONS * sizeof *sums);
+    for (size_t y = 1; y <= BE_HALF_CELL; y++) {
+        for (size_t x = 1; x <= count * BE_HALF_CELL; x++) {
+            const float *pixel = pixels + y * stride + x;
+            add_gradient(pixel[1] - pixel[-1], pixel[stride] - *(pixel - stride),
+                         sums + (x - 1) / BE_HALF_CELL * BE_DIRECTIONS);
+        }
+    }
+}
+
+static void blend_four(float *blend, const float *const rows[4], size_t length, bool takes_root) {
+    for (size_t i = 0; i < length; i++) {
+        float sum = (rows[0][i] + rows[3][i]) + 3 * (rows[1][i] + rows[2][i]);
+        blend[i] = takes_root ? sqrtf(sum) : sum;
+    }
+}
+
 const be_kernels be_kernels_reference = {
     .name = "reference",
     .gather = gather,
@@ -57,4 +127,11 @@ const be_kernels be_kernels_reference = {
     .dot = dot,
     .squared_distance = squared_distance,
     .add = add,
+    .distances = distances,
+    .products = products,
+    .expand_products = expand_products,
+    .find_least = find_least,
+    .approach = approach,
+    .sum_gradients = sum_gradients,
+    .blend_four = blend_four,
 };

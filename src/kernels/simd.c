@@ -1,4 +1,6 @@
 /* The SIMD kernels, compiled once for each instruction set. */
+#include "kernels/dense_simd.h"
+#include "kernels/gradient_simd.h"
 #include "kernels/lanes.h"
 #include "kernels/sparse_simd.h"
 
@@ -16,10 +18,6 @@ static void block_margins(float *margins, float *difference, const float *query,
             *(const quad *)(query + low) * low_half + *(const quad *)(query + high) * high_half;
         margins[block] = (sum[0] + sum[2]) + (sum[1] + sum[3]);
     }
-}
-
-INLINE lanes add_term(bool distance, lanes a, lanes b, lanes sum) {
-    return distance ? multiply_add(a - b, a - b, sum) : multiply_add(a, b, sum);
 }
 
 INLINE float sum_terms(bool distance, const float *row, const float *other, size_t length) {
@@ -68,4 +66,11 @@ const be_kernels KERNELS_TABLE = {
     .dot = dot,
     .squared_distance = squared_distance,
     .add = add,
+    .distances = distances,
+    .products = products,
+    .expand_products = expand_products,
+    .find_least = find_least,
+    .approach = approach,
+    .sum_gradients = sum_gradients,
+    .blend_four = blend_four,
 };

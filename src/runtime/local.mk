@@ -4,6 +4,8 @@ libcore_la_SOURCES += \
 	%D%/converge.c \
 	%D%/cpus.c \
 	%D%/cpus.h \
+	%D%/describe.c \
+	%D%/describe.h \
 	%D%/gate.c \
 	%D%/gate.h \
 	%D%/iterate.c \

@@ -1,6 +1,7 @@
 /* Sets up SSI's training, runs it, and makes a model of the result. */
 #include "base/hash.h"
 #include "base/number.h"
+#include "runtime/describe.h"
 #include "ssi/validate.h"
 
 #include <inttypes.h>
@@ -101,22 +102,12 @@ static be_status evaluate(be_run *run, void *user, double *accuracy) {
     return be_validate(&((trainer *)user)->validator, run, accuracy);
 }
 
-/* Only what shapes the weights. Batch 1 gives the same ones in any mode, so it names none. */
 static json_t *describe_training(const trainer *self) {
-    const be_options *options = be_run_options(self->run);
-    const be_progress *progress = be_run_progress(self->run);
-    bool is_exact = options->batch == 1;
-    return json_pack("{sssssIsIsfsfsfsIsIsbsIsIsIsIsf}", "mode",
-                     is_exact ? "in order" : be_mode_name(options->mode), "mitigate",
-                     be_mitigation_name(is_exact ? BE_MITIGATE_NONE : options->mitigation), "batch",
-                     (json_int_t)options->batch, "seed", (json_int_t)options->seed, "rate",
-                     options->rate, "drop_write", self->options.drop_write, "drop_share",
-                     options->drop_share, "drop_settled", (json_int_t)options->drop_settled,
-                     "patience", (json_int_t)options->patience, "from_another_model",
-                     self->options.initial != NULL, "links", (json_int_t)self->links->count,
-                     "validation_links", (json_int_t)self->options.validation->count, "epochs",
-                     (json_int_t)progress->epochs, "iterations", (json_int_t)progress->iterations,
-                     "accuracy", progress->quality);
+    return be_describe_run(self->run,
+                           json_pack("{sfsbsIsI}", "drop_write", self->options.drop_write,
+                                     "from_another_model", self->options.initial != NULL, "links",
+                                     (json_int_t)self->links->count, "validation_links",
+                                     (json_int_t)self->options.validation->count));
 }
 
 static be_status take_model(const trainer *self, be_ssi_model *model) {

@@ -4,6 +4,9 @@
 
 #include <besteffort/corpus.h>
 #include <besteffort/dataset.h>
+#include <besteffort/eyes.h>
+#include <besteffort/features.h>
+#include <besteffort/glvq.h>
 #include <besteffort/image.h>
 #include <besteffort/run.h>
 #include <besteffort/samples.h>

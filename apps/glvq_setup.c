@@ -1,0 +1,152 @@
+#include "glvq_setup.h"
+
+#include "base/number.h"
+#include "io/classes.h"
+
+#include <limits.h>
+#include <string.h>
+
+const option_spec GLVQ_OPTIONS[] = {
+    LABELS_OPTION,
+    {"prototypes", "N", "Prototypes for each class (default: up to 64, by the class's size)",
+     SETTING},
+    {"class-prototypes", "CLASS=N,...", "Other numbers for some classes", SETTING},
+    {"class-weights", "CLASS=X,...", "Weights of classes, where not 1; or 'balanced'", SETTING},
+    {"standardize", NULL, "Give every feature the same spread (default: if that clearly helps)",
+     SETTING},
+    {"no-standardize", NULL, "Leave the features' spreads as they are", SETTING},
+    {"steepness", "X", "The higher, the more only samples near a border count (default: 7)",
+     SETTING},
+    {"valid", "FILE", "Measure accuracy on these samples (default: on training samples)",
+     INPUT_FILE},
+    {"valid-labels", "FILE", "Their labels, if they are apart", INPUT_FILE},
+    {"init", "MODEL", "Start from this model's prototypes", INPUT_FILE},
+    {"init-prototypes", "FILE", "Start from this table of labelled prototypes", INPUT_FILE},
+    {0},
+};
+
+typedef be_status class_value_fn(glvq_setup *setup, const char *option, size_t label,
+                                 const char *value);
+
+static be_status take_count(glvq_setup *setup, const char *option, size_t label,
+                            const char *value) {
+    return be_option_count(option, value, 1, BE_GLVQ_MAX_PROTOTYPES,
+                           &setup->class_prototypes[label]);
+}
+
+static be_status take_weight(glvq_setup *setup, const char *option, size_t label,
+                             const char *value) {
+    return be_option_real(option, value, BE_RANGE_ANY, &setup->class_weights[label]);
+}
+
+/* A class's name may hold commas, so an entry ends at the first comma after its equals sign. */
+static be_status read_entries(glvq_setup *setup, const char *option, const char *list,
+                              be_labels *classes, class_value_fn *take) {
+    while (*list) {
+        const char *sign = strchr(list, '=');
+        if (!sign)
+            return BE_FAIL(BE_ERROR_ARGUMENT, "--%s takes CLASS=VALUE,..., not '%s'", option, list);
+        if (be_labels_add(classes, be_text_trim((be_text){list, (size_t)(sign - list)})) != BE_OK)
+            return BE_FAIL(BE_ERROR_ARGUMENT, "--%s: %s", option, be_last_error());
+        char value[64];
+        size_t length = strcspn(sign + 1, ",");
+        be_format(value, sizeof value, "%.*s", (int)length, sign + 1);
+        BE_TRY(
+            take(setup, option, ((const uint32_t *)be_buffer_end(&classes->numbers))[-1], value));
+        list = sign + 1 + length + (sign[1 + length] == ',');
+    }
+    return BE_OK;
+}
+
+static be_status read_class_list(glvq_setup *setup, const char *option, const char *list,
+                                 class_value_fn *take) {
+    be_labels classes = {0};
+    be_status status =
+        be_labels_close(&classes, setup->samples->class_names, setup->samples->classes);
+    if (status == BE_OK)
+        status = read_entries(setup, option, list, &classes, take);
+    be_labels_free(&classes);
+    return status;
+}
+
+static be_status read_class_options(const invocation *call, glvq_setup *setup) {
+    const char *counts = get_text(call, "class-prototypes");
+    const char *weights = get_text(call, "class-weights");
+    size_t classes = setup->samples->classes;
+    if (counts) {
+        BE_TRY(BE_NEW(setup->class_prototypes, classes));
+        setup->options.class_prototypes = setup->class_prototypes;
+        BE_TRY(read_class_list(setup, "class-prototypes", counts, take_count));
+    }
+    setup->options.balanced = weights && strcmp(weights, "balanced") == 0;
+    if (!weights || setup->options.balanced)
+        return BE_OK;
+    BE_TRY(BE_NEW(setup->class_weights, classes));
+    setup->options.class_weights = setup->class_weights;
+    for (size_t c = 0; c < classes; c++)
+        setup->class_weights[c] = 1;
+    return read_class_list(setup, "class-weights", weights, take_weight);
+}
+
+static be_status read_settings(const invocation *call, be_glvq_options *options) {
+    bool yes = get_text(call, "standardize"), no = get_text(call, "no-standardize");
+    if (yes && no)
+        return BE_FAIL(BE_ERROR_ARGUMENT,
+                       "--standardize and --no-standardize contradict each other");
+    if (get_text(call, "valid-labels") && !get_text(call, "valid"))
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--valid-labels applies to --valid");
+    options->standardize = yes ? BE_YES : no ? BE_NO : BE_AUTO;
+    BE_TRY(get_count(call, "prototypes", 1, BE_GLVQ_MAX_PROTOTYPES, &options->prototypes));
+    return get_real(call, "steepness", BE_RANGE_POSITIVE, &options->steepness);
+}
+
+static be_status check_classes(const be_samples_recipe *recipe, const be_samples *samples) {
+    char place[PATH_MAX + 64];
+    if (samples->label_column > 0 && !recipe->labels)
+        be_format(place, sizeof place, "%s: column %zu", recipe->path, samples->label_column);
+    else
+        be_format(place, sizeof place, "%s", recipe->labels ? recipe->labels : recipe->path);
+    if (samples->classes == 1)
+        return BE_FAIL(BE_ERROR_INPUT,
+                       "%s: every row has the one class '%s'; training needs at least two", place,
+                       samples->class_names[0]);
+    if (samples->count >= 20 && 2 * samples->classes > samples->count && !recipe->like)
+        be_note("%s: has %zu classes in %zu rows; if those are not the labels, give --label-column "
+                "or --labels",
+                place, samples->classes, samples->count);
+    return BE_OK;
+}
+
+be_status load_glvq(const invocation *call, glvq_setup *setup) {
+    *setup = (glvq_setup){.options.size = sizeof setup->options};
+    BE_TRY(read_settings(call, &setup->options));
+    be_samples_recipe data = {.path = call->operands[0], .labels = get_text(call, "labels")};
+    if (get_text(call, "init")) {
+        BE_TRY(be_glvq_model_open(get_text(call, "init"), &setup->initial));
+        data.like = be_glvq_model_prototypes(setup->initial);
+    }
+    BE_TRY(read_table(call, data, &setup->samples));
+    BE_TRY(check_classes(&data, setup->samples));
+    be_samples_recipe valid = {.path = get_text(call, "valid"),
+                               .labels = get_text(call, "valid-labels"),
+                               .like = setup->samples};
+    if (valid.path)
+        BE_TRY(read_table(call, valid, &setup->validation));
+    be_samples_recipe start = {
+        .size = sizeof start, .path = get_text(call, "init-prototypes"), .like = setup->samples};
+    if (start.path)
+        BE_TRY(be_samples_read(&start, &setup->start));
+    setup->options.validation = setup->validation;
+    setup->options.start = setup->start;
+    setup->options.initial = setup->initial;
+    return read_class_options(call, setup);
+}
+
+void release_glvq(glvq_setup *setup) {
+    be_samples_destroy(setup->samples);
+    be_samples_destroy(setup->validation);
+    be_samples_destroy(setup->start);
+    be_glvq_model_destroy(setup->initial);
+    free(setup->class_prototypes);
+    free(setup->class_weights);
+}

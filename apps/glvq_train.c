@@ -1,0 +1,42 @@
+#include "glvq_setup.h"
+#include "training.h"
+
+static be_status train(invocation *call, glvq_setup *setup, be_glvq_model **model) {
+    training job;
+    BE_TRY(begin_training(call, &job));
+    BE_TRY(load_glvq(call, setup));
+    if (!setup->validation && !call->quiet)
+        be_note("accuracy is measured on training samples; --valid FILE measures it on others");
+    be_status status = be_glvq_train(setup->samples, &setup->options, &job.options, model);
+    const be_progress *progress = *model ? be_glvq_model_progress(*model) : NULL;
+    BE_TRY(end_training(&job, status, progress));
+    BE_TRY(be_glvq_model_save(*model, call->output));
+    return report_training(call, &job, progress);
+}
+
+static be_status run(invocation *call) {
+    glvq_setup setup = {0};
+    be_glvq_model *model = NULL;
+    be_status status = train(call, &setup, &model);
+    be_glvq_model_destroy(model);
+    release_glvq(&setup);
+    return status;
+}
+
+const command glvq_train_command = {
+    .name = "glvq train",
+    .operands = "DATA",
+    .summary = "Train a nearest-prototype classifier on a table",
+    .details =
+        "DATA is CSV or the like, .npy, LIBSVM or IDX. An epoch is one pass over it. The "
+        "defaults are 15 to 60 epochs, by its size, in batches of 4 to 64, by the model's, at "
+        "a rate that falls to zero from 0.175 / steepness.",
+    .example = "besteffort glvq train digits.csv --prototypes 8 -o digits.model",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .file_operands = 1,
+    .output = PRODUCT_FILE,
+    .output_help = "The model to write",
+    .options = {GLVQ_OPTIONS, TABLE_OPTIONS, TRAINING_OPTIONS},
+    .run = run,
+};

@@ -1,0 +1,11 @@
+/* The images that a command is given: files, and the images in any folders. */
+#ifndef BE_APPS_IMAGE_LIST_H
+#define BE_APPS_IMAGE_LIST_H
+
+#include "base/string_list.h"
+#include "command.h"
+
+/* From the operand `first` on. Refuses an output that is one of them. */
+be_status list_images(const invocation *call, size_t first, be_strings *paths);
+
+#endif

@@ -1,0 +1,72 @@
+/* A model in memory. */
+#include "glvq/model.h"
+
+#include <string.h>
+
+be_status be_glvq_model_create(const be_samples *like, be_glvq_model **model) {
+    BE_TRY(BE_NEW(*model, 1));
+    be_glvq_model *self = *model;
+    self->classes = like->classes;
+    BE_TRY(be_scaling_create(&self->scaling, like->features));
+    BE_TRY(BE_NEW(self->class_starts, like->classes + 1));
+    BE_TRY(be_samples_create(like, &self->prototypes));
+    return be_samples_seal(self->prototypes);
+}
+
+be_status be_glvq_model_allocate(be_glvq_model *model) {
+    size_t rows = model->class_starts[model->classes], columns = model->scaling.columns;
+    model->weights = (be_matrix){NULL, rows, columns, columns};
+    return BE_NEW(model->weights.values, rows * columns);
+}
+
+be_status be_glvq_model_seal(be_glvq_model *model) {
+    be_buffer *values = &model->prototypes->values, *labels = &model->prototypes->labels.numbers;
+    size_t row_size = model->scaling.features * sizeof(float);
+    values->size = labels->size = 0;
+    BE_TRY(be_buffer_reserve(values, model->weights.rows * row_size));
+    for (uint32_t label = 0; label < model->classes; label++) {
+        for (size_t row = model->class_starts[label]; row < model->class_starts[label + 1]; row++) {
+            be_scaling_undo(&model->scaling, model->weights.values + row * model->weights.stride,
+                            (float *)be_buffer_end(values));
+            values->size += row_size;
+            BE_TRY(be_buffer_append(labels, &label, sizeof label));
+        }
+    }
+    return be_samples_seal(model->prototypes);
+}
+
+void be_glvq_model_destroy(be_glvq_model *model) {
+    if (!model)
+        return;
+    be_scaling_free(&model->scaling);
+    free(model->class_starts);
+    free(model->weights.values);
+    be_samples_destroy((be_samples *)model->prototypes);
+    json_decref(model->training);
+    free(model);
+}
+
+const be_samples *be_glvq_model_prototypes(const be_glvq_model *model) {
+    return &model->prototypes->shown;
+}
+
+const be_progress *be_glvq_model_progress(const be_glvq_model *model) {
+    return model->is_trained_here ? &model->progress : NULL;
+}
+
+be_status be_glvq_adopt_samples(const be_glvq_model *model, const be_samples *given,
+                                bool needs_labels, be_samples *samples) {
+    const be_samples *own = be_glvq_model_prototypes(model);
+    BE_TRY(be_samples_adopt(samples, given));
+    if (samples->features != own->features)
+        return BE_FAIL(BE_ERROR_INPUT, "the samples have %zu features, but the model has %zu",
+                       samples->features, own->features);
+    if (!needs_labels)
+        return BE_OK;
+    if (!samples->labels || samples->count == 0)
+        return BE_FAIL(BE_ERROR_INPUT, "there are no labelled samples");
+    bool agree = samples->classes == own->classes;
+    for (size_t c = 0; agree && c < own->classes; c++)
+        agree = strcmp(samples->class_names[c], own->class_names[c]) == 0;
+    return agree ? BE_OK : BE_FAIL(BE_ERROR_INPUT, "the samples' classes are not the model's");
+}

@@ -1,0 +1,40 @@
+#ifndef BE_GLVQ_MODEL_H
+#define BE_GLVQ_MODEL_H
+
+#include "glvq/scaling.h"
+#include "io/container.h"
+#include "io/samples.h"
+
+#include <besteffort/glvq.h>
+
+struct be_glvq_model {
+    be_scaling scaling;
+    size_t classes;
+    uint32_t *class_starts; /* Prototypes are in order of class. One more than there are classes. */
+    be_matrix weights;      /* A row for each prototype, scaled. */
+    be_owned_samples *prototypes;
+    json_t *training; /* What shaped the weights. */
+    bool is_trained_here;
+    be_progress progress;
+};
+
+/* A model with the features and classes of `like`, and no prototypes yet. Destroy whatever the
+ * status. */
+be_status be_glvq_model_create(const be_samples *like, be_glvq_model **model);
+/* Follows the filling of `class_starts`. */
+be_status be_glvq_model_allocate(be_glvq_model *model);
+/* Follows a change of the weights: works out the prototypes that users see. */
+be_status be_glvq_model_seal(be_glvq_model *model);
+
+/* Copies a caller's samples, and fails unless they have the model's features and, where they are
+ * labelled, its classes. */
+be_status be_glvq_adopt_samples(const be_glvq_model *model, const be_samples *given,
+                                bool needs_labels, be_samples *samples);
+
+/* A file may hold several models, whose sections differ by a prefix. Storing gives the model's
+ * description, or NULL if memory ran out. */
+json_t *be_glvq_model_store(const be_glvq_model *model, be_writer *writer, const char *prefix);
+be_status be_glvq_model_load(const be_container *file, const char *prefix, json_t *meta,
+                             be_glvq_model **model);
+
+#endif

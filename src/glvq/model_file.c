@@ -1,0 +1,166 @@
+/* A model's file; docs/file-formats.md gives the layout. */
+#include "base/number.h"
+#include "glvq/model.h"
+
+#include <math.h>
+#include <string.h>
+
+static void store_section(be_writer *writer, const char *prefix, const char *name,
+                          const void *bytes, size_t size) {
+    char full[BE_NAME_SIZE];
+    be_format(full, sizeof full, "%s%s", prefix, name);
+    be_writer_section(writer, full, bytes, size);
+}
+
+json_t *be_glvq_model_store(const be_glvq_model *model, be_writer *writer, const char *prefix) {
+    const be_samples *shown = be_glvq_model_prototypes(model);
+    const be_buffer *names = &model->prototypes->feature_names.text;
+    size_t row_size = shown->features * sizeof(float);
+    store_section(writer, prefix, "names", names->data, names->size);
+    store_section(writer, prefix, "offsets", model->scaling.offsets, row_size);
+    store_section(writer, prefix, "scales", model->scaling.scales, row_size);
+    store_section(writer, prefix, "weights", NULL, 0);
+    for (size_t row = 0; row < model->weights.rows; row++)
+        be_writer_append(writer, model->weights.values + row * model->weights.stride, row_size);
+    json_t *classes = json_array(), *counts = json_array();
+    int failed = 0;
+    for (size_t c = 0; c < model->classes; c++) {
+        failed |= json_array_append_new(classes, json_string(shown->class_names[c]));
+        failed |= json_array_append_new(
+            counts, json_integer(model->class_starts[c + 1] - model->class_starts[c]));
+    }
+    json_t *meta =
+        json_pack("{sIsososbs{ss?sIsbsI}so}", "features", (json_int_t)shown->features, "classes",
+                  classes, "prototypes", counts, "standardized", model->scaling.is_standardized,
+                  "layout", "label_name", shown->label_name, "label_column",
+                  (json_int_t)shown->label_column, "sparse", shown->is_sparse, "first_index",
+                  (json_int_t)shown->first_index, "training", json_deep_copy(model->training));
+    if (failed)
+        json_decref(meta);
+    return failed ? NULL : meta;
+}
+
+be_status be_glvq_model_save(const be_glvq_model *model, const char *path) {
+    be_writer *writer;
+    BE_TRY(be_writer_open(path, BE_KIND_GLVQ_MODEL, &writer));
+    return be_writer_finish(writer, be_writer_meta(writer, be_glvq_model_store(model, writer, "")));
+}
+
+typedef struct loader {
+    const be_container *file;
+    const char *prefix;
+    json_t *classes, *counts, *training;
+    int is_standardized;
+    be_samples like;
+    const char **names; /* Of the classes, then the features. */
+} loader;
+
+static be_status read_description(loader *self, json_t *meta) {
+    json_int_t features, label_column, first_index;
+    json_t *label_name;
+    int is_sparse;
+    if (json_unpack(meta, "{sIsososbs{sosIsbsI}so}", "features", &features, "classes",
+                    &self->classes, "prototypes", &self->counts, "standardized",
+                    &self->is_standardized, "layout", "label_name", &label_name, "label_column",
+                    &label_column, "sparse", &is_sparse, "first_index", &first_index, "training",
+                    &self->training) != 0 ||
+        features < 1 || features > BE_MAX_FEATURES || json_array_size(self->classes) < 2 ||
+        json_array_size(self->classes) > BE_MAX_CLASSES)
+        return be_container_damaged(self->file, "its description is incomplete");
+    self->like = (be_samples){.features = (size_t)features,
+                              .classes = json_array_size(self->classes),
+                              .label_name = json_string_value(label_name),
+                              .label_column = (size_t)label_column,
+                              .is_sparse = is_sparse,
+                              .first_index = first_index != 0};
+    return BE_OK;
+}
+
+static be_status read_names(loader *self) {
+    be_samples *like = &self->like;
+    BE_TRY(BE_NEW(self->names, like->classes + like->features));
+    like->class_names = self->names;
+    for (size_t c = 0; c < like->classes; c++)
+        if (!(self->names[c] = json_string_value(json_array_get(self->classes, c))))
+            return be_container_damaged(self->file, "a class has no name");
+    char section[BE_NAME_SIZE];
+    const void *bytes;
+    size_t size;
+    be_format(section, sizeof section, "%snames", self->prefix);
+    BE_TRY(be_container_section(self->file, section, 1, &bytes, &size));
+    like->feature_names = size > 0 ? self->names + like->classes : NULL;
+    for (size_t i = 0, at = 0; size > 0 && i < like->features; i++) {
+        const char *name = (const char *)bytes + at, *end = memchr(name, 0, size - at);
+        if (!end)
+            return be_container_damaged(self->file, "a feature has no name");
+        self->names[like->classes + i] = name;
+        at += (size_t)(end - name) + 1;
+    }
+    return BE_OK;
+}
+
+static be_status find_floats(const loader *self, const char *name, size_t rows,
+                             const float **values) {
+    char section[BE_NAME_SIZE];
+    const void *bytes;
+    size_t count = rows * self->like.features;
+    be_format(section, sizeof section, "%s%s", self->prefix, name);
+    BE_TRY(be_container_array(self->file, section, count, sizeof(float), &bytes));
+    *values = bytes;
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite((*values)[i]))
+            return be_container_damaged(self->file, "a value is not finite");
+    return BE_OK;
+}
+
+static be_status read_values(const loader *self, be_glvq_model *model) {
+    for (size_t c = 0; c < model->classes; c++) {
+        json_int_t count = json_integer_value(json_array_get(self->counts, c));
+        if (count < 1 || count > BE_GLVQ_MAX_PROTOTYPES - model->class_starts[c])
+            return be_container_damaged(self->file, "a count of prototypes is out of range");
+        model->class_starts[c + 1] = model->class_starts[c] + (uint32_t)count;
+    }
+    size_t features = self->like.features, rows = model->class_starts[model->classes];
+    const float *offsets, *scales, *weights;
+    BE_TRY(find_floats(self, "offsets", 1, &offsets));
+    BE_TRY(find_floats(self, "scales", 1, &scales));
+    BE_TRY(find_floats(self, "weights", rows, &weights));
+    BE_TRY(be_glvq_model_allocate(model));
+    memcpy(model->scaling.offsets, offsets, features * sizeof(float));
+    memcpy(model->scaling.scales, scales, features * sizeof(float));
+    for (size_t row = 0; row < rows; row++)
+        memcpy(model->weights.values + row * model->weights.stride, weights + row * features,
+               features * sizeof(float));
+    model->scaling.is_standardized = self->is_standardized;
+    model->training = json_incref(self->training);
+    return be_glvq_model_seal(model);
+}
+
+static be_status load(loader *self, json_t *meta, be_glvq_model **model) {
+    BE_TRY(read_description(self, meta));
+    BE_TRY(read_names(self));
+    BE_TRY(be_glvq_model_create(&self->like, model));
+    return read_values(self, *model);
+}
+
+be_status be_glvq_model_load(const be_container *file, const char *prefix, json_t *meta,
+                             be_glvq_model **model) {
+    loader self = {.file = file, .prefix = prefix};
+    *model = NULL;
+    be_status status = load(&self, meta, model);
+    free(self.names);
+    if (status != BE_OK) {
+        be_glvq_model_destroy(*model);
+        *model = NULL;
+    }
+    return status;
+}
+
+be_status be_glvq_model_open(const char *path, be_glvq_model **model) {
+    be_container *file;
+    *model = NULL;
+    BE_TRY(be_container_open(path, BE_KIND_GLVQ_MODEL, &file));
+    be_status status = be_glvq_model_load(file, "", file->meta, model);
+    be_container_close(file);
+    return status;
+}

@@ -1,0 +1,251 @@
+#include "glvq/trainer.h"
+
+#include "base/hash.h"
+#include "base/number.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum { MOST_DEFAULT_PROTOTYPES = 64, MOST_TRAINING_SAMPLES_MEASURED = 5000 };
+static const double DEFAULT_STEEPNESS = 7;
+
+static size_t class_size(const be_glvq_trainer *self, size_t label) {
+    return self->member_starts[label + 1] - self->member_starts[label];
+}
+
+static be_status sort_by_class(be_glvq_trainer *self) {
+    const be_samples *samples = &self->samples;
+    if (!samples->labels || samples->count == 0 || samples->count > UINT32_MAX)
+        return BE_FAIL(BE_ERROR_INPUT, "training needs labelled samples, up to 4 billion");
+    BE_TRY(BE_NEW(self->member_starts, samples->classes + 2));
+    BE_TRY(BE_NEW(self->members, samples->count));
+    size_t *next = self->member_starts + 1, present = 0;
+    for (size_t i = 0; i < samples->count; i++)
+        present += next[samples->labels[i] + 1]++ == 0;
+    if (present < 2)
+        return BE_FAIL(BE_ERROR_INPUT, "every sample is of the class '%s'; training needs two",
+                       samples->class_names[samples->labels[0]]);
+    for (size_t c = 0; c < samples->classes; c++)
+        next[c + 1] += next[c];
+    for (uint32_t i = 0; i < samples->count; i++)
+        self->members[next[samples->labels[i]]++] = i;
+    return BE_OK;
+}
+
+static be_status count_random_prototypes(be_glvq_trainer *self) {
+    const be_glvq_options *options = &self->options;
+    uint32_t *starts = self->model->class_starts;
+    size_t capped = 0;
+    for (size_t c = 0; c < self->samples.classes; c++) {
+        size_t size = class_size(self, c);
+        size_t wanted = options->class_prototypes ? options->class_prototypes[c] : 0;
+        if (wanted == 0)
+            wanted = options->prototypes;
+        if (wanted == 0)
+            wanted = be_min((size_t)lround(sqrt((double)size) * 2 / 3), MOST_DEFAULT_PROTOTYPES);
+        if (size == 0)
+            return BE_FAIL(BE_ERROR_INPUT, "the class '%s' has no samples",
+                           self->samples.class_names[c]);
+        capped += wanted > size;
+        if (be_min(wanted, size) > BE_GLVQ_MAX_PROTOTYPES - starts[c])
+            return BE_FAIL(BE_ERROR_ARGUMENT, "a model has at most %d prototypes",
+                           BE_GLVQ_MAX_PROTOTYPES);
+        starts[c + 1] = starts[c] + (uint32_t)be_min(wanted, size);
+    }
+    if (capped > 0)
+        be_note("%zu of the %zu classes get fewer prototypes than asked: one for each sample",
+                capped, self->samples.classes);
+    self->steps.members = self->members;
+    self->steps.member_starts = self->member_starts;
+    return be_glvq_model_allocate(self->model);
+}
+
+static be_status take_given_prototypes(be_glvq_trainer *self) {
+    be_glvq_model *model = self->model;
+    be_samples start;
+    BE_TRY(be_glvq_adopt_samples(model, self->options.start, true, &start));
+    if (start.count > BE_GLVQ_MAX_PROTOTYPES)
+        return BE_FAIL(BE_ERROR_INPUT, "a model has at most %d prototypes", BE_GLVQ_MAX_PROTOTYPES);
+    model->class_starts[model->classes] = (uint32_t)start.count;
+    BE_TRY(be_glvq_model_allocate(model));
+    uint32_t row = 0;
+    for (size_t c = 0; c < model->classes; c++) {
+        for (size_t i = 0; i < start.count; i++)
+            if (start.labels[i] == c)
+                be_scaling_apply(&model->scaling, start.values + i * start.features,
+                                 model->weights.values + row++ * model->weights.stride);
+        if (row == model->class_starts[c])
+            return BE_FAIL(BE_ERROR_INPUT, "the starting prototypes have none of the class '%s'",
+                           start.class_names[c]);
+        model->class_starts[c + 1] = row;
+    }
+    return BE_OK;
+}
+
+static be_status copy_initial_model(be_glvq_trainer *self) {
+    const be_glvq_model *from = self->options.initial;
+    be_glvq_model *model = self->model;
+    be_samples checked;
+    BE_TRY(be_glvq_adopt_samples(from, &self->samples, true, &checked));
+    memcpy(model->scaling.offsets, from->scaling.offsets, checked.features * sizeof(float));
+    memcpy(model->scaling.scales, from->scaling.scales, checked.features * sizeof(float));
+    model->scaling.is_standardized = from->scaling.is_standardized;
+    memcpy(model->class_starts, from->class_starts, (model->classes + 1) * sizeof(uint32_t));
+    BE_TRY(be_glvq_model_allocate(model));
+    memcpy(model->weights.values, from->weights.values,
+           from->weights.rows * from->weights.stride * sizeof(float));
+    return BE_OK;
+}
+
+static be_status shape_model(be_glvq_trainer *self) {
+    const be_glvq_options *options = &self->options;
+    bool has_counts = options->prototypes > 0 || options->class_prototypes;
+    if (has_counts + (options->start != NULL) + (options->initial != NULL) > 1)
+        return BE_FAIL(BE_ERROR_ARGUMENT,
+                       "give only one of --prototypes, --init-prototypes and --init");
+    if (options->initial && options->standardize != BE_AUTO &&
+        (options->standardize == BE_YES) != options->initial->scaling.is_standardized)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--init keeps its model's standardisation");
+    BE_TRY(be_glvq_model_create(&self->samples, &self->model));
+    if (options->initial)
+        return copy_initial_model(self);
+    BE_TRY(be_scaling_fit(&self->model->scaling, &self->samples, options->standardize));
+    return options->start ? take_given_prototypes(self) : count_random_prototypes(self);
+}
+
+/* The heaviest class gets the full rate, so that no weight can make a step overshoot. */
+static be_status weigh_classes(be_glvq_trainer *self) {
+    const be_glvq_options *options = &self->options;
+    size_t classes = self->samples.classes;
+    BE_TRY(BE_NEW(self->class_weights, classes));
+    double heaviest = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t c = 0; c < classes; c++) {
+            double weight = options->class_weights ? options->class_weights[c] : 1;
+            if (!(weight >= 0 && isfinite(weight)))
+                return BE_FAIL(BE_ERROR_ARGUMENT, "a class's weight is negative or not finite");
+            if (class_size(self, c) == 0)
+                continue;
+            weight /= options->balanced ? (double)class_size(self, c) : 1;
+            heaviest = fmax(heaviest, weight);
+            self->class_weights[c] = heaviest > 0 ? (float)(weight / heaviest) : 0;
+        }
+    }
+    return heaviest > 0 ? BE_OK : BE_FAIL(BE_ERROR_ARGUMENT, "every class has the weight 0");
+}
+
+static be_status scale_samples(be_glvq_trainer *self) {
+    const be_samples *samples = &self->samples;
+    const be_scaling *scaling = &self->model->scaling;
+    size_t columns = scaling->columns;
+    float *values = be_allocate_untouched(samples->count, columns * sizeof *values);
+    self->steps.samples = (be_matrix){values, samples->count, columns, columns};
+    if (!values)
+        return BE_ERROR_MEMORY;
+    BE_TRY(BE_NEW(self->squares, samples->count));
+    double total = 0;
+    for (size_t i = 0; i < samples->count; i++, values += columns) {
+        be_scaling_apply(scaling, samples->values + i * samples->features, values);
+        self->squares[i] = self->steps.kernels->dot(values, values, columns);
+        total += self->squares[i];
+    }
+    self->steps.reach = (float)(total / (double)samples->count);
+    bool needs_differences;
+    BE_TRY(be_scaling_needs_differences(scaling, samples, &needs_differences));
+    self->steps.squares = needs_differences ? NULL : self->squares;
+    return BE_OK;
+}
+
+static be_status choose_validation(be_glvq_trainer *self) {
+    const be_samples *chosen = self->options.validation ? self->options.validation : &self->samples;
+    if (!self->options.validation && chosen->count > MOST_TRAINING_SAMPLES_MEASURED) {
+        BE_TRY(be_samples_pick(chosen, MOST_TRAINING_SAMPLES_MEASURED, &self->validation_copy));
+        chosen = self->validation_copy;
+    }
+    BE_TRY(be_glvq_adopt_samples(self->model, chosen, true, &self->validation));
+    return BE_NEW(self->predictions, self->validation.count);
+}
+
+be_status be_glvq_trainer_create(be_glvq_trainer *trainer, const be_samples *samples,
+                                 const be_glvq_options *options) {
+    *trainer = (be_glvq_trainer){.steps.kernels = be_kernels_active()};
+    BE_TRY(be_adopt_struct(&trainer->options, sizeof trainer->options, options, "be_glvq_options"));
+    if (trainer->options.steepness == 0)
+        trainer->options.steepness = DEFAULT_STEEPNESS;
+    if (!(trainer->options.steepness > 0 && trainer->options.steepness <= 1000))
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--steepness must be above 0 and at most 1000");
+    BE_TRY(be_samples_adopt(&trainer->samples, samples));
+    BE_TRY(sort_by_class(trainer));
+    BE_TRY(shape_model(trainer));
+    BE_TRY(weigh_classes(trainer));
+    BE_TRY(scale_samples(trainer));
+    trainer->steps.model = trainer->model;
+    trainer->steps.labels = trainer->samples.labels;
+    trainer->steps.class_weights = trainer->class_weights;
+    trainer->steps.steepness = (float)trainer->options.steepness;
+    return choose_validation(trainer);
+}
+
+void be_glvq_trainer_destroy(be_glvq_trainer *trainer) {
+    be_glvq_model_destroy(trainer->model);
+    be_samples_destroy(trainer->validation_copy);
+    free(trainer->steps.samples.values);
+    free(trainer->members);
+    free(trainer->predictions);
+    free(trainer->member_starts);
+    free(trainer->squares);
+    free(trainer->class_weights);
+}
+
+static be_status measure(be_glvq_trainer *self, be_run *run, const be_glvq_model *model,
+                         double *accuracy) {
+    BE_TRY(be_run_read_table(run, 0, model->weights.values));
+    BE_TRY(be_glvq_predict(model, be_run_team(run), &self->validation, self->predictions, NULL));
+    size_t right = 0;
+    for (size_t i = 0; i < self->validation.count; i++)
+        right += self->predictions[i] == self->validation.labels[i];
+    *accuracy = 100 * (double)right / (double)self->validation.count;
+    return BE_OK;
+}
+
+static be_status evaluate(be_run *run, void *user, double *accuracy) {
+    be_glvq_trainer *self = user;
+    be_glvq_model current = *self->model; /* The trainer's own weights are where runs start. */
+    BE_TRY(BE_NEW(current.weights.values, current.weights.rows * current.weights.stride));
+    be_status status = measure(self, run, &current, accuracy);
+    free(current.weights.values);
+    return status;
+}
+
+static uint64_t digest_of(const be_samples *samples) {
+    return XXH3_64bits_withSeed(samples->values, samples->count * samples->features * sizeof(float),
+                                XXH3_64bits(samples->labels, samples->count * sizeof(uint32_t)));
+}
+
+static void describe_settings(be_glvq_trainer *self, size_t epochs) {
+    const be_glvq_model *model = self->model;
+    be_format(self->settings, sizeof self->settings,
+              "the data's digest=%016" PRIx64 "\nthe digest of --valid=%016" PRIx64
+              "\nthe digest of --prototypes=%016" PRIx64 "\nthe digest of --init=%016" PRIx64
+              "\nthe digest of --class-weights=%016" PRIx64
+              "\n--standardize=%s\n--steepness=%.15g\n--epochs=%zu",
+              digest_of(&self->samples), digest_of(&self->validation),
+              XXH3_64bits(model->class_starts, (model->classes + 1) * sizeof(uint32_t)),
+              XXH3_64bits(model->weights.values,
+                          model->weights.rows * model->weights.stride * sizeof(float)),
+              XXH3_64bits(self->class_weights, model->classes * sizeof(float)),
+              model->scaling.is_standardized ? "yes" : "no", self->options.steepness, epochs);
+}
+
+be_algorithm be_glvq_trainer_algorithm(be_glvq_trainer *trainer, const be_options *options) {
+    trainer->steps.settles = options->drop_settled > 0;
+    be_algorithm algorithm = be_glvq_algorithm(&trainer->steps);
+    algorithm.evaluate = evaluate;
+    algorithm.quality_name = "accuracy";
+    if (options->checkpoint) {
+        describe_settings(trainer, options->epochs ? options->epochs : algorithm.default_epochs);
+        algorithm.settings = trainer->settings;
+    }
+    return algorithm;
+}

@@ -1,0 +1,74 @@
+/* Generalised Learning Vector Quantisation: a classifier by nearest prototype. */
+#ifndef BESTEFFORT_GLVQ_H
+#define BESTEFFORT_GLVQ_H
+
+#include <besteffort/run.h>
+#include <besteffort/samples.h>
+
+#define BE_GLVQ_MAX_PROTOTYPES 1048576
+
+typedef struct be_glvq_model be_glvq_model;
+
+/* Set `size` to sizeof(be_glvq_options), and leave what is not needed at zero. */
+typedef struct be_glvq_options {
+    size_t size;
+    /* For each class; never more than it has samples. 0: a number that grows with the class. */
+    size_t prototypes;
+    const size_t *class_prototypes; /* One for each class; where it is 0, `prototypes` holds. */
+    const double *class_weights;    /* One for each class. Only their ratios matter. */
+    bool balanced;                  /* Weigh each class by the inverse of its size. */
+    /* Give every feature the same spread. BE_AUTO: if that clearly helps a nearest-neighbour
+     * classifier on some of the samples. */
+    be_choice standardize;
+    double steepness; /* Of the sigmoid. 0: the default. */
+
+    /* These three have the samples' features and classes. */
+    const be_samples *validation; /* NULL: accuracy is measured on training samples. */
+    const be_samples *start;      /* Prototypes to start from, at least one for each class. */
+    const be_glvq_model *initial; /* A model to go on from, with its standardisation. */
+} be_glvq_options;
+
+/* Trains a model; quality is accuracy in per cent. An interrupted run succeeds with the model as it
+ * stands, which be_glvq_model_progress tells. */
+BE_API be_status be_glvq_train(const be_samples *samples, const be_glvq_options *glvq_options,
+                               const be_options *options, be_glvq_model **model);
+
+BE_API be_status be_glvq_model_save(const be_glvq_model *model, const char *path);
+BE_API be_status be_glvq_model_open(const char *path, be_glvq_model **model);
+BE_API void be_glvq_model_destroy(be_glvq_model *model);
+
+/* The prototypes, in the data's own units, with the names of the features and classes. They stay
+ * the model's, and serve as be_samples_recipe.like. */
+BE_API const be_samples *be_glvq_model_prototypes(const be_glvq_model *model);
+/* How the training ended; NULL for a model that was opened from a file. */
+BE_API const be_progress *be_glvq_model_progress(const be_glvq_model *model);
+
+/* Fills in a class for each sample, and unless `scores` is NULL a score for each sample and class.
+ * With d the squared distance to the class's nearest prototype and e that to any other's, the score
+ * is (e - d) / (e + d): from -1 to 1, and positive for the class that wins. */
+BE_API be_status be_glvq_predict(const be_glvq_model *model, be_team *team,
+                                 const be_samples *samples, uint32_t *labels, float *scores);
+
+/* Owned by the library; later versions may add fields. */
+typedef struct be_evaluation {
+    size_t samples, classes;
+    const char *const *class_names;
+    double accuracy;         /* In per cent. */
+    const size_t *confusion; /* A row for each true class, a column for each predicted one. */
+    /* The area under each class's ROC curve against the rest, and their mean. NAN where the samples
+     * lack the class, or have no other. */
+    const double *class_auc;
+    double auc;
+} be_evaluation;
+
+/* The model must outlive the evaluation. */
+BE_API be_status be_glvq_evaluate(const be_glvq_model *model, be_team *team,
+                                  const be_samples *samples, be_evaluation **evaluation);
+BE_API void be_evaluation_destroy(be_evaluation *evaluation);
+
+/* Writes CSV rows of fpr, tpr, threshold and class. `class_name` NULL means the second of two
+ * classes, or else all. */
+BE_API be_status be_evaluation_write_roc(const be_evaluation *evaluation, const char *class_name,
+                                         const char *path);
+
+#endif
