@@ -1,1 +1,1 @@
-EXTRA_DIST += %D%/foldoc.py %D%/gensim_titles.py
+EXTRA_DIST += %D%/fashion_mnist.py %D%/foldoc.py %D%/gensim_titles.py %D%/yale.py

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_DEFAULT_PROTOTYPES = 64, MOST_TRAINING_SAMPLES_MEASURED = 5000 };
+enum { MOST_DEFAULT_PROTOTYPES = 64 };
 static const double DEFAULT_STEEPNESS = 7;
 
 static size_t class_size(const be_glvq_trainer *self, size_t label) {
@@ -159,8 +159,10 @@ static be_status scale_samples(be_glvq_trainer *self) {
 
 static be_status choose_validation(be_glvq_trainer *self) {
     const be_samples *chosen = self->options.validation ? self->options.validation : &self->samples;
-    if (!self->options.validation && chosen->count > MOST_TRAINING_SAMPLES_MEASURED) {
-        BE_TRY(be_samples_pick(chosen, MOST_TRAINING_SAMPLES_MEASURED, &self->validation_copy));
+    /* Measuring on all the training samples would cost as much as training. */
+    size_t enough = be_max(1500, be_min(chosen->count / 10, 5000));
+    if (!self->options.validation && chosen->count > enough) {
+        BE_TRY(be_samples_pick(chosen, enough, &self->validation_copy));
         chosen = self->validation_copy;
     }
     BE_TRY(be_glvq_adopt_samples(self->model, chosen, true, &self->validation));

@@ -8,8 +8,9 @@
 #include <string.h>
 
 bool be_is_missing_value(be_text cell) {
-    static const char *const MARKS[] = {"",    "?",    "na",   "n/a", "#n/a",
-                                        "nan", "-nan", "null", "<na>"};
+    static const char *const MARKS[] = {"",        "?",     "na",    "n/a",    "#n/a",
+                                        "nan",     "-nan",  "null",  "<na>",   "#div/0!",
+                                        "#value!", "#ref!", "#num!", "#name?", "#null!"};
     return be_text_is_one_of(cell, MARKS, BE_COUNT(MARKS));
 }
 

@@ -142,7 +142,7 @@ be_status be_append_printable(be_buffer *buffer, const char *text, size_t length
     for (const char *end = text + length; text < end;) {
         int32_t character;
         size_t size = be_decode_character(text, end, &character);
-        bool is_control = character < ' ' || (character >= 0x7f && character < 0xa0);
+        bool is_control = character < ' ' || (character >= 0x7f && character <= 0xa0);
         BE_TRY(is_control ? be_buffer_append(buffer, " ", 1) : be_append_utf8(buffer, text, size));
         text += size;
     }

@@ -13,7 +13,7 @@ bool be_is_ascii(const char *text, size_t length);
 
 /* Appends text as valid UTF-8. */
 be_status be_append_utf8(be_buffer *buffer, const char *text, size_t length);
-/* The same, with a space for each control character. */
+/* The same, with a space for each control character and no-break space. */
 be_status be_append_printable(be_buffer *buffer, const char *text, size_t length);
 
 #endif

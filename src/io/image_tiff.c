@@ -12,6 +12,7 @@ enum { MAX_PIECE_SIZE = INT32_MAX };
 typedef struct decoder {
     be_bytes file;
     size_t at;
+    bool is_cut_short; /* libtiff would do without a palette that it cannot read. */
     TIFF *tiff;
     char error[256];
     uint32_t width, height, piece_width, piece_height; /* A piece is a strip or a tile. */
@@ -25,6 +26,7 @@ static tmsize_t read_bytes(thandle_t handle, void *bytes, tmsize_t wanted) {
     size_t size = be_min((size_t)wanted, self->file.size - start);
     memcpy(bytes, self->file.data + start, size);
     self->at += size;
+    self->is_cut_short |= size < (size_t)wanted;
     return (tmsize_t)size;
 }
 
@@ -55,6 +57,8 @@ on_message(TIFF *tiff, void *user, const char *module, const char *format, va_li
 }
 
 static be_status fail(const decoder *self) {
+    if (self->is_cut_short)
+        return BE_FAIL(BE_ERROR_INPUT, "is a truncated TIFF");
     return BE_FAIL(BE_ERROR_INPUT, "is a TIFF that cannot be read: %s",
                    self->error[0] ? self->error : "its layout is not valid");
 }
@@ -195,7 +199,7 @@ be_status be_decode_tiff(be_bytes file, be_image *image) {
     TIFFOpenOptionsFree(options);
     if (!self.tiff)
         return fail(&self);
-    be_status status = read_picture(&self, image);
+    be_status status = self.is_cut_short ? fail(&self) : read_picture(&self, image);
     TIFFClose(self.tiff);
     free(self.piece);
     return status;

@@ -51,7 +51,7 @@ INLINE void sum_tile(tiling job, size_t count) {
                     squares[r] = multiply_add(row, row, squares[r]);
 #pragma GCC unroll 6
                 for (size_t v = 0; v < count; v++)
-                    sums[v][r] = add_term(job.is_distance, row, values[v], sums[v][r]);
+                    sums[v][r] = pin(add_term(job.is_distance, row, values[v], sums[v][r]));
             }
         }
     }

@@ -132,6 +132,16 @@ INLINE void store_half(float *place, lanes value) {
 }
 #endif
 
+/* Holds a sum in its register at this point. Left alone, gcc reorders a full tile and spills it. */
+INLINE lanes pin(lanes value) {
+#if defined(__aarch64__)
+    __asm__ volatile("" : "+w"(value));
+#elif defined(__AVX2__)
+    __asm__ volatile("" : "+v"(value));
+#endif
+    return value;
+}
+
 INLINE quad fold_lanes(lanes value) {
 #if LANES == 16
     __m256 half = _mm512_castps512_ps256(value) + _mm512_extractf32x8_ps(value, 1);

@@ -58,7 +58,7 @@ float be_degrade(be_frame *frame, be_random *random) {
 typedef struct cropping {
     size_t faces, counts[2];
     uint64_t seed;
-    bool degrades;
+    bool varies;
     be_bag *bags;
 } cropping;
 
@@ -86,6 +86,13 @@ static be_point draw_centre(const be_visit *visit, be_pose pose, uint32_t label,
     }
 }
 
+/* Other people's eyes are narrower or rounder, and their photographs poorer. */
+static float vary(be_frame *frame, be_random *random) {
+    double height = exp(be_random_within(random, 0.25));
+    frame->down = (be_point){height * frame->down.x, height * frame->down.y};
+    return be_degrade(frame, random);
+}
+
 static be_status crop_image(const be_visit *visit, void *user) {
     const cropping *job = user;
     for (size_t face = 0; face < visit->count; face++) {
@@ -100,7 +107,7 @@ static be_status crop_image(const be_visit *visit, void *user) {
                 be_frame frame = be_frame_make(centre, step, angle);
                 if (be_random_below(&random, 2))
                     frame.across = (be_point){-frame.across.x, -frame.across.y};
-                float noise = job->degrades ? be_degrade(&frame, &random) : 0;
+                float noise = job->varies ? vary(&frame, &random) : 0;
                 BE_TRY(be_bag_add(&job->bags[visit->image], label, visit->pyramid, &frame, noise,
                                   &random));
             }
@@ -110,7 +117,7 @@ static be_status crop_image(const be_visit *visit, void *user) {
 }
 
 be_status be_draw_eye_crops(const be_faces *given, be_team *team, uint64_t seed,
-                            const size_t counts[2], bool degrades, be_samples **crops) {
+                            const size_t counts[2], bool varies, be_samples **crops) {
     be_faces faces;
     *crops = NULL;
     BE_TRY(be_faces_adopt(&faces, given));
@@ -120,7 +127,7 @@ be_status be_draw_eye_crops(const be_faces *given, be_team *team, uint64_t seed,
                     {[BE_OTHER] = counts[BE_OTHER] ? counts[BE_OTHER] : DEFAULT_OTHERS,
                      [BE_WANTED] = counts[BE_WANTED] ? counts[BE_WANTED] : DEFAULT_EYES},
                     seed,
-                    degrades,
+                    varies,
                     NULL};
     BE_TRY(BE_NEW(job.bags, faces.image_count));
     be_owned_samples *made = NULL;

@@ -2,7 +2,8 @@
 
 enum { DEFAULT_PROTOTYPES = 64, DEFAULT_EPOCHS = 10 };
 /* A few people's eyes show little of how eyes vary, so the border is pushed well away from them. */
-static const double CLASS_WEIGHTS[] = {[BE_OTHER] = 1, [BE_WANTED] = 10};
+static const double CLASS_WEIGHTS[] = {[BE_OTHER] = 1, [BE_WANTED] = 8};
+static const double STEEPNESS = 4;
 
 typedef struct trainer {
     be_faces faces;
@@ -30,6 +31,7 @@ static be_status train(trainer *self, const be_options *options, be_eye_model *m
     BE_TRY(be_train_face_stages(model, &self->faces, self->team, options));
     be_glvq_options glvq = {.size = sizeof glvq,
                             .class_weights = CLASS_WEIGHTS,
+                            .steepness = STEEPNESS,
                             .standardize = BE_NO,
                             .validation = self->validation};
     if (own->initial)

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from statistics import mean
 
-from harness import DATA, SOURCE, find_wikispeedia, print_table, run
+from harness import DATA, SOURCE, print_table, run
 
 SETTINGS = [
     "--drop-read 0",
@@ -45,7 +45,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=DATA, help="the folder with wikispeedia/")
     parser.add_argument("--seeds", type=int, default=5)
     arguments = parser.parse_args()
-    besteffort, wiki = arguments.build.resolve() / "besteffort", find_wikispeedia(arguments.data)
+    besteffort, wiki = arguments.build.resolve() / "besteffort", arguments.data / "wikispeedia"
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         run(sys.executable, SOURCE / "datasets" / "foldoc.py", "-o", work)

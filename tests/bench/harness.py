@@ -2,15 +2,19 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 SOURCE = Path(__file__).resolve().parents[2]
+PEERS = SOURCE / "tests" / "bench" / "peers"
 DATA = Path(os.environ.get("BESTEFFORT_DATA", SOURCE.parent / "shared" / "data"))
 
 
@@ -45,11 +49,54 @@ def run(*command: object) -> Run:
         return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, output.read())
 
 
-def find_wikispeedia(data: Path) -> Path:
-    folder = data / "wikispeedia"
-    if not (folder / "articles.tar.xz").exists():
-        sys.exit(f"{folder} is missing: docs/benchmarks.md says what it holds; --data moves it")
-    return folder
+Round = dict[str, Run]
+
+
+class MissingDataError(Exception):
+    pass
+
+
+@dataclass
+class Bench:
+    """What a suite is given."""
+
+    build: Path
+    work: Path
+    arguments: Namespace
+
+    def data(self, name: str) -> Path:
+        folder = Path(self.arguments.data, name).resolve()
+        if not folder.exists():
+            raise MissingDataError(folder)
+        return folder
+
+    def program(self, name: str) -> Path:
+        return self.build / "tests" / "bench" / name
+
+    def run(self, command: str, *arguments: object) -> Run:
+        return run(self.build / "besteffort", *command.split(), *arguments, "--json")
+
+    def python(self, module: str) -> str | None:
+        """An interpreter that has a peer's module."""
+        for python in filter(None, [self.arguments.python, sys.executable, "/usr/bin/python3"]):
+            probe = [python, "-c", f"import {module}"]
+            if shutil.which(python) and not subprocess.run(probe, capture_output=True).returncode:
+                return str(python)
+        print(f"Skipped the peer {module}: install it, or give --python.")
+        return None
+
+    def seeds(self) -> Iterator[int]:
+        for seed in range(1, self.arguments.rounds + 1):
+            print(f"round {seed} of {self.arguments.rounds}", file=sys.stderr)
+            yield seed
+
+
+def ratio_row(what: str, bar: str, ratios: Sequence[float]) -> list[str]:
+    return [what, f"{median(ratios):.2f}x", f"{min(ratios):.2f} to {max(ratios):.2f}", bar]
+
+
+def print_ratios(rows: Sequence[Sequence[str]]) -> None:
+    print_table(["Ratio", "Median", "Range", "Bar"], rows)
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -57,4 +104,4 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     print()
     for row in [header, ["-" * width for width in widths], *rows]:
         cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
-        print("| " + " | ".join(cells) + " |")
+        print("| " + " | ".join(cells) + " |", flush=True)

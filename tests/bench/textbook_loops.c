@@ -1,5 +1,8 @@
 #include "textbook_loops.h"
 
+#include <float.h>
+#include <math.h>
+
 void textbook_embed(const textbook_model *model, be_document document, float *restrict vector) {
     for (int c = 0; c < DIMENSIONS; c++)
         vector[c] = model->bias[c];
@@ -42,4 +45,48 @@ void textbook_step(textbook_model *model, be_document query, be_document relevan
     update(model, query, rate, difference);
     update(model, relevant, rate, q);
     update(model, random, -rate, q);
+}
+
+void textbook_glvq_step(textbook_prototypes *model, const float *restrict sample, int label,
+                        float rate) {
+    const float steepness = 8;
+    float nearest[2] = {FLT_MAX, FLT_MAX};
+    int rows[2] = {0};
+    for (int row = 0; row < PROTOTYPES; row++) {
+        float distance = 0;
+        for (int i = 0; i < FEATURES; i++)
+            distance += (sample[i] - model->rows[row][i]) * (sample[i] - model->rows[row][i]);
+        int is_wrong = row / (PROTOTYPES / 2) != label;
+        if (distance < nearest[is_wrong]) {
+            nearest[is_wrong] = distance;
+            rows[is_wrong] = row;
+        }
+    }
+    float sum = nearest[0] + nearest[1];
+    if (sum == 0)
+        return;
+    float cost = 1 / (1 + expf(-steepness * (nearest[0] - nearest[1]) / sum));
+    float step = rate * steepness * cost * (1 - cost) * 4 / sum;
+    for (int side = 0; side < 2; side++) {
+        float *row = model->rows[rows[side]], own = side ? -step * nearest[0] : step * nearest[1];
+        for (int i = 0; i < FEATURES; i++)
+            row[i] += own * (sample[i] - row[i]);
+    }
+}
+
+double textbook_peak(long steps) {
+    typedef float widest __attribute__((vector_size(__BIGGEST_ALIGNMENT__)));
+    enum { CHAINS = 12, LANES = sizeof(widest) / sizeof(float) };
+    static volatile widest outside; /* So that nothing is known, or left out. */
+    widest sums[CHAINS], factor = outside, term = outside;
+    for (int chain = 0; chain < CHAINS; chain++)
+        sums[chain] = outside;
+    for (long step = 0; step < steps; step++) {
+#pragma GCC unroll 12
+        for (int chain = 0; chain < CHAINS; chain++)
+            sums[chain] = sums[chain] * factor + term;
+    }
+    for (int chain = 0; chain < CHAINS; chain++)
+        outside = sums[chain];
+    return (double)steps * CHAINS * LANES;
 }

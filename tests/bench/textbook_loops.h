@@ -16,4 +16,17 @@ float textbook_margin(const float *query, const float *relevant, const float *ra
 void textbook_step(textbook_model *model, be_document query, be_document relevant,
                    be_document random, float rate);
 
+enum { PROTOTYPES = 128, FEATURES = 512 };
+
+/* The first half are of class 0. */
+typedef struct textbook_prototypes {
+    _Alignas(64) float rows[PROTOTYPES][FEATURES];
+} textbook_prototypes;
+
+void textbook_glvq_step(textbook_prototypes *model, const float *restrict sample, int label,
+                        float rate);
+
+/* Does nothing but multiply-adds in registers, and says how many. */
+double textbook_peak(long steps);
+
 #endif

@@ -42,7 +42,7 @@ test_a_pickle_is_read_but_never_run() {
 }
 
 test_foldoc_trains_and_answers() {
-    [[ -e /usr/share/dictd/foldoc.index ]] || { echo 'dict-foldoc is not installed' && exit "$SKIPPED"; }
+    [[ -e /usr/share/dictd/foldoc.index ]] || skip 'dict-foldoc is not installed'
     "$PYTHON" "$SOURCE_DIR/datasets/foldoc.py" -o foldoc
     besteffort corpus build foldoc/articles.jsonl --links foldoc/links.tsv -o all --json >out
     expect_json out ".documents > 12000 and .links > 45000 and .links == $(wc -l <foldoc/links.tsv)"

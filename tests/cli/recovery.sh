@@ -5,14 +5,6 @@
 
 TRAIN=(besteffort ssi train c.corpus --valid-links test.tsv --dim 24 --json)
 
-await_file() {
-    for _ in $(seq 3000); do
-        [[ -s $1 ]] && return
-        sleep 0.01
-    done
-    fail "$1 never appeared"
-}
-
 # Stops an endless run, then resumes it to two epochs past wherever it was.
 stop_and_resume() {
     local signal=$1 expected_status=$2 awaited=$3 checkpoint=$4 status=0 epochs

@@ -3,7 +3,7 @@
 # own and stops at its first failure. The results are printed in the Test Anything Protocol.
 
 : "${BUILD_DIR:?is set by make check}" "${SOURCE_DIR:?is set by make check}"
-PATH=$BUILD_DIR:$BUILD_DIR/templates:$PATH
+PATH=$BUILD_DIR:$BUILD_DIR/templates:$BUILD_DIR/tests/cli:$PATH
 DATA=${BESTEFFORT_DATA:-$SOURCE_DIR/../shared/data}
 SKIPPED=77
 
@@ -12,8 +12,33 @@ fail() {
     exit 1
 }
 
+skip() {
+    echo "$*"
+    exit $SKIPPED
+}
+
 need_data() {
-    [[ -e $DATA/$1 ]] || { echo "no $1 in BESTEFFORT_DATA" && exit $SKIPPED; }
+    [[ -e $DATA/$1 ]] || skip "no $1 in BESTEFFORT_DATA"
+}
+
+# cross_check MODULES SCRIPT ARGUMENT...
+cross_check() {
+    local python
+    for python in /usr/bin/python3 "$PYTHON"; do
+        if "$python" -c "import $1" 2>/dev/null; then
+            "$python" "$SOURCE_DIR/tests/peers/$2" "${@:3}"
+            return
+        fi
+    done
+    skip "Python lacks $1"
+}
+
+await_file() {
+    for _ in $(seq 3000); do
+        [[ -s $1 ]] && return
+        sleep 0.01
+    done
+    fail "$1 never appeared"
 }
 
 # expect_json FILE CONDITION
@@ -63,6 +88,20 @@ make_documents() {
 make_corpus() {
     make_documents
     besteffort corpus build text --links links.tsv -o c.corpus >/dev/null
+}
+
+# Writes table.csv: 90 fruits of three kinds, which three measurements tell apart.
+make_table() {
+    awk 'function noise() { state = state * 16807 % 2147483647; return state % 1000 / 1000 }
+    BEGIN { state = 1; split("apple pear fig", kinds); print "width,height,mass,kind"
+        for (n = 0; n < 90; n++) { k = n % 3
+            printf "%.3f,%.3f,%.3f,%s\n", 2 * k + noise(), 2 * (k == 1) + noise(), noise(), kinds[k + 1] } }' >table.csv
+}
+
+# make_image FILE WIDTH HEIGHT: grey noise.
+make_image() {
+    awk -v width="$2" -v height="$3" 'BEGIN { state = 1; print "P2", width, height, 255
+        for (n = width * height; n--;) { state = state * 16807 % 2147483647; print state % 256 } }' >"$1"
 }
 
 run_tests() {

@@ -1,6 +1,6 @@
 /* Trains with the textbook loops, on the product's vectors and validation triples, until a target.
  *
- *     textbook CORPUS VALID_LINKS SEED TARGET_ACCURACY RATE INITIAL_DEVIATION
+ *     textbook_ssi CORPUS VALID_LINKS SEED TARGET_ACCURACY RATE INITIAL_DEVIATION
  *
  * Prints the JSON keys of `ssi train`. Loading and validating are not timed. */
 #include "base/clock.h"

@@ -1,0 +1,118 @@
+"""GLVQ and the eye detector: speed against textbook loops, sklvq and OpenCV, and accuracy."""
+
+import sys
+from pathlib import Path
+from statistics import mean, median
+
+from harness import PEERS, SOURCE, Bench, Round, print_ratios, print_table, ratio_row, run
+
+SETTINGS = {
+    "lockstep": "--threads 2",
+    "lockstep, 1 thread": "--threads 1",
+    "sequential": "--mode sequential",
+    "conventional": "--mode conventional --threads 2",
+    "relaxed": "--mode relaxed --threads 2",
+    "rescheduled": "--mode relaxed --mitigate reschedule --threads 2",
+}
+PRODUCTS_A_SAMPLE = 128 * 512
+
+
+def crop(bench: Bench, side: str) -> Path:
+    yale, table = bench.data("yale"), bench.work / f"{side}.csv"
+    bench.run("eyes crop", yale / "images", "--eyes", yale / f"eyes-{side}.tsv", "-o", table)
+    return table
+
+
+def measure_training(bench: Bench) -> None:
+    table, python = crop(bench, "train"), bench.python("sklvq")
+    rounds = []
+    for seed in bench.seeds():
+        one = {"textbook": run(bench.program("textbook_glvq"), table, seed)}
+        for name, options in SETTINGS.items():
+            settings = f"{options} --prototypes 64 --epochs 40 --seed {seed}".split()
+            one[name] = bench.run("glvq train", table, *settings, "-o", bench.work / "model")
+        if python:
+            one["sklvq"] = run(python, PEERS / "sklvq_train.py", table)
+        rounds.append(one)
+    rows = []
+    for name in rounds[0]:
+        threads = 2 if "--threads 2" in SETTINGS.get(name, "") else 1
+        speed_up = median(one[name].rate / one["textbook"].rate for one in rounds)
+        share = median(one[name].rate / one["textbook"]["peak_fma"] for one in rounds)
+        rate = median(one[name].rate for one in rounds)
+        of_peak = f"{share * PRODUCTS_A_SAMPLE / threads:.0%}"
+        rows.append([name, str(threads), f"{rate:,.0f}", f"{speed_up:.2f}x", of_peak])
+    print_table(["128 x 512", "Threads", "Samples/s", "Against textbook", "Of FMA peak"], rows)
+    print("\nThe bar for lockstep on 2 threads is 4.5x.")
+
+
+def measure_accuracy(bench: Bench) -> None:
+    digits, yale, model = bench.data("digits"), bench.data("yale"), bench.work / "model"
+    tasks = {
+        "Digits, 8 a class": [
+            digits / "train.csv",
+            "--valid",
+            digits / "test.csv",
+            "--prototypes",
+            8,
+        ],
+        "Eye crops, 64 a class": [
+            crop(bench, "train"),
+            "--valid",
+            crop(bench, "test"),
+            "--prototypes",
+            64,
+        ],
+    }
+    rows = []
+    for task, inputs in tasks.items():
+        rows.append([task])
+        for name in ("sequential", "lockstep", "relaxed"):
+            options = [*inputs, *SETTINGS[name].split(), "-o", model]
+            runs = [bench.run("glvq train", *options, "--seed", seed) for seed in range(1, 11)]
+            found = [one["accuracy"] for one in runs]
+            rows[-1].append(f"{mean(found):.2f} ({min(found):.2f} to {max(found):.2f})")
+    print_table(["Mean of 10 seeds", "Sequential", "Lockstep", "Relaxed"], rows)
+
+    results = []
+    for seed in bench.seeds():
+        faces = [yale / "images", "--eyes"]
+        bench.run("eyes train", *faces, yale / "eyes-train.tsv", "--seed", seed, "-o", model)
+        results.append(bench.run("eyes eval", model, *faces, yale / "eyes-test.tsv"))
+    rows = []
+    for key, bar in {"accuracy": "98.5", "within_25": "95", "within_10": "85"}.items():
+        found = [one[key] for one in results]
+        rows.append([key, f"{mean(found):.2f} ({min(found):.2f} to {max(found):.2f})", bar])
+    print_table(["Yale, people 12 to 15", "Mean", "Bar"], rows)
+
+    work = bench.work
+    run(sys.executable, SOURCE / "datasets" / "fashion_mnist.py", "-o", work)
+    train, test = (
+        [work / f"{s}-images.idx", "--labels", work / f"{s}-labels.txt"] for s in ("train", "test")
+    )
+    trained = bench.run("glvq train", *train, "--prototypes", 64, "-o", model)
+    accuracy = bench.run("glvq eval", model, *test)["accuracy"]
+    print(f"\nFashion-MNIST, 64 a class: {accuracy:.2f}% in {trained.wall_seconds:.0f} s (bar: 86)")
+
+
+def measure_detection(bench: Bench) -> None:
+    yale, model, python = bench.data("yale"), bench.work / "model", bench.python("cv2")
+    bench.run("eyes train", yale / "images", "--eyes", yale / "eyes-train.tsv", "-o", model)
+    images = sorted((yale / "images").glob("subject*"))
+    rounds: list[Round] = []
+    for _ in bench.seeds():
+        rounds.append({"ours": bench.run("eyes detect", model, *images, "--threads", 1)})
+        for step in ("1.1", "1.3") if python else ():
+            rounds[-1][step] = run(python, PEERS / "opencv_eyes.py", step, *images)
+    rate = median(len(images) / one["ours"]["compute_seconds"] for one in rounds)
+    print(f"\nOne thread searches {rate:.0f} of Yale's images a second.")
+    if python:
+        rows = [
+            ratio_row(
+                f"Against Haar cascades, scale step {step}",
+                bar,
+                [one[step]["seconds"] / one["ours"]["compute_seconds"] for one in rounds],
+            )
+            for step, bar in (("1.1", "1"), ("1.3", ""))
+        ]
+        print_ratios(rows)

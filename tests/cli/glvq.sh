@@ -1,0 +1,108 @@
+#!/bin/bash
+# The classifier, from tables as people save them.
+# shellcheck source=tests/cli/support.sh
+. "$(dirname "$0")/support.sh"
+
+test_columns_are_matched_by_name_and_labels_are_text() {
+    make_table
+    besteffort glvq train table.csv -o model --json >out
+    expect_json out '.accuracy == 100 and .epochs == 60'
+    awk -F, '{ print $4 "\t" $3 "\t" $1 "\t" $2 }' table.csv | sed '1s/width/WIDTH/' >moved.tsv
+    besteffort glvq eval model moved.tsv --json >out
+    expect_json out '.accuracy == 100 and .auc == 1 and .confusion == [[30,0,0],[0,30,0],[0,0,30]]'
+    cut -f 2- moved.tsv >bare.tsv
+    besteffort glvq predict model bare.tsv | diff - <(cut -d, -f 4 table.csv | tail -n +2)
+    expect_equal "$(besteffort glvq predict model bare.tsv --scores | head -n 1 | wc -w)" 4
+}
+
+test_a_table_from_a_spreadsheet_gives_the_same_model() {
+    make_table
+    besteffort glvq train table.csv -o expected
+    { echo 'Measurements, spring' && echo && sed 's/,/;/g; s/\./,/g; s/$/\r/' table.csv; } |
+        iconv -t UTF-16 | gzip >'saved table'
+    besteffort glvq train 'saved table' -o model
+    cmp model expected
+}
+
+test_faults_are_named_by_row_and_column() {
+    make_table
+    besteffort glvq train table.csv -o model
+    spoil() { sed "$1" table.csv >bad.csv; }
+    spoil '5s/,[^,]*,/,,/'
+    expect_failure 1 'row 5, column 2' besteffort glvq train bad.csv -o other
+    spoil '6s/^[^,]*/NaN/'
+    expect_failure 1 'row 6, column 1' besteffort glvq predict model bad.csv
+    spoil '6s/^[^,]*/#DIV\/0!/'
+    expect_failure 1 'row 6, column 1' besteffort glvq train bad.csv -o other
+    spoil '7s/$/,1/'
+    expect_failure 1 'row 7, column 5' besteffort glvq train bad.csv -o other
+    spoil '8s/[a-z]*$/quince/'
+    expect_failure 1 "row 8, column 4" besteffort glvq eval model bad.csv
+    expect_in stderr "'quince' is unknown"
+    spoil '2,/never/s/[a-z]*$/fig/'
+    expect_failure 1 "column 4: every row has the one class 'fig'" besteffort glvq train bad.csv -o other
+    spoil '1s/width/breadth/'
+    expect_failure 1 "no column is named 'width'" besteffort glvq eval model bad.csv
+    tail -n +2 table.csv | cut -d, -f 1-2 >bad.csv
+    expect_failure 1 'row 1: has 2 columns' besteffort glvq predict model bad.csv
+    expect_failure 1 'try a lower --rate' besteffort glvq train table.csv --rate 1e9 -o other
+    [[ ! -e other ]]
+}
+
+test_classes_take_counts_and_prototypes_go_out_and_in() {
+    make_table
+    besteffort glvq train table.csv --prototypes 2 --class-prototypes pear=5,fig=99 --standardize \
+        --class-weights balanced -o model 2>err
+    expect_in err '1 of the 3 classes get fewer'
+    besteffort info model --json >out
+    expect_json out '.classes == ["apple", "fig", "pear"] and .prototypes == [2, 30, 5] and .standardized'
+    besteffort glvq export model -o prototypes.csv
+    expect_equal "$(head -n 1 prototypes.csv)" width,height,mass,label
+    for start in '--init-prototypes=prototypes.csv' '--init=model'; do
+        besteffort glvq train table.csv "$start" --epochs 1 --rate 1e-20 -o again
+        besteffort glvq export again -o again.csv
+        paste -d, prototypes.csv again.csv | awk -F, 'NR > 1 && (($3 - $7) ^ 2 > 1e-9 || $4 != $8) { exit 1 }'
+    done
+    expect_failure 2 "'plum' is unknown" besteffort glvq train table.csv --class-weights plum=2 -o again
+}
+
+test_an_interrupted_run_resumes_to_the_same_bytes() {
+    make_table
+    local train=(besteffort glvq train table.csv --epochs 20000 --drop-settled 3 --threads 1) status=0
+    "${train[@]}" --log log.csv -o model &
+    await_file log.csv
+    kill -INT $!
+    wait $! || status=$?
+    expect_equal $status 1
+    expect_failure 1 '--epochs was 20000' "${train[@]}" --resume -o model --epochs 30000
+    "${train[@]}" --resume -o model
+    "${train[@]}" -o unbroken
+    cmp model unbroken
+}
+
+test_measures_agree_with_scikit_learn() {
+    cross_check sklearn classifier.py measures
+}
+
+test_every_format_gives_the_same_prototypes() {
+    cross_check sklearn classifier.py formats
+}
+
+test_digits_reach_their_accuracy() {
+    need_data digits
+    for seed in 1 2 3 4 5; do
+        besteffort glvq train "$DATA/digits/train.csv" --prototypes 8 --seed $seed -o model >/dev/null
+        besteffort glvq eval model "$DATA/digits/test.csv" --json
+    done | jq -s . >out
+    expect_json out 'map(.accuracy) | add / length >= 97.5'
+}
+
+test_fashion_mnist_is_prepared_and_learnt() {
+    [[ -e /usr/share/datasets/fashion-mnist ]] || skip 'dataset-fashion-mnist is not installed'
+    "$PYTHON" "$SOURCE_DIR/datasets/fashion_mnist.py" -o .
+    besteffort glvq train train-images.idx --labels train-labels.txt --prototypes 4 --epochs 1 -o model
+    besteffort glvq eval model test-images.idx --labels test-labels.txt --json >out
+    expect_json out '.samples == 10000 and .accuracy > 78 and .classes[0] == "bag"'
+}
+
+run_tests

@@ -1,0 +1,107 @@
+/* The kernels of GLVQ and of gradient histograms, against their references. */
+#include "kernels/kernels.h"
+#include "support.h"
+
+#include <math.h>
+
+enum { MOST_ROWS = 11, MOST_VECTORS = 15, LONGEST = 80, ROOM = 12 * MOST_VECTORS + 4 };
+static const float GUARD = 12345;
+
+static float rows[MOST_ROWS][LONGEST], values[MOST_VECTORS][LONGEST];
+static const float *vectors[MOST_VECTORS];
+
+static void fill(float *numbers, size_t count, uint64_t seed) {
+    be_random random = be_random_stream(seed, 0);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = (float)be_random_unit(&random) - 0.5F;
+}
+
+static void make_operands(void) {
+    fill(&rows[0][0], sizeof rows / sizeof(float), 1);
+    fill(&values[0][0], sizeof values / sizeof(float), 2);
+    for (size_t v = 0; v < MOST_VECTORS; v++)
+        vectors[v] = values[v];
+}
+
+/* Every pair must match the reference, and equal bit for bit what it gives alone. */
+static void check_pairs(const be_kernels *kernels, size_t row_count, size_t count, size_t length) {
+    be_matrix matrix = {rows[0], row_count, length, LONGEST};
+    size_t stride = be_tile_stride(row_count);
+    float distances[ROOM], products[ROOM], squares[ROOM];
+    distances[count * stride] = products[count * stride] = squares[stride] = GUARD;
+    kernels->distances(&matrix, vectors, count, distances);
+    kernels->products(&matrix, vectors, count, products, squares);
+    bool agree = distances[count * stride] == GUARD && products[count * stride] == GUARD &&
+                 squares[stride] == GUARD;
+    for (size_t i = 0; i < row_count * count; i++) {
+        size_t r = i % row_count, v = i / row_count;
+        be_matrix one = {rows[r], 1, length, LONGEST};
+        float distance[BE_TILE_ROWS], product[BE_TILE_ROWS], square[BE_TILE_ROWS];
+        kernels->distances(&one, vectors + v, 1, distance);
+        kernels->products(&one, vectors + v, 1, product, square);
+        agree &= *distance == distances[v * stride + r] && *product == products[v * stride + r] &&
+                 *square == squares[r];
+        float expected = be_kernels_reference.squared_distance(rows[r], values[v], length);
+        kernels->expand_products(product, square, kernels->dot(values[v], values[v], length), 1);
+        agree &= fabsf(*distance - expected) < 1e-4F && fabsf(*product - expected) < 1e-4F;
+    }
+    ck_assert_msg(agree, "%s, %zu x %zu x %zu", kernels->name, row_count, count, length);
+}
+
+START_TEST(every_tile_matches_the_reference_and_any_other_tile) {
+    make_operands();
+    for (size_t k = 0; be_kernels_available(k); k++)
+        for (size_t row_count = 1; row_count <= MOST_ROWS; row_count++)
+            for (size_t count = 1; count <= MOST_VECTORS; count++)
+                for (size_t length = BE_DENSE_UNIT; length <= LONGEST;
+                     length += 2UL * BE_DENSE_UNIT)
+                    check_pairs(be_kernels_available(k), row_count, count, length);
+}
+END_TEST
+
+START_TEST(the_first_least_is_found_and_a_row_approaches) {
+    make_operands();
+    for (size_t k = 0; be_kernels_available(k); k++) {
+        const be_kernels *kernels = be_kernels_available(k);
+        for (size_t count = 1; count <= 70; count++) {
+            float numbers[70];
+            for (size_t i = 0; i < count; i++)
+                numbers[i] = i == count * 2 / 3 || i == count - 1 ? 0.5F : 1 + fabsf(values[0][i]);
+            ck_assert_uint_eq(kernels->find_least(numbers, count), count * 2 / 3);
+        }
+        float row[LONGEST];
+        memcpy(row, rows[0], sizeof row);
+        kernels->approach(row, 0.25F, values[0], 48);
+        for (size_t i = 0; i < LONGEST; i++)
+            ck_assert_float_eq_tol(
+                row[i], i < 48 ? 0.75F * rows[0][i] + 0.25F * values[0][i] : rows[0][i], 1e-6F);
+    }
+}
+END_TEST
+
+START_TEST(gradient_kernels_match_the_reference) {
+    enum { CELLS = 131, STRIDE = CELLS * BE_HALF_CELL + 2, SUMS = CELLS * BE_DIRECTIONS };
+    static float pixels[5 * STRIDE], got[2][SUMS + 1], expected[2][SUMS + 1];
+    fill(pixels, BE_COUNT(pixels), 3);
+    for (size_t k = 1; be_kernels_available(k); k++) {
+        for (size_t count = 4; count <= CELLS; count += count < 8 ? 1 : 41) {
+            const be_kernels *tables[] = {be_kernels_available(k), &be_kernels_reference};
+            for (size_t side = 0; side < 2; side++) {
+                float(*out)[SUMS + 1] = side ? expected : got;
+                tables[side]->sum_gradients(pixels, STRIDE, count, out[0]);
+                tables[side]->blend_four(
+                    out[1], (const float *[]){out[0], out[0] + 8, out[0] + 16, out[0] + 24},
+                    (count - 3) * BE_DIRECTIONS, count % 2);
+            }
+            for (size_t i = 0; i < 2 * (SUMS + 1UL); i++)
+                ck_assert_float_eq_tol(got[i % 2][i / 2], expected[i % 2][i / 2], 1e-4F);
+        }
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, every_tile_matches_the_reference_and_any_other_tile);
+    tcase_add_test(tests, the_first_least_is_found_and_a_row_approaches);
+    tcase_add_test(tests, gradient_kernels_match_the_reference);
+}
