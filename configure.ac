@@ -45,6 +45,9 @@ BE_REPORT_MISSING
 AC_SUBST([DEPENDENCY_CFLAGS])
 AC_SUBST([DEPENDENCY_LIBS])
 
+BE_OPTIONAL([libpfm], [hardware counters], [libpfm4-dev], [
+  AC_CHECK_LIB([pfm], [pfm_initialize], [be_found=yes DEPENDENCY_LIBS="$DEPENDENCY_LIBS -lpfm"])])
+
 PKG_CHECK_MODULES([CHECK], [check >= 0.13], [be_tests=yes],
   [be_tests="no (apt-get install check)"])
 AM_CONDITIONAL([HAVE_CHECK], [test "$be_tests" = yes])
@@ -75,6 +78,7 @@ $PACKAGE_STRING
   Compiler    $CC $CFLAGS
   Kernels     $be_kernels, chosen at run time
   Back ends   oneTBB $($PKG_CONFIG --modversion tbb), OpenMP
+  Counters    $be_libpfm
   Libraries   shared: $enable_shared, static: $enable_static
   Unit tests  $be_tests
 

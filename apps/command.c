@@ -77,7 +77,9 @@ static error_t take_argument(int key, char *value, struct argp_state *state) {
     } else if (key >= FIRST_KEY && key < FIRST_KEY + MAX_OPTIONS) {
         size_t index = (size_t)(key - FIRST_KEY);
         /* A later setting overrides an earlier one, but a file would silently go unused. */
-        if (call->values[index] && call->options[index]->role != SETTING)
+        if (call->options[index]->role == OPERAND)
+            call->operands[call->operand_count++] = value;
+        else if (call->values[index] && call->options[index]->role != SETTING)
             argp_error(state, "--%s takes one file, and is given twice",
                        call->options[index]->name);
         call->values[index] = value ? value : "";
@@ -133,9 +135,10 @@ be_status refuse_input_as_output(const invocation *call, const char *path) {
 static be_status check_outputs(const invocation *call) {
     const char *outputs[MAX_OPTIONS + 1];
     size_t count = 0;
-    if (call->command->output != RESULTS_FILE && !call->output)
+    output_kind kind = call->command->output;
+    if ((kind == PRODUCT_FILE || kind == PRODUCT_FOLDER) && !call->output)
         return BE_FAIL(BE_ERROR_ARGUMENT, "-o is required");
-    if (call->output && call->command->output != PRODUCT_FOLDER)
+    if (call->output && (kind == PRODUCT_FILE || kind == RESULTS_FILE))
         outputs[count++] = call->output;
     for (size_t i = 0; i < call->option_count; i++)
         if (call->values[i] && call->options[i]->role == OUTPUT_FILE)
@@ -153,14 +156,14 @@ static be_status check_outputs(const invocation *call) {
 }
 
 static be_status prepare(invocation *call) {
-    static const char *const RUNTIME_OPTIONS[] = {"threads", "backend", "seed"};
+    static const char *const NAMES[] = {"threads", "backend", "seed"};
     const char *instruction_set;
     BE_TRY(be_instruction_set(&instruction_set));
     be_options_init(&call->runtime, sizeof call->runtime);
-    for (size_t i = 0; i < BE_COUNT(RUNTIME_OPTIONS); i++) {
-        const char *value = get_text(call, RUNTIME_OPTIONS[i]);
-        if (value)
-            BE_TRY(be_options_set(&call->runtime, RUNTIME_OPTIONS[i], value));
+    for (size_t i = 0; i < BE_COUNT(NAMES); i++) {
+        const char *value = get_text(call, NAMES[i]);
+        if (value && !call->command->takes_lists)
+            BE_TRY(be_options_set(&call->runtime, NAMES[i], value));
     }
     call->json = get_text(call, "json") != NULL;
     call->quiet = get_text(call, "quiet") != NULL;
@@ -175,6 +178,9 @@ int run_command(const command *chosen, int argc, char **argv) {
     argv[0] = program;
     be_set_note_handler(print_note, NULL);
     invocation call = {.command = chosen};
+    size_t length = be_format(call.command_line, sizeof call.command_line, "%s ", program);
+    be_spell_command(call.command_line + length, sizeof call.command_line - length, argc - 1,
+                     argv + 1);
     be_status status = parse(&call, argc, argv);
     if (status == BE_OK)
         status = prepare(&call);
@@ -182,6 +188,7 @@ int run_command(const command *chosen, int argc, char **argv) {
         status = chosen->run(&call);
     status = be_output_finish(call.results, status);
     be_team_destroy(call.team);
+    be_profile_destroy(call.profile);
     free(call.operands);
     if (status == BE_OK)
         return EXIT_SUCCESS;

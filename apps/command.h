@@ -10,10 +10,11 @@
 
 #include <jansson.h>
 
-enum { MAX_OPTIONS = 64, MAX_OPTION_LISTS = 4 };
+enum { MAX_OPTIONS = 64, MAX_OPTION_LISTS = 5 };
 
-/* Whether an option's value is a file, so that clashes are found before any work. */
-typedef enum option_role { SETTING, INPUT_FILE, OUTPUT_FILE } option_role;
+/* Whether an option's value is a file, so that clashes are found before any work. An OPERAND's
+ * value joins the operands, so it may come many times. */
+typedef enum option_role { SETTING, INPUT_FILE, OUTPUT_FILE, OPERAND } option_role;
 
 typedef struct option_spec {
     const char *name;
@@ -23,7 +24,12 @@ typedef struct option_spec {
 } option_spec;
 
 /* What -o names. */
-typedef enum output_kind { RESULTS_FILE, PRODUCT_FILE, PRODUCT_FOLDER } output_kind;
+typedef enum output_kind {
+    RESULTS_FILE,
+    PRODUCT_FILE,
+    PRODUCT_FOLDER,
+    OPTIONAL_FOLDER
+} output_kind;
 
 typedef struct invocation invocation;
 
@@ -36,6 +42,7 @@ typedef struct command {
     const char *output_help;
     const option_spec
         *options[MAX_OPTION_LISTS]; /* Each list ends with an option that has no name. */
+    bool takes_lists;               /* For the threads and the back end too. */
     be_status (*run)(invocation *call);
 } command;
 
@@ -47,6 +54,8 @@ struct invocation {
     const char **operands;
     size_t operand_count;
 
+    char command_line[4096];
+    be_profile *profile;
     be_options runtime; /* With the threads, the back end and the seed. */
     const char *output;
     bool quiet, json;
@@ -58,7 +67,8 @@ extern const command info_command, corpus_build_command, corpus_split_command,
     corpus_export_command, ssi_train_command, ssi_eval_command, ssi_search_command,
     ssi_score_command, ssi_export_command, glvq_train_command, glvq_eval_command,
     glvq_predict_command, glvq_export_command, eyes_train_command, eyes_crop_command,
-    eyes_eval_command, eyes_detect_command, features_gradient_command;
+    eyes_eval_command, eyes_detect_command, features_gradient_command, study_ssi_command,
+    study_glvq_command, study_from_command, tune_ssi_command, tune_glvq_command;
 
 /* Parses the arguments, runs the command, and returns the exit status. */
 int run_command(const command *chosen, int argc, char **argv);

@@ -88,10 +88,10 @@ static json_t *describe(const job *self) {
             json_array_append_new(
                 eyes, json_pack("{sfsfsf}", "x", place.x, "y", place.y, "score", pair->score));
         }
-        json_array_append_new(images, json_pack("{sososo*}", "file",
-                                                json_text(be_strings_get(&self->paths, i)), "eyes",
-                                                eyes, "error",
-                                                found->failure ? json_text(found->failure) : NULL));
+        json_array_append_new(
+            images,
+            json_pack("{sososo*}", "file", be_json_text(be_strings_get(&self->paths, i)), "eyes",
+                      eyes, "error", found->failure ? be_json_text(found->failure) : NULL));
         seconds += found->seconds;
     }
     return json_pack("{sosf}", "images", images, "compute_seconds", seconds);

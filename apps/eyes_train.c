@@ -61,6 +61,6 @@ const command eyes_train_command = {
     .most_operands = 1,
     .output = PRODUCT_FILE,
     .output_help = "The model to write",
-    .options = {CROP_OPTIONS, OPTIONS, TRAINING_OPTIONS},
+    .options = {CROP_OPTIONS, OPTIONS, RUNTIME_OPTIONS, TRAINING_OPTIONS},
     .run = run,
 };

@@ -29,10 +29,10 @@ static json_t *describe(const be_evaluation *result) {
                 row, json_integer((json_int_t)result->confusion[c * result->classes + i]));
         json_array_append_new(confusion, row);
         json_array_append_new(names, json_string(result->class_names[c]));
-        json_array_append_new(areas, json_number(result->class_auc[c]));
+        json_array_append_new(areas, be_json_number(result->class_auc[c]));
     }
     return json_pack("{sIsfsosososo}", "samples", (json_int_t)result->samples, "accuracy",
-                     result->accuracy, "auc", json_number(result->auc), "classes", names,
+                     result->accuracy, "auc", be_json_number(result->auc), "classes", names,
                      "confusion", confusion, "class_auc", areas);
 }
 
@@ -70,7 +70,7 @@ static be_status evaluate(invocation *call, resources *held) {
         return print_facts(call, describe(result));
     BE_TRY(
         print_facts(call, json_pack("{sIsfso}", "samples", (json_int_t)result->samples, "accuracy",
-                                    result->accuracy, "auc", json_number(result->auc))));
+                                    result->accuracy, "auc", be_json_number(result->auc))));
     if (result->classes <= WIDEST_TABLE)
         print_confusion(call->results, result);
     else

@@ -6,17 +6,21 @@
 #include <limits.h>
 #include <string.h>
 
-const option_spec GLVQ_OPTIONS[] = {
-    LABELS_OPTION,
+const option_spec GLVQ_KNOBS[] = {
     {"prototypes", "N", "Prototypes for each class (default: up to 64, by the class's size)",
      SETTING},
+    {"steepness", "X", "The higher, the more only samples near a border count (default: 7)",
+     SETTING},
+    {0},
+};
+
+const option_spec GLVQ_OPTIONS[] = {
+    LABELS_OPTION,
     {"class-prototypes", "CLASS=N,...", "Other numbers for some classes", SETTING},
     {"class-weights", "CLASS=X,...", "Weights of classes, where not 1; or 'balanced'", SETTING},
     {"standardize", NULL, "Give every feature the same spread (default: if that clearly helps)",
      SETTING},
     {"no-standardize", NULL, "Leave the features' spreads as they are", SETTING},
-    {"steepness", "X", "The higher, the more only samples near a border count (default: 7)",
-     SETTING},
     {"valid", "FILE", "Measure accuracy on these samples (default: on training samples)",
      INPUT_FILE},
     {"valid-labels", "FILE", "Their labels, if they are apart", INPUT_FILE},
@@ -96,8 +100,7 @@ static be_status read_settings(const invocation *call, be_glvq_options *options)
     if (get_text(call, "valid-labels") && !get_text(call, "valid"))
         return BE_FAIL(BE_ERROR_ARGUMENT, "--valid-labels applies to --valid");
     options->standardize = yes ? BE_YES : no ? BE_NO : BE_AUTO;
-    BE_TRY(get_count(call, "prototypes", 1, BE_GLVQ_MAX_PROTOTYPES, &options->prototypes));
-    return get_real(call, "steepness", BE_RANGE_POSITIVE, &options->steepness);
+    return BE_OK;
 }
 
 static be_status check_classes(const be_samples_recipe *recipe, const be_samples *samples) {
@@ -118,7 +121,7 @@ static be_status check_classes(const be_samples_recipe *recipe, const be_samples
 }
 
 be_status load_glvq(const invocation *call, glvq_setup *setup) {
-    *setup = (glvq_setup){.options.size = sizeof setup->options};
+    setup->options.size = sizeof setup->options;
     BE_TRY(read_settings(call, &setup->options));
     be_samples_recipe data = {.path = call->operands[0], .labels = get_text(call, "labels")};
     if (get_text(call, "init")) {

@@ -4,7 +4,8 @@
 
 #include "tables.h"
 
-extern const option_spec GLVQ_OPTIONS[];
+/* The knobs are those that a study takes as lists. */
+extern const option_spec GLVQ_OPTIONS[], GLVQ_KNOBS[];
 
 typedef struct glvq_setup {
     be_glvq_options options;
@@ -14,7 +15,8 @@ typedef struct glvq_setup {
     double *class_weights;
 } glvq_setup;
 
-/* Reads the first operand, and all that the options name. Release whatever the status. */
+/* Reads the first operand, and all that GLVQ_OPTIONS name. Start from zero, and release whatever
+ * the status. */
 be_status load_glvq(const invocation *call, glvq_setup *setup);
 void release_glvq(glvq_setup *setup);
 

@@ -3,6 +3,8 @@
 
 static be_status train(invocation *call, glvq_setup *setup, be_glvq_model **model) {
     training job;
+    BE_TRY(get_count(call, "prototypes", 1, BE_GLVQ_MAX_PROTOTYPES, &setup->options.prototypes));
+    BE_TRY(get_real(call, "steepness", BE_RANGE_POSITIVE, &setup->options.steepness));
     BE_TRY(begin_training(call, &job));
     BE_TRY(load_glvq(call, setup));
     if (!setup->validation && !call->quiet)
@@ -37,6 +39,6 @@ const command glvq_train_command = {
     .file_operands = 1,
     .output = PRODUCT_FILE,
     .output_help = "The model to write",
-    .options = {GLVQ_OPTIONS, TABLE_OPTIONS, TRAINING_OPTIONS},
+    .options = {GLVQ_KNOBS, GLVQ_OPTIONS, TABLE_OPTIONS, RUNTIME_OPTIONS, TRAINING_OPTIONS},
     .run = run,
 };

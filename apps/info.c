@@ -2,14 +2,28 @@
 #include "kernels/kernels.h"
 #include "print.h"
 
+static json_t *describe_counters(void) {
+    be_profile *profile;
+    if (be_profile_create("task-clock", &profile) != BE_OK)
+        return NULL;
+    json_t *counters = json_object();
+    for (size_t i = 0; i < be_profile_events(profile); i++)
+        json_object_set_new(counters, be_profile_event_name(profile, i),
+                            be_profile_refusal(profile, i)
+                                ? json_sprintf("missing: %s", be_profile_refusal(profile, i))
+                                : json_string("available"));
+    be_profile_destroy(profile);
+    return counters;
+}
+
 static json_t *describe_machine(void) {
     json_t *sets = json_array();
     for (size_t i = 0; be_kernels_available(i); i++)
         json_array_append_new(sets, json_string(be_kernels_available(i)->name));
-    return json_pack("{sssssos[ss]sI}", "version", be_version(), "instruction_set",
+    return json_pack("{sssssos[ss]sIso}", "version", be_version(), "instruction_set",
                      be_kernels_active()->name, "instruction_sets", sets, "backends",
                      be_backend_name(BE_BACKEND_TBB), be_backend_name(BE_BACKEND_OPENMP), "cpus",
-                     (json_int_t)be_available_cpus());
+                     (json_int_t)be_available_cpus(), "counters", describe_counters());
 }
 
 static be_status run(invocation *call) {

@@ -32,9 +32,16 @@ besteffort_SOURCES = \
 	%D%/ssi_export.c \
 	%D%/ssi_score.c \
 	%D%/ssi_search.c \
+	%D%/ssi_setup.c \
+	%D%/ssi_setup.h \
 	%D%/ssi_train.c \
 	%D%/ssi_use.c \
 	%D%/ssi_use.h \
+	%D%/study_from.c \
+	%D%/study_glvq.c \
+	%D%/study_ssi.c \
+	%D%/studying.c \
+	%D%/studying.h \
 	%D%/tables.c \
 	%D%/tables.h \
 	%D%/training.c \

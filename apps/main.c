@@ -11,7 +11,8 @@ static const command *const COMMANDS[] = {
     &ssi_eval_command,          &ssi_search_command,   &ssi_score_command,     &ssi_export_command,
     &glvq_train_command,        &glvq_eval_command,    &glvq_predict_command,  &glvq_export_command,
     &eyes_train_command,        &eyes_crop_command,    &eyes_eval_command,     &eyes_detect_command,
-    &features_gradient_command, &info_command,
+    &features_gradient_command, &study_ssi_command,    &study_glvq_command,    &study_from_command,
+    &tune_ssi_command,          &tune_glvq_command,    &info_command,
 };
 
 __attribute__((visibility("default"))) const char *argp_program_version = PACKAGE_STRING;
@@ -61,9 +62,10 @@ int main(int argc, char **argv) {
         const char *name = COMMANDS[i]->name, *space = strchr(name, ' ');
         if (!starts_with_word(name, argv[1]))
             continue;
-        if (!space)
+        if (!space && (!group || (argc > 2 && strncmp(argv[2], "--", 2) == 0 &&
+                                  strcmp(argv[2], "--help") != 0)))
             return run_command(COMMANDS[i], argc - 1, argv + 1);
-        if (argc > 2 && strcmp(space + 1, argv[2]) == 0)
+        if (space && argc > 2 && strcmp(space + 1, argv[2]) == 0)
             return run_command(COMMANDS[i], argc - 2, argv + 2);
         group = argv[1];
     }

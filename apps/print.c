@@ -13,7 +13,7 @@ static bool status_is_shown;
 
 void print_status(const char *line) {
     if (status_is_shown || line[0] != '\0')
-        fprintf(stderr, "\r\033[K%s", line);
+        fprintf(stderr, "\r\033[K%.79s", line);
     status_is_shown = line[0] != '\0';
 }
 
@@ -50,7 +50,7 @@ static void print_scalar(be_output *output, const json_t *value) {
     else if (json_is_boolean(value))
         be_output_print(output, "%s", json_is_true(value) ? "yes" : "no");
     else if (json_is_null(value))
-        be_output_print(output, "none");
+        be_output_print(output, "missing");
 }
 
 static void print_fact(be_output *output, int indent, void *at) {
@@ -61,7 +61,8 @@ static void print_fact(be_output *output, int indent, void *at) {
     int padding = json_is_object(value) ? 0 : NAME_WIDTH - indent - (int)strlen(name);
     be_output_print(output, ":%*s", padding > 0 ? padding : !json_is_object(value), "");
     print_scalar(output, value);
-    for (size_t i = 0; i < json_array_size(value); i++) {
+    for (size_t i = 0; i < json_array_size(value) && !json_is_object(json_array_get(value, i));
+         i++) {
         be_output_print(output, "%s", i > 0 ? ", " : "");
         print_scalar(output, json_array_get(value, i));
     }
@@ -72,7 +73,13 @@ static void print_fact(be_output *output, int indent, void *at) {
 static void print_object(be_output *output, int indent, json_t *object) {
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
         print_fact(output, indent, at);
-        print_object(output, indent + 2, json_object_iter_value(at));
+        json_t *value = json_object_iter_value(at), *element;
+        print_object(output, indent + 2, value);
+        BE_EACH(element, value) {
+            if (json_is_object(element))
+                be_output_print(output, "%*s%zu:\n", indent + 2, "", element_index);
+            print_object(output, indent + 4, element);
+        }
     }
 }
 
@@ -87,23 +94,10 @@ be_status print_facts(const invocation *call, json_t *facts) {
     return BE_OK;
 }
 
-json_t *json_number(double value) {
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
-json_t *json_text(const char *text) {
-    be_buffer valid = {0};
-    json_t *string = be_append_utf8(&valid, text, strlen(text)) == BE_OK
-                         ? json_stringn(valid.size ? valid.data : "", valid.size)
-                         : NULL;
-    be_buffer_free(&valid);
-    return string;
-}
-
 json_t *json_floats(const float *values, size_t count) {
     json_t *array = json_array();
     for (size_t i = 0; i < count; i++)
-        json_array_append_new(array, json_number(values[i]));
+        json_array_append_new(array, be_json_number(values[i]));
     return array;
 }
 

@@ -3,6 +3,7 @@
 #define BE_APPS_PRINT_H
 
 #include "command.h"
+#include "io/json_text.h"
 
 /* A line on standard error. */
 void print_note(const char *message, void *unused);
@@ -18,10 +19,6 @@ be_status print_json(const invocation *call, json_t *value);
 /* As JSON if that was asked for, or else as `name: value` lines. */
 be_status print_facts(const invocation *call, json_t *facts);
 
-/* null for a value that is not finite. */
-json_t *json_number(double value);
-/* For text that may not be UTF-8, such as a file's name. */
-json_t *json_text(const char *text);
 json_t *json_floats(const float *values, size_t count);
 
 /* Whether results are shown to a person, who wants a header, or passed to a program. */

@@ -3,13 +3,14 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "print.h"
+#include "runtime/meter.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
 
-const option_spec TRAINING_OPTIONS[] = {
+const option_spec RUNTIME_OPTIONS[] = {
     {"mode", "NAME", "lockstep (default), sequential, conventional or relaxed", SETTING},
     {"batch", "N", "How many iterations may overlap, in the lockstep and relaxed modes", SETTING},
     {"owners", "N", "Threads that share the model's parts (default: all, up to the number of CPUs)",
@@ -24,6 +25,10 @@ const option_spec TRAINING_OPTIONS[] = {
     {"target-accuracy", "PERCENT", "Stop at this validation accuracy", SETTING},
     {"patience", "N", "Stop after N epochs with no new best, and save the best model", SETTING},
     {"time-limit", "SECONDS", "Stop after this long, and save the model", SETTING},
+    {0},
+};
+
+const option_spec TRAINING_OPTIONS[] = {
     {"checkpoint", "FILE",
      "Save the run here as it goes (default: MODEL.checkpoint, on Ctrl-C or SIGTERM only)",
      OUTPUT_FILE},
@@ -31,6 +36,8 @@ const option_spec TRAINING_OPTIONS[] = {
      SETTING},
     {"resume", NULL, "Go on from the checkpoint; give the same options as before", SETTING},
     {"log", "FILE.csv", "Write a row for each epoch", OUTPUT_FILE},
+    {"profile", NULL, "Measure each worker's time, cycles, instructions and cache misses", SETTING},
+    EVENTS_OPTION,
     {0},
 };
 
@@ -42,7 +49,7 @@ static void on_signal(int number) {
 }
 
 /* Further signals change nothing: `timeout` and `make` send two, and the save is quick. */
-static void catch_signals(void) {
+const volatile sig_atomic_t *catch_signals(void) {
     static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < BE_COUNT(SIGNALS); i++) {
         struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, before;
@@ -51,6 +58,7 @@ static void catch_signals(void) {
             sigaction(SIGHUP, &before, NULL);
     }
     signal(SIGPIPE, SIG_IGN); /* Losing the reader of our progress must not lose the model. */
+    return &interrupted;
 }
 
 static be_status choose_checkpoint(const invocation *call, training *job) {
@@ -71,21 +79,26 @@ static be_status choose_checkpoint(const invocation *call, training *job) {
     return BE_OK;
 }
 
-be_status begin_training(const invocation *call, training *job) {
+be_status begin_training(invocation *call, training *job) {
     *job = (training){.options = call->runtime, .on_terminal = isatty(STDERR_FILENO)};
     be_options *options = &job->options;
-    for (const option_spec *one = TRAINING_OPTIONS; one->name; one++) {
-        const char *value = get_text(call, one->name);
-        if (strcmp(one->name, "target-accuracy") == 0)
-            BE_TRY(get_real(call, one->name, BE_RANGE_PERCENT, &options->target));
-        else if (value)
-            BE_TRY(be_options_set(options, one->name, one->value_name ? value : NULL));
+    const option_spec *lists[] = {RUNTIME_OPTIONS, TRAINING_OPTIONS};
+    for (size_t i = 0; i < BE_COUNT(lists); i++) {
+        for (const option_spec *one = lists[i]; one->name; one++) {
+            const char *value = get_text(call, one->name);
+            if (strcmp(one->name, "target-accuracy") == 0)
+                BE_TRY(get_real(call, one->name, BE_RANGE_PERCENT, &options->target));
+            else if (value && strcmp(one->name, "profile") != 0 && strcmp(one->name, "events") != 0)
+                BE_TRY(be_options_set(options, one->name, one->value_name ? value : NULL));
+        }
     }
     BE_TRY(choose_checkpoint(call, job));
-    options->interrupt = &interrupted;
+    if (get_text(call, "profile") || get_text(call, "events"))
+        BE_TRY(be_profile_create(get_text(call, "events"), &call->profile));
+    be_profile_note_refusals(options->profile = call->profile);
+    options->interrupt = catch_signals();
     options->on_progress = call->quiet ? NULL : show_progress;
     options->progress_user = job;
-    catch_signals();
     return BE_OK;
 }
 
@@ -117,6 +130,8 @@ static json_t *summarize(const training *job, const be_progress *progress) {
     if (!isnan(job->options.target))
         json_object_set_new(facts, "target_reached",
                             json_boolean(progress->quality >= job->options.target));
+    if (job->options.profile)
+        json_object_update_new(facts, be_profile_describe(job->options.profile));
     return facts;
 }
 

@@ -6,7 +6,14 @@
 
 #include <limits.h>
 
-extern const option_spec TRAINING_OPTIONS[];
+/* A study takes the first as lists. The second are for a single run. */
+extern const option_spec RUNTIME_OPTIONS[], TRAINING_OPTIONS[];
+
+#define EVENTS_OPTION                                                                              \
+    { "events", "LIST", "Also count these libpfm4 events, for each worker", SETTING }
+
+/* From now on Ctrl-C, SIGTERM and SIGHUP only set this flag. */
+const volatile sig_atomic_t *catch_signals(void);
 
 typedef struct training {
     be_options options;
@@ -17,7 +24,7 @@ typedef struct training {
 } training;
 
 /* Reads the options, and from then on turns Ctrl-C and SIGTERM into a checkpoint. */
-be_status begin_training(const invocation *call, training *job);
+be_status begin_training(invocation *call, training *job);
 
 /* Follows the training, whose status it passes on. An interrupt becomes a failure that says how to
  * resume. `progress` is NULL after a failure. */

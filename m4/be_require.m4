@@ -20,3 +20,16 @@ AC_DEFUN([BE_REPORT_MISSING], [
 
   apt-get install$be_missing
 ])])])
+
+dnl BE_OPTIONAL(NAME, WHAT-IT-GIVES, DEBIAN-PACKAGE, TEST-THAT-SETS-be_found)
+dnl Offers --without-NAME, defines HAVE_NAME for C and for make, and leaves a summary in be_NAME.
+AC_DEFUN([BE_OPTIONAL], [
+  AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [build without $2])])
+  be_found=no
+  AS_IF([test "$with_$1" != no], [$4])
+  AS_IF([test "$be_found" = yes],
+    [be_$1=yes
+     AC_DEFINE(AS_TR_CPP([HAVE_$1]), [1], [Define to have $2.])],
+    [test "$with_$1" = yes], [AC_MSG_ERROR([$2 need: apt-get install $3])],
+    [be_$1="no, so no $2 (apt-get install $3)"])
+  AM_CONDITIONAL(AS_TR_CPP([HAVE_$1]), [test "$be_found" = yes])])

@@ -18,11 +18,13 @@ pkginclude_HEADERS = \
 	%D%/include/besteffort/glvq.h \
 	%D%/include/besteffort/image.h \
 	%D%/include/besteffort/options.h \
+	%D%/include/besteffort/profile.h \
 	%D%/include/besteffort/random.h \
 	%D%/include/besteffort/run.h \
 	%D%/include/besteffort/samples.h \
 	%D%/include/besteffort/ssi.h \
 	%D%/include/besteffort/status.h \
+	%D%/include/besteffort/study.h \
 	%D%/include/besteffort/team.h \
 	%D%/include/besteffort/vector.h \
 	%D%/include/besteffort/view.h
@@ -35,3 +37,4 @@ include %D%/corpus/local.mk
 include %D%/ssi/local.mk
 include %D%/glvq/local.mk
 include %D%/vision/local.mk
+include %D%/study/local.mk

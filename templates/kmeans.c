@@ -1,6 +1,7 @@
 /* Lloyd's k-means, which stops looking at points that have settled in their cluster.
  *
  *     kmeans DATA.libsvm K [--mode relaxed --mitigate atomic-write] [--drop-settled 0] ...
+ *     kmeans DATA.libsvm K --study FOLDER [--drop-settled 0,1,3] ...
  *
  * A part is one cluster. A point that changes cluster moves itself from one running sum to another,
  * so a dropped point goes on counting where it is. Each point's cluster goes to standard output. */
@@ -13,6 +14,7 @@ enum { CENTRES, SUMS }; /* Tables. A row of SUMS ends with the cluster's size. *
 
 typedef struct kmeans {
     be_dataset *data;
+    be_study *study; /* With --study FOLDER or --tune. */
     size_t clusters;
 } kmeans;
 typedef struct point {
@@ -85,6 +87,27 @@ static be_status recentre(const be_view *view) {
     return BE_OK;
 }
 
+/* The mean squared distance of a point from its centre. */
+static be_status measure_loss(be_run *run, void *user, double *loss) {
+    const kmeans *self = user;
+    size_t features = self->data->features;
+    float *centres = calloc((self->clusters + 1) * features, sizeof *centres);
+    if (!centres)
+        return be_fail(BE_ERROR_MEMORY, "out of memory");
+    float *values = centres + self->clusters * features;
+    be_status status = be_run_read_table(run, CENTRES, centres);
+    const point *points = be_run_item_states(run);
+    *loss = 0;
+    for (size_t item = 0; item < self->data->samples; item++) {
+        be_dataset_sample(self->data, item, values);
+        *loss += be_vector_squared_distance(centres + points[item].cluster * features, values,
+                                            features) /
+                 (double)self->data->samples;
+    }
+    free(centres);
+    return status;
+}
+
 static bool nothing_moved(const be_progress *progress, void *user) {
     (void)user;
     return progress->epoch_writes == 0;
@@ -94,6 +117,7 @@ static be_status cluster(kmeans *self, be_run **run, int argc, char **argv) {
     be_options options;
     be_options_init(&options, sizeof options);
     options.drop_settled = 3;
+    BE_TRY(be_study_parse(&argc, argv, &self->study));
     BE_TRY(be_options_parse(&options, &argc, argv));
     if (argc != 3)
         return be_fail(BE_ERROR_ARGUMENT, "usage: kmeans DATA.libsvm K [--OPTION VALUE]...");
@@ -117,9 +141,15 @@ static be_status cluster(kmeans *self, be_run **run, int argc, char **argv) {
         .decide = decide,
         .write = move_points,
         .end_epoch = recentre,
+        .evaluate = measure_loss,
+        .quality_name = "loss",
+        .lower_is_better = true,
         .converged = nothing_moved,
         .default_epochs = 300,
         .default_batch = 128};
+    if (self->study)
+        return be_study_run(self->study,
+                            &(be_subject){sizeof(be_subject), .algorithm = &algorithm});
     BE_TRY(be_run_create(&algorithm, &options, run));
     BE_TRY(be_run_converge(*run));
     for (size_t item = 0; item < self->data->samples; item++)
@@ -134,6 +164,9 @@ int main(int argc, char **argv) {
     be_status status = cluster(&self, &run, argc, argv);
     if (status != BE_OK)
         fprintf(stderr, "kmeans: %s\n", be_last_error());
+    else if (self.study)
+        puts(be_study_conclusion(self.study));
+    be_study_destroy(self.study);
     be_run_destroy(run);
     be_dataset_destroy(self.data);
     return status == BE_OK ? 0 : 1;

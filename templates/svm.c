@@ -1,6 +1,7 @@
 /* A linear support vector machine: stochastic gradient descent on the hinge loss.
  *
  *     svm DATA.libsvm [--mode relaxed] [--threads 4] [--epochs 20] [--rate 0.05] ...
+ *     svm DATA.libsvm --study FOLDER [--batch 1,16,256] ...
  *
  * The model has a row for each feature, and a part is a range of rows. The highest label is the
  * positive class. The weights go to standard output, the bias last. */
@@ -15,6 +16,7 @@ static const float DECAY =
 
 typedef struct svm {
     be_dataset *data;
+    be_study *study; /* With --study FOLDER or --tune. */
     double positive;
     float *weights; /* A copy, for measuring and printing. */
 } svm;
@@ -95,6 +97,7 @@ static be_status evaluate(be_run *run, void *user, double *accuracy) {
 static be_status train(svm *self, be_run **run, int argc, char **argv) {
     be_options options;
     be_options_init(&options, sizeof options);
+    BE_TRY(be_study_parse(&argc, argv, &self->study));
     BE_TRY(be_options_parse(&options, &argc, argv));
     if (argc != 2)
         return be_fail(BE_ERROR_ARGUMENT, "usage: svm DATA.libsvm [--OPTION VALUE]...");
@@ -120,6 +123,9 @@ static be_status train(svm *self, be_run **run, int argc, char **argv) {
                               .evaluate = evaluate,
                               .quality_name = "accuracy",
                               .default_rate = 0.1};
+    if (self->study)
+        return be_study_run(self->study,
+                            &(be_subject){sizeof(be_subject), .algorithm = &algorithm});
     BE_TRY(be_run_create(&algorithm, &options, run));
     BE_TRY(be_run_converge(*run));
     BE_TRY(be_run_read_table(*run, 0, self->weights));
@@ -135,6 +141,9 @@ int main(int argc, char **argv) {
     be_status status = train(&self, &run, argc, argv);
     if (status != BE_OK)
         fprintf(stderr, "svm: %s\n", be_last_error());
+    else if (self.study)
+        puts(be_study_conclusion(self.study));
+    be_study_destroy(self.study);
     be_run_destroy(run);
     be_dataset_destroy(self.data);
     free(self.weights);

@@ -3,6 +3,7 @@ libcore_la_SOURCES += \
 	%D%/error.c \
 	%D%/error.h \
 	%D%/hash.h \
+	%D%/json.h \
 	%D%/lexicon.c \
 	%D%/lexicon.h \
 	%D%/memory.c \

@@ -41,3 +41,18 @@ be_status be_option_choice(const char *name, const char *text, const char *const
     }
     return BE_FAIL(BE_ERROR_ARGUMENT, "--%s takes %s, not '%s'", name, list, text);
 }
+
+void be_spell_command(char *text, size_t size, int argc, char *const *argv) {
+    size_t length = 0;
+    text[0] = '\0';
+    for (int i = 0; i < argc && length < size; i++) {
+        bool is_plain = argv[i][0] && !strpbrk(argv[i], " \t\n!\"#$&'()*;<>?[\\]^`{|}~");
+        length +=
+            be_format(text + length, size - length, "%s%s", i ? " " : "", is_plain ? "" : "'");
+        for (const char *c = argv[i]; *c && length < size; c++)
+            length += *c == '\'' ? be_format(text + length, size - length, "'\\''")
+                                 : be_format(text + length, size - length, "%c", *c);
+        if (!is_plain && length < size)
+            length += be_format(text + length, size - length, "'");
+    }
+}

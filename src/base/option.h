@@ -17,4 +17,7 @@ be_status be_option_real(const char *name, const char *text, be_range range, dou
 be_status be_option_choice(const char *name, const char *text, const char *const *choices,
                            size_t count, size_t *choice);
 
+/* A program's arguments as a shell would need them. */
+void be_spell_command(char *text, size_t size, int argc, char *const *argv);
+
 #endif

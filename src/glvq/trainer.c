@@ -245,9 +245,7 @@ be_algorithm be_glvq_trainer_algorithm(be_glvq_trainer *trainer, const be_option
     be_algorithm algorithm = be_glvq_algorithm(&trainer->steps);
     algorithm.evaluate = evaluate;
     algorithm.quality_name = "accuracy";
-    if (options->checkpoint) {
-        describe_settings(trainer, options->epochs ? options->epochs : algorithm.default_epochs);
-        algorithm.settings = trainer->settings;
-    }
+    describe_settings(trainer, options->epochs ? options->epochs : algorithm.default_epochs);
+    algorithm.settings = trainer->settings;
     return algorithm;
 }

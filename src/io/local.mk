@@ -15,6 +15,8 @@ libcore_la_SOURCES += \
 	%D%/encoding.h \
 	%D%/folder.c \
 	%D%/folder.h \
+	%D%/html.c \
+	%D%/html.h \
 	%D%/image.c \
 	%D%/image.h \
 	%D%/image_gif.c \
@@ -22,6 +24,7 @@ libcore_la_SOURCES += \
 	%D%/image_png.c \
 	%D%/image_pnm.c \
 	%D%/image_tiff.c \
+	%D%/json_text.h \
 	%D%/lines.c \
 	%D%/lines.h \
 	%D%/samples.c \

@@ -1,6 +1,7 @@
 #include "runtime/gate.h"
 
 #include "base/clock.h"
+#include "runtime/meter.h"
 
 #include <besteffort/view.h>
 
@@ -41,9 +42,7 @@ static bool spin(const be_gate *gate, const atomic_size_t *counter, size_t value
     return false;
 }
 
-void be_gate_wait(be_gate *gate, const atomic_size_t *counter, size_t value) {
-    if (spin(gate, counter, value))
-        return;
+static void sleep_until(be_gate *gate, const atomic_size_t *counter, size_t value) {
     pthread_mutex_lock(&gate->mutex);
     /* Announced before the last look at the counter, so that a signal cannot slip between them. */
     gate->asleep++;
@@ -58,6 +57,15 @@ void be_gate_wait(be_gate *gate, const atomic_size_t *counter, size_t value) {
         gate->awake++;
     }
     pthread_mutex_unlock(&gate->mutex);
+}
+
+void be_gate_wait(be_gate *gate, const atomic_size_t *counter, size_t value) {
+    if (*counter >= value)
+        return;
+    be_wait_begin();
+    if (!spin(gate, counter, value))
+        sleep_until(gate, counter, value);
+    be_wait_end();
 }
 
 void be_gate_signal(be_gate *gate) {
@@ -82,14 +90,20 @@ void be_gate_end(be_gate *gate) {
     pthread_cond_broadcast(&gate->woken);
 }
 
+static bool try_lock(unsigned char *lock) {
+    return !__atomic_load_n(lock, __ATOMIC_RELAXED) &&
+           !__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE);
+}
+
 void be_row_lock_wait(unsigned char *lock) {
-    for (unsigned spins = 1;; spins++) {
-        if (!__atomic_load_n(lock, __ATOMIC_RELAXED) &&
-            !__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE))
-            return;
+    if (try_lock(lock))
+        return;
+    be_wait_begin();
+    for (unsigned spins = 1; !try_lock(lock); spins++) {
         if (spins % SPINS_BETWEEN_CHECKS == 0)
             sched_yield(); /* The holder may have lost its core. */
         else
             be_spin_pause();
     }
+    be_wait_end();
 }

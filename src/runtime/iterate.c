@@ -2,6 +2,7 @@
  * where the clock and the interrupt are looked at, and where checkpoints fall. How an epoch is cut
  * into stretches never changes the result. */
 #include "base/clock.h"
+#include "runtime/meter.h"
 #include "runtime/state.h"
 
 #include <math.h>
@@ -80,7 +81,7 @@ static void adapt_stretch(be_run *run, double seconds) {
         run->stretch = 1 + (size_t)fmin(done * aim / fmax(seconds, 1e-9), largest);
 }
 
-static be_status end_epoch(be_run *run) {
+be_status be_run_end_epoch(be_run *run) {
     be_schedule_end_epoch(&run->schedule);
     BE_TRY(be_run_on_shards(run, run->algorithm.end_epoch));
     run->progress.epochs++;
@@ -93,12 +94,17 @@ static be_status run_stretch(be_run *run) {
     double start = be_now();
     be_schedule_plan(&run->schedule, run->stretch);
     run->progress.dropped += run->schedule.plan.dropped;
+    double planned = be_now();
     if (run->schedule.plan.count > 0)
         BE_TRY(run->engine->execute(run));
-    adapt_stretch(run, be_now() - start);
+    double executed = be_now();
+    adapt_stretch(run, executed - start);
     if (be_schedule_between_epochs(&run->schedule))
-        BE_TRY(end_epoch(run));
-    run->progress.train_seconds += be_now() - start;
+        BE_TRY(be_run_end_epoch(run));
+    double end = be_now();
+    run->progress.train_seconds += end - start;
+    be_profile_add_stretch(run->options.profile, planned - start, executed - planned,
+                           end - executed);
     return BE_OK;
 }
 

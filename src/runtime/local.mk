@@ -6,13 +6,19 @@ libcore_la_SOURCES += \
 	%D%/cpus.h \
 	%D%/describe.c \
 	%D%/describe.h \
+	%D%/events.c \
+	%D%/events.h \
 	%D%/gate.c \
 	%D%/gate.h \
 	%D%/iterate.c \
 	%D%/lockstep.c \
+	%D%/meter.c \
+	%D%/meter.h \
 	%D%/model.c \
 	%D%/model.h \
 	%D%/options.c \
+	%D%/probe.c \
+	%D%/probe.h \
 	%D%/relaxed.c \
 	%D%/run.c \
 	%D%/schedule.c \

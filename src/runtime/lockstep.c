@@ -6,6 +6,7 @@
  * which no back end can deadlock, however few threads it really supplies.
  */
 #include "runtime/gate.h"
+#include "runtime/meter.h"
 #include "runtime/steps.h"
 #include "runtime/team.h"
 
@@ -81,7 +82,8 @@ static size_t batch_size(const be_plan *plan, size_t batch) {
     return plan->batch_starts[batch + 1] - plan->batch_starts[batch];
 }
 
-static be_status start_batch(const lockstep *self, const owner *shard, size_t batch) {
+static be_status start_batch(const lockstep *self, const owner *shard, size_t batch,
+                             be_meter *meter) {
     const be_plan *plan = &self->run->schedule.plan;
     be_iteration *const *iterations = shard->workspace.iterations;
     size_t count = batch_size(plan, batch);
@@ -89,6 +91,7 @@ static be_status start_batch(const lockstep *self, const owner *shard, size_t ba
         BE_TRY(be_step_draw(self->run, &shard->view, plan->turns[plan->batch_starts[batch] + i],
                             iterations[i]));
     BE_TRY(be_step_read(self->run, &shard->view, iterations, count));
+    be_meter_lap(meter, BE_ACTIVITY_WORK);
     for (size_t i = 0; self->owner_count > 1 && i < count; i++)
         memcpy(shard->outboxes[batch % 2] + i * shard->partials_size,
                (char *)iterations[i]->partials + shard->partials_offset, shard->partials_size);
@@ -114,47 +117,55 @@ static be_status keep_books(lockstep *self, be_iteration *const *iterations, siz
     return BE_OK;
 }
 
-static be_status finish_batch(lockstep *self, const owner *shard, size_t batch) {
+static be_status finish_batch(lockstep *self, const owner *shard, size_t batch, be_meter *meter) {
     be_iteration *const *iterations = shard->workspace.iterations;
     size_t count = batch_size(&self->run->schedule.plan, batch), writers = 0;
     collect_partials(self, shard, batch, count);
+    be_meter_lap(meter, BE_ACTIVITY_OVERHEAD);
     for (size_t i = 0; i < count; i++) {
         BE_TRY(be_step_decide(self->run, &shard->view, iterations[i]));
         if (!iterations[i]->settled)
             shard->writers[writers++] = iterations[i];
     }
+    be_meter_lap(meter, BE_ACTIVITY_WORK);
     if (shard == &self->owners[self->owner_count - 1])
         BE_TRY(keep_books(self, iterations, count));
+    be_meter_lap(meter, BE_ACTIVITY_OVERHEAD);
     return writers > 0 ? self->run->algorithm.write(&shard->view, shard->writers, writers) : BE_OK;
 }
 
-static be_status run_task(lockstep *self, const owner *shard, size_t phase) {
+static be_status run_task(lockstep *self, const owner *shard, size_t phase, be_meter *meter) {
+    be_meter_next_task(meter);
     if (phase > 0)
-        BE_TRY(finish_batch(self, shard, phase - 1));
-    return phase < self->run->schedule.plan.batches ? start_batch(self, shard, phase) : BE_OK;
+        BE_TRY(finish_batch(self, shard, phase - 1, meter));
+    if (phase < self->run->schedule.plan.batches)
+        return start_batch(self, shard, phase, meter);
+    be_meter_lap(meter, BE_ACTIVITY_WORK);
+    return BE_OK;
 }
 
 /* Runs a shard's task of this phase, unless another worker has taken it. */
-static be_status offer_task(lockstep *self, owner *shard, size_t phase, size_t worker) {
+static be_status offer_task(lockstep *self, owner *shard, size_t phase, size_t worker,
+                            be_meter *meter) {
     size_t expected = phase;
     if (atomic_load_explicit(&shard->phases_taken, memory_order_relaxed) != phase ||
         !atomic_compare_exchange_strong(&shard->phases_taken, &expected, phase + 1))
         return BE_OK;
     atomic_store_explicit(&shard->last_worker, worker, memory_order_relaxed);
-    BE_TRY(run_task(self, shard, phase));
+    BE_TRY(run_task(self, shard, phase, meter));
     if (++self->tasks_done % self->owner_count == 0)
         be_gate_signal(&self->gate);
     return BE_OK;
 }
 
 /* Its own shard first, then those whose rows its cache holds, then what others would reach last. */
-static be_status work_on_phase(lockstep *self, size_t phase, size_t worker) {
-    BE_TRY(offer_task(self, &self->owners[worker], phase, worker));
+static be_status work_on_phase(lockstep *self, size_t phase, size_t worker, be_meter *meter) {
+    BE_TRY(offer_task(self, &self->owners[worker], phase, worker, meter));
     for (size_t s = 0; s < self->owner_count; s++)
         if (atomic_load_explicit(&self->owners[s].last_worker, memory_order_relaxed) == worker)
-            BE_TRY(offer_task(self, &self->owners[s], phase, worker));
+            BE_TRY(offer_task(self, &self->owners[s], phase, worker, meter));
     for (size_t s = self->owner_count; s-- > 0;)
-        BE_TRY(offer_task(self, &self->owners[s], phase, worker));
+        BE_TRY(offer_task(self, &self->owners[s], phase, worker, meter));
     return BE_OK;
 }
 
@@ -162,25 +173,30 @@ static be_status work(be_job *job, size_t worker, void *argument) {
     (void)job;
     lockstep *self = argument;
     be_status status = BE_OK;
+    be_meter *meter = be_meter_enter(self->run->options.profile, worker);
     be_gate_enter(&self->gate);
     while (status == BE_OK && !be_gate_ended(&self->gate)) {
         size_t phase = self->tasks_done / self->owner_count;
         if (phase > self->run->schedule.plan.batches)
             break;
-        status = work_on_phase(self, phase, worker);
+        status = work_on_phase(self, phase, worker, meter);
         if (status == BE_OK)
             be_gate_wait(&self->gate, &self->tasks_done, (phase + 1) * self->owner_count);
     }
     be_gate_end(&self->gate);
+    be_meter_leave(self->run->options.profile, meter);
     return status;
 }
 
 static be_status work_alone(be_job *job, size_t worker, void *argument) {
     (void)job;
     lockstep *self = argument;
-    for (size_t phase = 0; phase <= self->run->schedule.plan.batches; phase++)
-        BE_TRY(run_task(self, &self->owners[worker], phase));
-    return BE_OK;
+    be_status status = BE_OK;
+    be_meter *meter = be_meter_enter(self->run->options.profile, worker);
+    for (size_t phase = 0; status == BE_OK && phase <= self->run->schedule.plan.batches; phase++)
+        status = run_task(self, &self->owners[worker], phase, meter);
+    be_meter_leave(self->run->options.profile, meter);
+    return status;
 }
 
 static be_status execute(be_run *run) {

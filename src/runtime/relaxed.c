@@ -4,6 +4,7 @@
  * is unfinished. So a waiting worker holds no work, as the gate requires.
  */
 #include "runtime/gate.h"
+#include "runtime/meter.h"
 #include "runtime/steps.h"
 #include "runtime/team.h"
 
@@ -18,6 +19,7 @@ typedef struct racer {
     be_tally tally;
     uint32_t mark; /* What it leaves on the rows that it claims; never 0. */
     be_random jitter;
+    be_meter *meter;
 } racer;
 
 typedef struct relaxed {
@@ -98,6 +100,7 @@ static void release_rows(const relaxed *self, const racer *one, const be_iterati
 
 /* Waits out the holder, then a random while, so that two who stopped each other do not again. */
 static void back_off(racer *one, const atomic_uint *contested, size_t attempts) {
+    be_wait_begin();
     unsigned holder = *contested;
     for (unsigned spins = 0; holder != 0 && *contested == holder; spins++) {
         if (spins < 256)
@@ -108,6 +111,7 @@ static void back_off(racer *one, const atomic_uint *contested, size_t attempts) 
     uint64_t longest = UINT64_C(1) << be_min(attempts, MOST_BACKOFF_DOUBLINGS);
     for (uint64_t spins = be_random_below(&one->jitter, longest); spins > 0; spins--)
         be_spin_pause();
+    be_wait_end();
 }
 
 static be_status claim_and_write(relaxed *self, racer *one, uint32_t began,
@@ -117,7 +121,9 @@ static be_status claim_and_write(relaxed *self, racer *one, uint32_t began,
         BE_TRY(claim_rows(self, one, *iteration, contested));
     if (*contested)
         return BE_OK;
+    be_meter_lap(one->meter, BE_ACTIVITY_OVERHEAD);
     BE_TRY(self->run->algorithm.write(&one->view, iteration, 1));
+    be_meter_lap(one->meter, BE_ACTIVITY_WORK);
     uint32_t now = atomic_fetch_add_explicit(&self->clock, 1, memory_order_relaxed) + 1;
     return be_stamp_rows(self->run, self->stamps, *iteration, began, now, &one->tally);
 }
@@ -125,9 +131,11 @@ static be_status claim_and_write(relaxed *self, racer *one, uint32_t began,
 static be_status attempt(relaxed *self, racer *one, be_turn turn, atomic_uint **contested) {
     be_iteration *iteration = one->workspace.storage;
     uint32_t began = atomic_load_explicit(&self->clock, memory_order_relaxed);
+    be_meter_next_task(one->meter);
     BE_TRY(be_step_draw(self->run, &one->view, turn, iteration));
     BE_TRY(be_step_read(self->run, &one->view, one->workspace.iterations, 1));
     BE_TRY(be_step_decide(self->run, &one->view, iteration));
+    be_meter_lap(one->meter, BE_ACTIVITY_WORK);
     if (iteration->settled)
         return BE_OK;
     be_status status = claim_and_write(self, one, began, contested);
@@ -170,6 +178,7 @@ static be_status work(be_job *job, size_t worker, void *argument) {
     const be_plan *plan = &self->run->schedule.plan;
     size_t oldest = 0; /* Every turn before it is known to have finished. */
     be_status status = BE_OK;
+    self->racers[worker].meter = be_meter_enter(self->run->options.profile, worker);
     be_gate_enter(&self->gate);
     while (status == BE_OK && !be_gate_ended(&self->gate)) {
         size_t turn = self->next_turn;
@@ -184,6 +193,7 @@ static be_status work(be_job *job, size_t worker, void *argument) {
             status = run_turn(self, &self->racers[worker], turn);
     }
     be_gate_end(&self->gate);
+    be_meter_leave(self->run->options.profile, self->racers[worker].meter);
     return status;
 }
 

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/output.h"
 #include "base/path.h"
+#include "runtime/meter.h"
 #include "runtime/state.h"
 #include "runtime/team.h"
 
@@ -9,25 +10,13 @@
 
 enum { DEFAULT_BATCH = 16, DEFAULT_EPOCHS = 10, ROWS_A_COPY = 1024 };
 
-static be_status adopt_algorithm(be_run *run, const be_algorithm *given) {
-    be_algorithm *algorithm = &run->algorithm;
-    BE_TRY(be_adopt_struct(algorithm, sizeof *algorithm, given, "be_algorithm"));
-    if (algorithm->items == 0 || !algorithm->write)
-        return BE_FAIL(BE_ERROR_ARGUMENT, "an algorithm needs at least one item, and a write step");
+void be_fill_defaults(be_algorithm *algorithm, be_options *options) {
     if (algorithm->epoch_length == 0)
         algorithm->epoch_length = algorithm->items;
     if (!algorithm->name)
         algorithm->name = "unnamed";
     if (!algorithm->quality_name)
         algorithm->quality_name = "quality";
-    return BE_OK;
-}
-
-static be_status adopt_options(be_run *run, const be_options *given) {
-    const be_algorithm *algorithm = &run->algorithm;
-    be_options *options = &run->options;
-    be_options_init(options, sizeof *options);
-    BE_TRY(be_adopt_struct(options, sizeof *options, given, "be_options"));
     bool in_order = options->mode == BE_MODE_SEQUENTIAL || options->mode == BE_MODE_CONVENTIONAL;
     if (options->batch == 0 && in_order)
         options->batch = 1;
@@ -37,6 +26,17 @@ static be_status adopt_options(be_run *run, const be_options *given) {
         options->epochs = algorithm->default_epochs ? algorithm->default_epochs : DEFAULT_EPOCHS;
     if (options->rate == 0)
         options->rate = algorithm->default_rate;
+}
+
+static be_status adopt(be_run *run, const be_algorithm *given_algorithm, const be_options *given) {
+    be_algorithm *algorithm = &run->algorithm;
+    be_options *options = &run->options;
+    BE_TRY(be_adopt_struct(algorithm, sizeof *algorithm, given_algorithm, "be_algorithm"));
+    if (algorithm->items == 0 || !algorithm->write)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "an algorithm needs at least one item, and a write step");
+    be_options_init(options, sizeof *options);
+    BE_TRY(be_adopt_struct(options, sizeof *options, given, "be_options"));
+    be_fill_defaults(algorithm, options);
     if (options->mode == BE_MODE_SEQUENTIAL)
         options->threads = 1;
     if (options->threads == 0 && options->owners > 0)
@@ -77,6 +77,8 @@ static be_status allocate_state(be_run *run) {
     BE_TRY(be_model_create(&run->model, algorithm->tables, is_relaxed ? 1 : owners, &common,
                            options->patience > 0));
     BE_TRY(be_schedule_create(&run->schedule, algorithm, options));
+    BE_TRY(
+        be_profile_reset(options->profile, is_relaxed ? options->threads : run->model.shard_count));
     run->engine = is_relaxed ? &be_engine_relaxed : &be_engine_lockstep;
     return run->engine->create(run);
 }
@@ -89,8 +91,7 @@ static be_status clear_shard(size_t shard, size_t worker, void *user) {
 }
 
 static be_status set_up(be_run *run, const be_algorithm *algorithm, const be_options *options) {
-    BE_TRY(adopt_algorithm(run, algorithm));
-    BE_TRY(adopt_options(run, options));
+    BE_TRY(adopt(run, algorithm, options));
     BE_TRY(check_outputs(&run->options));
     BE_TRY(be_team_create(run->options.backend, run->options.threads, &run->team));
     run->options.threads = be_team_size(run->team);

@@ -44,7 +44,12 @@ void be_schedule_destroy(be_schedule *schedule) {
     free(schedule->plan.batch_starts);
 }
 
+static uint64_t cycled(const be_schedule *schedule, uint64_t number) {
+    return schedule->cycle > 0 ? number % schedule->cycle : number;
+}
+
 static size_t item_of(be_schedule *schedule, uint64_t number) {
+    number = cycled(schedule, number);
     if (number - schedule->pass_start >= schedule->items) {
         uint64_t pass = number / schedule->items;
         schedule->pass_start = pass * schedule->items;
@@ -91,7 +96,7 @@ void be_schedule_plan(be_schedule *schedule, size_t wanted) {
 void be_schedule_begin(const be_schedule *schedule, be_turn turn, be_iteration *iteration) {
     iteration->number = turn.number;
     iteration->item = turn.item;
-    iteration->random = be_random_stream(schedule->draw_seed, turn.number);
+    iteration->random = be_random_stream(schedule->draw_seed, cycled(schedule, turn.number));
     iteration->settled = false;
     iteration->row_list_count = 0;
     memset(iteration->counters, 0, sizeof iteration->counters);

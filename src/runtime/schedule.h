@@ -35,6 +35,7 @@ typedef struct be_schedule {
     size_t items, epoch_length, batch, drop_settled;
     uint64_t order_seed, drop_seed, draw_seed, drop_below;
     bool in_order;
+    size_t cycle;      /* For an experiment: if not 0, the first this many turns repeat. */
     uint64_t position; /* The next iteration's number. */
     be_shuffle order;
     uint64_t pass_start; /* Of the pass that `order` belongs to. */

@@ -51,6 +51,9 @@ static inline void *be_run_scratch(const be_run *run, size_t worker) {
     return run->scratch + worker * run->scratch_stride;
 }
 
+/* Fills in what both leave to a default, but for the threads. */
+void be_fill_defaults(be_algorithm *algorithm, be_options *options);
+
 /* Calls an algorithm's hook on every shard, in parallel. */
 be_status be_run_on_shards(be_run *run, be_parts_fn *hook);
 be_status be_run_copy_model(be_run *run, be_copy from);
@@ -63,6 +66,7 @@ be_status be_run_note_outcome(be_run *run, be_status status);
 
 /* be_parallel_iterate, without the two checks around it. */
 be_status be_run_epoch(be_run *run);
+be_status be_run_end_epoch(be_run *run);
 void be_run_report(const be_run *run);
 
 be_status be_checkpoint_save(be_run *run);

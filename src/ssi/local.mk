@@ -7,6 +7,8 @@ libcore_la_SOURCES += \
 	%D%/model.h \
 	%D%/search.c \
 	%D%/train.c \
+	%D%/trainer.c \
+	%D%/trainer.h \
 	%D%/triples.c \
 	%D%/triples.h \
 	%D%/validate.c \

@@ -2,7 +2,7 @@
 # Sourced by every test of the command. A test is a function named test_*; each runs in a folder of its
 # own and stops at its first failure. The results are printed in the Test Anything Protocol.
 
-: "${BUILD_DIR:?is set by make check}" "${SOURCE_DIR:?is set by make check}"
+: "${BUILD_DIR:?is set by make check}" "${SOURCE_DIR:?is set by make check}" "${PYTHON:=python3}"
 PATH=$BUILD_DIR:$BUILD_DIR/templates:$BUILD_DIR/tests/cli:$PATH
 DATA=${BESTEFFORT_DATA:-$SOURCE_DIR/../shared/data}
 SKIPPED=77

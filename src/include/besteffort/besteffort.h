@@ -11,6 +11,7 @@
 #include <besteffort/run.h>
 #include <besteffort/samples.h>
 #include <besteffort/ssi.h>
+#include <besteffort/study.h>
 #include <besteffort/vector.h>
 
 #endif

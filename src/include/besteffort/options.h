@@ -2,6 +2,7 @@
 #ifndef BESTEFFORT_OPTIONS_H
 #define BESTEFFORT_OPTIONS_H
 
+#include <besteffort/profile.h>
 #include <besteffort/team.h>
 
 #include <signal.h>
@@ -69,6 +70,7 @@ typedef struct be_options {
     /* Called on the run's thread after each epoch, and several times a second within one. */
     void (*on_progress)(const struct be_progress *progress, void *user);
     void *progress_user;
+    be_profile *profile; /* To be filled in by the run. NULL: nothing is measured. */
 } be_options;
 
 /* Fills in the defaults. Pass sizeof(be_options). */

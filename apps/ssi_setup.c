@@ -1,0 +1,47 @@
+#include "ssi_setup.h"
+
+const option_spec SSI_OPTIONS[] = {
+    {"variant", "NAME", "basic (default)", SETTING},
+    {"valid-links", "FILE", "Validate on these links (default: hold out 5% of the corpus's)",
+     INPUT_FILE},
+    LINK_BASE_OPTION,
+    {"init", "MODEL", "Start from this model's weights", INPUT_FILE},
+    {0},
+};
+
+const option_spec SSI_KNOBS[] = {
+    {"dim", "N", "Dimensions of the vectors (default: 200)", SETTING},
+    {"drop-read", "X",
+     "Ignore words lighter than this, also when the model is used (train's default: 0.02)",
+     SETTING},
+    {"drop-write", "X", "Leave the rows of words lighter than this unwritten (default: 0)",
+     SETTING},
+    {0},
+};
+
+be_status load_ssi(const invocation *call, ssi_setup *setup) {
+    static const char *const VARIANTS[] = {[BE_SSI_BASIC] = "basic"};
+    size_t variant = BE_SSI_BASIC;
+    be_numbering numbering = BE_UNNUMBERED;
+    const char *links = get_text(call, "valid-links");
+    be_ssi_options_init(&setup->options, sizeof setup->options);
+    BE_TRY(get_choice(call, "variant", VARIANTS, BE_COUNT(VARIANTS), &variant));
+    BE_TRY(get_numbering(call, "link-base", &numbering));
+    if (numbering != BE_UNNUMBERED && !links)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--link-base applies to --valid-links");
+    BE_TRY(be_corpus_open(call->operands[0], &setup->corpus));
+    if (links)
+        BE_TRY(be_links_read(setup->corpus, links, numbering, &setup->validation));
+    if (get_text(call, "init"))
+        BE_TRY(be_ssi_model_open(get_text(call, "init"), &setup->initial));
+    setup->options.variant = (be_ssi_variant)variant;
+    setup->options.validation = setup->validation;
+    setup->options.initial = setup->initial;
+    return BE_OK;
+}
+
+void release_ssi(ssi_setup *setup) {
+    be_ssi_model_destroy(setup->initial);
+    be_links_destroy(setup->validation);
+    be_corpus_close(setup->corpus);
+}

@@ -1,0 +1,21 @@
+/* SSI's options and inputs, as train, study and tune take them. */
+#ifndef BE_APPS_SSI_SETUP_H
+#define BE_APPS_SSI_SETUP_H
+
+#include "command.h"
+
+/* The knobs are those that a study takes as lists. */
+extern const option_spec SSI_OPTIONS[], SSI_KNOBS[];
+
+typedef struct ssi_setup {
+    be_ssi_options options;
+    be_corpus *corpus;
+    be_links *validation;
+    be_ssi_model *initial;
+} ssi_setup;
+
+/* Reads the first operand, and all that SSI_OPTIONS name. Release whatever the status. */
+be_status load_ssi(const invocation *call, ssi_setup *setup);
+void release_ssi(ssi_setup *setup);
+
+#endif

@@ -1,0 +1,130 @@
+#include "ssi/trainer.h"
+
+#include "base/hash.h"
+#include "base/number.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum { DEFAULT_DIMENSIONS = 200 };
+/* docs/benchmarks.md says how this was chosen. */
+static const double DEFAULT_DROP_READ = 0.02;
+static const double HELD_OUT_SHARE = 0.05;
+
+void be_ssi_options_init(be_ssi_options *options, size_t size) {
+    be_ssi_options defaults = {.size = size, .drop_read = NAN};
+    memcpy(options, &defaults, be_min(size, sizeof defaults));
+}
+
+static be_status adopt_options(be_ssi_options *options, const be_ssi_options *given,
+                               const be_corpus *corpus) {
+    be_ssi_options_init(options, sizeof *options);
+    BE_TRY(be_adopt_struct(options, sizeof *options, given, "be_ssi_options"));
+    const be_ssi_model *initial = options->initial;
+    if (initial)
+        BE_TRY(be_ssi_model_check(initial, corpus));
+    if (options->dimensions == 0)
+        options->dimensions = initial ? initial->dimensions : DEFAULT_DIMENSIONS;
+    if (isnan(options->drop_read))
+        options->drop_read = initial ? initial->drop_read : DEFAULT_DROP_READ;
+    return BE_OK;
+}
+
+static be_status check_options(const be_ssi_options *options) {
+    const be_ssi_model *initial = options->initial;
+    if (initial && options->dimensions != initial->dimensions)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--dim is %zu, but the model to start from has %zu",
+                       options->dimensions, initial->dimensions);
+    if (options->variant != BE_SSI_BASIC || options->dimensions > BE_SSI_MAX_DIMENSIONS ||
+        options->drop_read < 0 || !(options->drop_write >= 0))
+        return BE_FAIL(BE_ERROR_ARGUMENT,
+                       "the variant, the dimensions or a threshold is out of range");
+    return BE_OK;
+}
+
+static be_status divide_links(be_ssi_trainer *self, const be_corpus *corpus) {
+    const char *path = corpus->file->path;
+    const be_links *all = corpus->links;
+    if (all->count == 0)
+        return BE_FAIL(
+            BE_ERROR_INPUT,
+            "%s: has no links to learn from; build it again with --links FILE, where each "
+            "line has the titles of two related documents, such as a page and one that it "
+            "links to or cites (datasets/foldoc.py shows one way to get them)",
+            path);
+    if (corpus->documents < 3)
+        return BE_FAIL(BE_ERROR_INPUT, "%s: training needs at least three documents", path);
+    if (!self->options.validation) {
+        double share = fmin(HELD_OUT_SHARE, (double)BE_TEST_TRIPLES / (double)all->count);
+        be_status status = be_links_sample(all, share, BE_DEFAULT_SEED, &self->own_validation);
+        if (status != BE_OK)
+            return be_fail(status, "%s: %s", path, be_last_error());
+        self->options.validation = self->own_validation;
+        be_note("holding out %zu of the %zu links to validate on", self->own_validation->count,
+                all->count);
+    }
+    if (self->options.validation->documents != corpus->documents)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "the validation links belong to another corpus");
+    BE_TRY(be_links_subtract(all, self->options.validation, &self->links));
+    size_t removed = all->count - self->links->count;
+    if (self->links->count == 0)
+        return BE_FAIL(BE_ERROR_INPUT,
+                       "%s: all its links are validation links, which leaves none to "
+                       "train on; 'besteffort corpus split' sets some aside",
+                       path);
+    if (removed > 0 && !self->own_validation)
+        be_note("%s: not training on %zu link%s that the validation links repeat or reverse", path,
+                removed, be_plural(removed));
+    return BE_OK;
+}
+
+static void describe_settings(be_ssi_trainer *self) {
+    const be_ssi_options *options = &self->options;
+    char initial[32] = "none";
+    if (options->initial)
+        be_format(initial, sizeof initial, "%016" PRIx64,
+                  XXH3_64bits(options->initial->weights,
+                              (options->initial->words + 1) * options->dimensions * sizeof(float)));
+    be_format(self->settings, sizeof self->settings,
+              "the corpus's digest=%016" PRIx64 "\nthe digest of --valid-links=%016" PRIx64
+              "\nthe digest of --init=%s\n--dim=%zu\n--drop-read=%.15g\n--drop-write=%.15g",
+              self->basic.corpus->file->checksum, be_links_digest(options->validation), initial,
+              options->dimensions, options->drop_read, options->drop_write);
+}
+
+static be_status evaluate(be_run *run, void *user, double *accuracy) {
+    return be_validate(&((be_ssi_trainer *)user)->validator, run, accuracy);
+}
+
+be_status be_ssi_trainer_create(be_ssi_trainer *trainer, const be_corpus *corpus,
+                                const be_ssi_options *options) {
+    *trainer = (be_ssi_trainer){.corpus = corpus};
+    BE_TRY(adopt_options(&trainer->options, options, corpus));
+    return divide_links(trainer, corpus);
+}
+
+void be_ssi_trainer_rest(be_ssi_trainer *trainer) {
+    be_validator_destroy(&trainer->validator);
+    trainer->validator = (be_validator){0};
+    be_basic_destroy(&trainer->basic);
+}
+
+void be_ssi_trainer_destroy(be_ssi_trainer *trainer) {
+    be_ssi_trainer_rest(trainer);
+    be_links_destroy(trainer->links);
+    be_links_destroy(trainer->own_validation);
+}
+
+be_status be_ssi_trainer_algorithm(be_ssi_trainer *trainer, be_algorithm *algorithm) {
+    be_ssi_trainer_rest(trainer);
+    BE_TRY(check_options(&trainer->options));
+    BE_TRY(be_basic_create(&trainer->basic, trainer->corpus, trainer->links, &trainer->options));
+    BE_TRY(be_validator_create(&trainer->validator, &trainer->basic, trainer->options.validation));
+    describe_settings(trainer);
+    *algorithm = be_basic_algorithm(&trainer->basic);
+    algorithm->evaluate = evaluate;
+    algorithm->quality_name = "accuracy";
+    algorithm->settings = trainer->settings;
+    return BE_OK;
+}

@@ -1,0 +1,29 @@
+/* All that a training run needs, set up once so that any number of runs can use it in turn. */
+#ifndef BE_SSI_TRAINER_H
+#define BE_SSI_TRAINER_H
+
+#include "ssi/validate.h"
+
+typedef struct be_ssi_trainer {
+    be_basic basic; /* First, since the algorithm's user is both. */
+    const be_corpus *corpus;
+    be_ssi_options options;
+    be_links *own_validation, *links;
+    be_validator validator;
+    char settings[512];
+} be_ssi_trainer;
+
+/* Divides the links. What the arguments point to must outlive the trainer. Destroy whatever the
+ * status. */
+be_status be_ssi_trainer_create(be_ssi_trainer *trainer, const be_corpus *corpus,
+                                const be_ssi_options *options);
+void be_ssi_trainer_destroy(be_ssi_trainer *trainer);
+
+/* Gets ready for a run with the trainer's options, whose dimensions and thresholds may have
+ * changed.
+ */
+be_status be_ssi_trainer_algorithm(be_ssi_trainer *trainer, be_algorithm *algorithm);
+/* Gives back what only a run needs. */
+void be_ssi_trainer_rest(be_ssi_trainer *trainer);
+
+#endif

@@ -1,0 +1,29 @@
+/* What the experiments on a sequential run share. */
+#ifndef BE_STUDY_EXPERIMENT_H
+#define BE_STUDY_EXPERIMENT_H
+
+#include "runtime/probe.h"
+#include "study/study.h"
+
+/* Starts the baseline, and runs it to where experiments begin: its 10,000th iteration, as in Meng
+ * et al., or the end of its first epoch or first third. Destroy the probe whatever the status. */
+static inline be_status be_experiment_begin(const be_study *study, be_probe *probe) {
+    be_options options;
+    be_algorithm algorithm;
+    json_t *setting = be_baseline_setting(study);
+    *probe = (be_probe){0};
+    be_status status = be_setting_apply(study, setting, study->seed, &options, &algorithm);
+    json_decref(setting);
+    BE_TRY(status);
+    BE_TRY(be_study_check_interrupt(study));
+    BE_TRY(be_probe_create(probe, &algorithm, &options));
+    size_t third = probe->run->progress.planned_iterations / 3;
+    return be_probe_advance(probe, be_min(be_min(10000, algorithm.epoch_length), third));
+}
+
+/* How many iterations an experiment may then follow. */
+static inline size_t be_experiment_length(const be_probe *probe) {
+    return be_min(10000, probe->run->progress.planned_iterations - probe->run->schedule.position);
+}
+
+#endif

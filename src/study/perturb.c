@@ -1,0 +1,198 @@
+/* Figure 8 of Meng et al.: what a disturbance of the model does, as a multiple of a usual update.
+ *
+ *  - Recovery: the rows that one iteration writes are disturbed, and training goes on.
+ *  - Wrong choices: every row is disturbed, and iterations decide again what to write. */
+#include "base/hash.h"
+#include "study/experiment.h"
+
+#include <besteffort/vector.h>
+
+#include <string.h>
+
+enum { LARGEST_MAGNITUDE = 1024, UPDATES_MEASURED = 300, CHOICES = 2000, STAGES = 5 };
+
+typedef struct experiment {
+    const be_study *study;
+    be_probe probe;
+    double usual[BE_MAX_TABLES]; /* The mean length of a written row's change. */
+    be_buffer saved;
+    uint64_t choices[CHOICES];
+} experiment;
+
+/* Visits the rows that the decided iteration will write, once each time that it names them. */
+typedef be_status row_fn(experiment *self, size_t table, float *row, size_t columns, void *user);
+
+static be_status visit_rows(experiment *self, row_fn *visit, void *user) {
+    const be_iteration *iteration = self->probe.iteration;
+    const be_view *view = &self->probe.view;
+    for (size_t t = 0; t < self->probe.run->model.table_count; t++)
+        for (size_t l = 0; l < iteration->row_list_count; l++)
+            for (size_t i = 0; i < iteration->row_lists[l].count; i++)
+                if (be_owns_row(view, t, iteration->row_lists[l].rows[i]))
+                    BE_TRY(visit(self, t, be_row(view, t, iteration->row_lists[l].rows[i]),
+                                 view->tables[t].columns, user));
+    return BE_OK;
+}
+
+static be_status save_row(experiment *self, size_t table, float *row, size_t columns, void *user) {
+    (void)table;
+    (void)user;
+    return be_buffer_append(&self->saved, row, columns * sizeof *row);
+}
+
+typedef struct comparing {
+    const float *before;
+    double rows[BE_MAX_TABLES];
+} comparing;
+
+static be_status compare_row(experiment *self, size_t table, float *row, size_t columns,
+                             void *user) {
+    comparing *job = user;
+    self->usual[table] += sqrtf(be_vector_squared_distance(row, job->before, columns));
+    job->before += columns;
+    job->rows[table]++;
+    return BE_OK;
+}
+
+static be_status measure_updates(experiment *self) {
+    comparing job = {0};
+    size_t length = be_experiment_length(&self->probe);
+    for (size_t i = 0, measured = 0; i < length && measured < UPDATES_MEASURED; i++) {
+        BE_TRY(be_probe_decide(&self->probe));
+        self->saved.size = 0;
+        BE_TRY(visit_rows(self, save_row, NULL));
+        BE_TRY(be_probe_write(&self->probe));
+        job.before = self->saved.data;
+        BE_TRY(visit_rows(self, compare_row, &job));
+        measured += self->saved.size > 0;
+    }
+    for (size_t t = 0; t < BE_MAX_TABLES; t++)
+        self->usual[t] /= fmax(job.rows[t], 1);
+    return BE_OK;
+}
+
+typedef struct disturbance {
+    double magnitude;
+    be_random random;
+} disturbance;
+
+static be_status disturb_row(experiment *self, size_t table, float *row, size_t columns,
+                             void *user) {
+    disturbance *noise = user;
+    float size = (float)(noise->magnitude * self->usual[table] / sqrt((double)columns));
+    for (size_t i = 0; i < columns; i++)
+        row[i] += be_random_next(&noise->random) & 1 ? size : -size;
+    return BE_OK;
+}
+
+/* Fills `choices` with a digest of what each of some turns would write, or counts those that differ
+ * from it. */
+static be_status choose(experiment *self, bool records, double *wrong_share) {
+    const be_iteration *iteration = self->probe.iteration;
+    const be_schedule *schedule = &self->probe.run->schedule;
+    be_random random = be_random_stream(1, 1);
+    *wrong_share = 0;
+    for (size_t i = 0; i < CHOICES; i++) {
+        be_turn turn = {schedule->position + i, be_random_below(&random, schedule->items)};
+        be_status status = be_probe_peek(&self->probe, turn);
+        if (status != BE_ERROR_DIVERGED)
+            BE_TRY(status);
+        uint64_t digest = status == BE_OK ? iteration->settled : 2;
+        for (size_t l = 0; status == BE_OK && l < iteration->row_list_count; l++)
+            digest = XXH3_64bits_withSeed(iteration->row_lists[l].rows,
+                                          iteration->row_lists[l].count * sizeof(uint32_t), digest);
+        if (records)
+            self->choices[i] = digest;
+        *wrong_share += (self->choices[i] != digest) / (double)CHOICES;
+    }
+    return BE_OK;
+}
+
+/* Leaves the model as it was. */
+static be_status count_wrong_choices(experiment *self, disturbance noise, double *share) {
+    const be_view *view = &self->probe.view;
+    size_t tables = self->probe.run->model.table_count;
+    BE_TRY(choose(self, true, share));
+    self->saved.size = 0;
+    for (size_t t = 0; t < tables; t++) {
+        for (size_t row = 0; row < view->tables[t].end_row; row++) {
+            BE_TRY(save_row(self, t, be_row(view, t, row), view->tables[t].columns, NULL));
+            BE_TRY(disturb_row(self, t, be_row(view, t, row), view->tables[t].columns, &noise));
+        }
+    }
+    be_status status = choose(self, false, share);
+    const float *saved = self->saved.data;
+    for (size_t t = 0; t < tables; t++)
+        for (size_t row = 0; row < view->tables[t].end_row; row++, saved += view->tables[t].columns)
+            memcpy(be_row(view, t, row), saved, view->tables[t].columns * sizeof *saved);
+    return status;
+}
+
+/* [[iterations since, quality]], with null from where the run diverges. */
+static be_status follow_recovery(experiment *self, disturbance noise, json_t *curve) {
+    be_probe *probe = &self->probe;
+    for (size_t tries = be_experiment_length(probe) / 2; tries > 0; tries--) {
+        BE_TRY(be_probe_decide(probe));
+        BE_TRY(be_probe_write(probe));
+        if (probe->iteration->row_list_count > 0)
+            break;
+    }
+    BE_TRY(visit_rows(self, disturb_row, &noise));
+    size_t length = be_experiment_length(probe), done = 0;
+    be_status status = BE_OK;
+    static const size_t PERCENT[STAGES] = {0, 3, 10, 30, 100};
+    for (size_t stage = 0; stage < STAGES; stage++) {
+        size_t next = length * PERCENT[stage] / 100;
+        double quality = NAN;
+        if (status == BE_OK)
+            status = be_probe_advance(probe, next - done);
+        if (status == BE_OK)
+            status =
+                probe->run->algorithm.evaluate(probe->run, probe->run->algorithm.user, &quality);
+        if (status != BE_ERROR_DIVERGED)
+            BE_TRY(status);
+        json_array_append_new(curve, json_pack("[Io]", (json_int_t)next,
+                                               be_json_number(status == BE_OK ? quality : NAN)));
+        done = next;
+    }
+    return BE_OK;
+}
+
+static be_status try_magnitude(experiment *self, size_t magnitude, json_t *rows) {
+    disturbance noise = {(double)magnitude, be_random_stream(self->study->seed, 0)};
+    double wrong = 0;
+    be_study_tell(self->study, "characterising: a disturbance of %zu updates", magnitude);
+    be_probe_destroy(&self->probe);
+    BE_TRY(be_experiment_begin(self->study, &self->probe));
+    if (magnitude > 0)
+        BE_TRY(count_wrong_choices(self, noise, &wrong));
+    json_t *row = json_pack("{sIsfs[]}", "magnitude", (json_int_t)magnitude, "wrong_choices", wrong,
+                            "recovery");
+    if (json_array_append_new(rows, row) != 0)
+        return be_fail_memory();
+    return follow_recovery(self, noise, json_object_get(row, "recovery"));
+}
+
+static be_status measure(experiment *self, json_t *findings) {
+    json_t *rows = json_array();
+    if (json_object_set_new(findings, "perturbations", rows) != 0)
+        return be_fail_memory();
+    BE_TRY(be_experiment_begin(self->study, &self->probe));
+    BE_TRY(measure_updates(self));
+    double largest = 0;
+    for (size_t t = 0; t < BE_MAX_TABLES; t++)
+        largest = fmax(largest, self->usual[t]);
+    json_object_set_new(findings, "usual_update", be_json_number(largest));
+    for (size_t magnitude = 0; largest > 0 && magnitude <= LARGEST_MAGNITUDE;
+         magnitude += be_max(magnitude, 1))
+        BE_TRY(try_magnitude(self, magnitude, rows));
+    return BE_OK;
+}
+
+be_status be_perturb(const be_study *study, json_t *findings) {
+    experiment self = {.study = study};
+    be_status status = measure(&self, findings);
+    be_probe_destroy(&self.probe);
+    be_buffer_free(&self.saved);
+    return status;
+}
