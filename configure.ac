@@ -48,6 +48,10 @@ AC_SUBST([DEPENDENCY_LIBS])
 BE_OPTIONAL([libpfm], [hardware counters], [libpfm4-dev], [
   AC_CHECK_LIB([pfm], [pfm_initialize], [be_found=yes DEPENDENCY_LIBS="$DEPENDENCY_LIBS -lpfm"])])
 
+BE_OPTIONAL([opencl], [OpenCL plug-in], [ocl-icd-opencl-dev], [
+  PKG_CHECK_MODULES([OPENCL], [OpenCL], [be_found=yes], [:])])
+AC_SEARCH_LIBS([dlopen], [dl])
+
 PKG_CHECK_MODULES([CHECK], [check >= 0.13], [be_tests=yes],
   [be_tests="no (apt-get install check)"])
 AM_CONDITIONAL([HAVE_CHECK], [test "$be_tests" = yes])
@@ -79,6 +83,7 @@ $PACKAGE_STRING
   Kernels     $be_kernels, chosen at run time
   Back ends   oneTBB $($PKG_CONFIG --modversion tbb), OpenMP
   Counters    $be_libpfm
+  OpenCL      $be_opencl
   Libraries   shared: $enable_shared, static: $enable_static
   Unit tests  $be_tests
 

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/path.h"
+#include "device/plugin.h"
 #include "print.h"
 
 #include <argp.h>
@@ -60,6 +61,21 @@ be_status get_numbering(const invocation *call, const char *name, be_numbering *
 be_status need_team(invocation *call) {
     return call->team ? BE_OK
                       : be_team_create(call->runtime.backend, call->runtime.threads, &call->team);
+}
+
+be_status need_device(invocation *call) {
+    return be_device_open(get_text(call, "device") ? get_text(call, "device") : "auto",
+                          &call->device);
+}
+
+bool take_from_list(const char **list, char *entry) {
+    if (!*list)
+        return false;
+    *list += strspn(*list, " ");
+    size_t length = strcspn(*list, ",");
+    be_format(entry, PATH_MAX, "%.*s", (int)length, *list);
+    *list = (*list)[length] == ',' ? *list + length + 1 : NULL;
+    return true;
 }
 
 be_status finish_results(invocation *call) {
@@ -138,7 +154,7 @@ static be_status check_outputs(const invocation *call) {
     output_kind kind = call->command->output;
     if ((kind == PRODUCT_FILE || kind == PRODUCT_FOLDER) && !call->output)
         return BE_FAIL(BE_ERROR_ARGUMENT, "-o is required");
-    if (call->output && (kind == PRODUCT_FILE || kind == RESULTS_FILE))
+    if (call->output && (kind != PRODUCT_FOLDER && kind != OPTIONAL_FOLDER))
         outputs[count++] = call->output;
     for (size_t i = 0; i < call->option_count; i++)
         if (call->values[i] && call->options[i]->role == OUTPUT_FILE)
@@ -177,6 +193,7 @@ int run_command(const command *chosen, int argc, char **argv) {
     be_format(program, sizeof program, "besteffort %s", chosen->name);
     argv[0] = program;
     be_set_note_handler(print_note, NULL);
+    be_plugin_look_beside_program();
     invocation call = {.command = chosen};
     size_t length = be_format(call.command_line, sizeof call.command_line, "%s ", program);
     be_spell_command(call.command_line + length, sizeof call.command_line - length, argc - 1,
@@ -188,6 +205,7 @@ int run_command(const command *chosen, int argc, char **argv) {
         status = chosen->run(&call);
     status = be_output_finish(call.results, status);
     be_team_destroy(call.team);
+    be_device_close(call.device);
     be_profile_destroy(call.profile);
     free(call.operands);
     if (status == BE_OK)

@@ -28,6 +28,7 @@ typedef enum output_kind {
     RESULTS_FILE,
     PRODUCT_FILE,
     PRODUCT_FOLDER,
+    OPTIONAL_FILE,
     OPTIONAL_FOLDER
 } output_kind;
 
@@ -61,6 +62,7 @@ struct invocation {
     bool quiet, json;
     be_output *results; /* Standard output, unless -o names a file for them. */
     be_team *team;      /* Made by need_team. */
+    be_device *device;  /* Opened by need_device. */
 };
 
 extern const command info_command, corpus_build_command, corpus_split_command,
@@ -68,7 +70,7 @@ extern const command info_command, corpus_build_command, corpus_split_command,
     ssi_score_command, ssi_export_command, glvq_train_command, glvq_eval_command,
     glvq_predict_command, glvq_export_command, eyes_train_command, eyes_crop_command,
     eyes_eval_command, eyes_detect_command, features_gradient_command, study_ssi_command,
-    study_glvq_command, study_from_command, tune_ssi_command, tune_glvq_command;
+    study_glvq_command, study_from_command, tune_ssi_command, tune_glvq_command, rerank_command;
 
 /* Parses the arguments, runs the command, and returns the exit status. */
 int run_command(const command *chosen, int argc, char **argv);
@@ -83,7 +85,14 @@ be_status get_choice(const invocation *call, const char *name, const char *const
                      size_t count, size_t *value);
 be_status get_numbering(const invocation *call, const char *name, be_numbering *value);
 
+/* Moves the first entry of a list with commas, which may be NULL, into PATH_MAX bytes. */
+bool take_from_list(const char **list, char *entry);
+
 be_status need_team(invocation *call);
+be_status need_device(invocation *call);
+
+#define DEVICE_OPTION                                                                              \
+    { "device", "NAME", "auto (default), cpu, opencl, or opencl:N as 'info' lists them", SETTING }
 
 /* Keeps the results that are printed so far, although the command is about to fail. */
 be_status finish_results(invocation *call);

@@ -1,3 +1,4 @@
+#include "base/number.h"
 #include "io/container.h"
 #include "kernels/kernels.h"
 #include "print.h"
@@ -16,14 +17,28 @@ static json_t *describe_counters(void) {
     return counters;
 }
 
+static void add_device(const char *name, void *devices) {
+    char key[32];
+    be_format(key, sizeof key, "opencl:%zu", json_object_size(devices) - 1);
+    json_object_set_new(devices, key, be_json_text(name));
+}
+
+static json_t *describe_devices(void) {
+    json_t *devices = json_pack("{ss}", "cpu", "available");
+    if (be_devices_list(add_device, devices) != BE_OK)
+        json_object_set_new(devices, "opencl", json_sprintf("missing: %s", be_last_error()));
+    return devices;
+}
+
 static json_t *describe_machine(void) {
     json_t *sets = json_array();
     for (size_t i = 0; be_kernels_available(i); i++)
         json_array_append_new(sets, json_string(be_kernels_available(i)->name));
-    return json_pack("{sssssos[ss]sIso}", "version", be_version(), "instruction_set",
+    return json_pack("{sssssos[ss]sIsoso}", "version", be_version(), "instruction_set",
                      be_kernels_active()->name, "instruction_sets", sets, "backends",
                      be_backend_name(BE_BACKEND_TBB), be_backend_name(BE_BACKEND_OPENMP), "cpus",
-                     (json_int_t)be_available_cpus(), "counters", describe_counters());
+                     (json_int_t)be_available_cpus(), "counters", describe_counters(), "devices",
+                     describe_devices());
 }
 
 static be_status run(invocation *call) {

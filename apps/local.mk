@@ -28,6 +28,7 @@ besteffort_SOURCES = \
 	%D%/print.c \
 	%D%/print.h \
 	%D%/progress.c \
+	%D%/rerank.c \
 	%D%/ssi_eval.c \
 	%D%/ssi_export.c \
 	%D%/ssi_score.c \

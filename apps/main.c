@@ -12,7 +12,7 @@ static const command *const COMMANDS[] = {
     &glvq_train_command,        &glvq_eval_command,    &glvq_predict_command,  &glvq_export_command,
     &eyes_train_command,        &eyes_crop_command,    &eyes_eval_command,     &eyes_detect_command,
     &features_gradient_command, &study_ssi_command,    &study_glvq_command,    &study_from_command,
-    &tune_ssi_command,          &tune_glvq_command,    &info_command,
+    &tune_ssi_command,          &tune_glvq_command,    &rerank_command,        &info_command,
 };
 
 __attribute__((visibility("default"))) const char *argp_program_version = PACKAGE_STRING;

@@ -9,7 +9,8 @@ extern const option_spec TABLE_OPTIONS[];
 #define LABELS_OPTION                                                                              \
     { "labels", "FILE", "The labels, if the data has none: text, .npy or IDX", INPUT_FILE }
 
-/* Completes a recipe from TABLE_OPTIONS, and reads it. */
+/* Completes a recipe from TABLE_OPTIONS. The second also reads it. */
+be_status get_table_options(const invocation *call, be_samples_recipe *recipe);
 be_status read_table(const invocation *call, be_samples_recipe recipe, be_samples **samples);
 
 #endif

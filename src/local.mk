@@ -13,6 +13,7 @@ pkginclude_HEADERS = \
 	%D%/include/besteffort/besteffort.h \
 	%D%/include/besteffort/corpus.h \
 	%D%/include/besteffort/dataset.h \
+	%D%/include/besteffort/device.h \
 	%D%/include/besteffort/eyes.h \
 	%D%/include/besteffort/features.h \
 	%D%/include/besteffort/glvq.h \
@@ -20,6 +21,7 @@ pkginclude_HEADERS = \
 	%D%/include/besteffort/options.h \
 	%D%/include/besteffort/profile.h \
 	%D%/include/besteffort/random.h \
+	%D%/include/besteffort/rerank.h \
 	%D%/include/besteffort/run.h \
 	%D%/include/besteffort/samples.h \
 	%D%/include/besteffort/ssi.h \
@@ -38,3 +40,6 @@ include %D%/ssi/local.mk
 include %D%/glvq/local.mk
 include %D%/vision/local.mk
 include %D%/study/local.mk
+include %D%/device/local.mk
+include %D%/rerank/local.mk
+include %D%/plugins/local.mk

@@ -1,8 +1,10 @@
 #include "base/memory.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/sysinfo.h>
 
 enum { HUGE_PAGE = 2 << 20 };
@@ -13,6 +15,23 @@ static size_t machine_bytes(void) {
     if (sysinfo(&machine) != 0)
         return SIZE_MAX / 2;
     return be_times(machine.totalram + machine.totalswap, machine.mem_unit);
+}
+
+static size_t read_limit(const char *path) {
+    char line[32] = "";
+    FILE *file = fopen(path, "re");
+    bool has_number = file && fgets(line, sizeof line, file) && line[0] >= '1' && line[0] <= '9';
+    if (file)
+        fclose(file);
+    return has_number ? strtoull(line, NULL, 10) : SIZE_MAX;
+}
+
+size_t be_memory_limit(void) {
+    struct rlimit own;
+    size_t limit = be_min(read_limit("/sys/fs/cgroup/memory.max"),
+                          read_limit("/sys/fs/cgroup/memory/memory.limit_in_bytes"));
+    return be_min(be_min(limit, machine_bytes()),
+                  getrlimit(RLIMIT_AS, &own) == 0 ? own.rlim_cur : SIZE_MAX);
 }
 
 void *be_allocate_untouched(size_t count, size_t size) {

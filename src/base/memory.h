@@ -40,6 +40,9 @@ static inline size_t be_round_up(size_t value, size_t unit) {
     return be_times(be_divide_up(value, unit), unit);
 }
 
+/* The most that this process can have: the machine's, or its control group's or its own limit. */
+size_t be_memory_limit(void);
+
 /* Zeroed and aligned to BE_APART; in huge pages if large. NULL, with a message, on failure. */
 void *be_allocate(size_t count, size_t size);
 

@@ -29,6 +29,9 @@ be_status be_array_read_texts(const be_array *array, be_strings *texts);
 
 /* The header of a float32 array in NumPy's format 1.0. */
 void be_npy_write_header(be_output *output, const size_t *shape, size_t axes);
+/* The same for another of its types, such as "<i4". */
+void be_npy_write_typed_header(be_output *output, const char *type, const size_t *shape,
+                               size_t axes);
 /* A whole matrix. `rows` 0 writes a vector of `columns`. */
 void be_npy_write(be_output *output, const float *values, size_t rows, size_t columns);
 

@@ -6,10 +6,11 @@
 
 enum { HEADER_SIZE = 256, SHORT_HEADER_SIZE = 128, PREFIX_SIZE = 10 };
 
-void be_npy_write_header(be_output *output, const size_t *shape, size_t axes) {
+void be_npy_write_typed_header(be_output *output, const char *type, const size_t *shape,
+                               size_t axes) {
     char text[HEADER_SIZE];
     size_t length =
-        be_format(text, sizeof text, "{'descr': '<f4', 'fortran_order': False, 'shape': (");
+        be_format(text, sizeof text, "{'descr': '%s', 'fortran_order': False, 'shape': (", type);
     for (size_t axis = 0; axis < axes; axis++)
         length += be_format(text + length, sizeof text - length, "%s%zu%s", axis ? ", " : "",
                             shape[axis], axes == 1 ? "," : "");
@@ -20,6 +21,10 @@ void be_npy_write_header(be_output *output, const size_t *shape, size_t axes) {
         0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, (unsigned char)size, 0};
     be_output_write(output, prefix, sizeof prefix);
     be_output_print(output, "%-*s\n", (int)size - 1, text);
+}
+
+void be_npy_write_header(be_output *output, const size_t *shape, size_t axes) {
+    be_npy_write_typed_header(output, "<f4", shape, axes);
 }
 
 void be_npy_write(be_output *output, const float *values, size_t rows, size_t columns) {

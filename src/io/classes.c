@@ -187,6 +187,7 @@ static be_status read_labels(label_file *self, be_labels *labels, const char *pa
     BE_TRY(be_stream_peek(self->sheet.lines.stream, BE_STREAM_WINDOW, &head));
     BE_TRY(be_is_array(head) ? read_array(self) : read_text(self));
     const char *name = self->sheet.lines.stream->name;
+    count = count > 0 ? count : be_max(self->texts.count, 1);
     size_t first = starts_with_header(self, count);
     if (self->texts.count - first != count)
         return BE_FAIL(BE_ERROR_INPUT, "%s: has %zu label%s, but there are %zu samples", name,

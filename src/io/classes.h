@@ -28,8 +28,8 @@ be_status be_labels_add(be_labels *labels, be_text label);
 /* Renumbers the classes in rising order. */
 be_status be_labels_sort(be_labels *labels);
 
-/* Reads a file of `count` labels: text with one on each line, a table with a column of them, .npy
- * or IDX. */
+/* Reads a file of `count` labels, or any number for 0: text with one on each line, a table with a
+ * column of them, .npy or IDX. */
 be_status be_labels_read(be_labels *labels, const char *path, size_t count);
 
 void be_labels_free(be_labels *labels);

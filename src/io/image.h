@@ -51,4 +51,6 @@ be_status be_decode_gif(be_bytes file, be_image *image);
 be_status be_decode_tiff(be_bytes file, be_image *image);
 be_status be_decode_pnm(be_bytes file, be_image *image);
 
+be_status be_encode_png(const be_image *image, be_buffer *file);
+
 #endif

@@ -57,7 +57,8 @@ be_status be_decode_png(be_bytes file, be_image *image) {
 }
 
 static void write_bytes(png_structp png, png_bytep bytes, size_t size) {
-    be_output_write(png_get_io_ptr(png), bytes, size);
+    if (be_buffer_append(png_get_io_ptr(png), bytes, size) != BE_OK)
+        png_error(png, "out of memory");
 }
 
 static void flush_nothing(png_structp png) {
@@ -82,6 +83,15 @@ static be_status write_pixels(png_structp png, png_infop info, const be_image *i
     return BE_OK;
 }
 
+be_status be_encode_png(const be_image *image, be_buffer *file) {
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, on_error, on_warning);
+    png_infop info = png_create_info_struct(png);
+    png_set_write_fn(png, file, write_bytes, flush_nothing);
+    be_status status = info ? write_pixels(png, info, image) : be_fail_memory();
+    png_destroy_write_struct(&png, &info);
+    return status;
+}
+
 be_status be_image_write_png(const be_image *image, const char *path) {
     be_image ours;
     BE_TRY(be_image_adopt(&ours, image));
@@ -89,10 +99,10 @@ be_status be_image_write_png(const be_image *image, const char *path) {
         return BE_FAIL(BE_ERROR_ARGUMENT, "%s: PNG cannot hold floating-point pixels", path);
     be_output *output;
     BE_TRY(be_output_open(path, &output));
-    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, on_error, on_warning);
-    png_infop info = png_create_info_struct(png);
-    png_set_write_fn(png, output, write_bytes, flush_nothing);
-    be_status status = info ? write_pixels(png, info, &ours) : be_fail_memory();
-    png_destroy_write_struct(&png, &info);
+    be_buffer file = {0};
+    be_status status = be_encode_png(&ours, &file);
+    if (status == BE_OK)
+        be_output_write(output, file.data, file.size);
+    be_buffer_free(&file);
     return be_output_finish(output, status);
 }

@@ -27,6 +27,8 @@ libcore_la_SOURCES += \
 	%D%/json_text.h \
 	%D%/lines.c \
 	%D%/lines.h \
+	%D%/number_text.c \
+	%D%/number_text.h \
 	%D%/samples.c \
 	%D%/samples.h \
 	%D%/samples_columns.c \
@@ -39,4 +41,6 @@ libcore_la_SOURCES += \
 	%D%/spill.c \
 	%D%/spill.h \
 	%D%/stream.c \
-	%D%/stream.h
+	%D%/stream.h \
+	%D%/whole_file.c \
+	%D%/whole_file.h

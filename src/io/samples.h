@@ -25,6 +25,10 @@ be_status be_samples_seal(be_owned_samples *samples);
 /* Follows whatever filled `made`: seals it and hands it over, or else destroys it. */
 be_status be_samples_finish(be_owned_samples *made, be_status status, be_samples **samples);
 
+/* be_samples_read, from a stream that is open already unless it is NULL. Takes it over. */
+be_status be_samples_read_stream(const be_samples_recipe *recipe, be_stream *stream,
+                                 be_samples **samples);
+
 /* Copies a caller's struct, and checks it. */
 be_status be_samples_adopt(be_samples *ours, const be_samples *theirs);
 

@@ -123,7 +123,8 @@ static be_status read_values(reader *self) {
     const be_samples_recipe *recipe = &self->recipe;
     be_stream **stream = &self->sheet.lines.stream;
     be_bytes head;
-    BE_TRY(be_stream_open(recipe->path, stream));
+    if (!*stream)
+        BE_TRY(be_stream_open(recipe->path, stream));
     BE_TRY(be_stream_peek(*stream, BE_STREAM_WINDOW, &head));
     if (be_is_array(head))
         return read_array(self);
@@ -160,11 +161,16 @@ static be_status read_all(reader *self, const be_samples_recipe *given) {
     return recipe->like ? BE_OK : be_labels_sort(&samples->labels);
 }
 
-be_status be_samples_read(const be_samples_recipe *recipe, be_samples **samples) {
-    reader self = {0};
+be_status be_samples_read_stream(const be_samples_recipe *recipe, be_stream *stream,
+                                 be_samples **samples) {
+    reader self = {.sheet.lines.stream = stream};
     be_status status = read_all(&self, recipe);
     be_sheet_close(&self.sheet);
     be_buffer_free(&self.raw);
     free(self.columns.features);
     return be_samples_finish(self.samples, status, samples);
+}
+
+be_status be_samples_read(const be_samples_recipe *recipe, be_samples **samples) {
+    return be_samples_read_stream(recipe, NULL, samples);
 }

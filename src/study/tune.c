@@ -61,7 +61,8 @@ static be_status run_exact(be_tuner *self) {
     bool has_failed = be_trial_is(result, "diverged") || be_trial_is(result, "missed");
     const char *how = be_trial_is(result, "missed") ? "misses the target" : "diverges";
     if (be_trial_is(result, "ok")) {
-        be_sample_add(&self->exact_quality, be_real_at(result, "quality"));
+        be_sample_add(&self->exact_quality, be_tuner_quality(self, result));
+        be_sample_add(&self->exact_final, be_real_at(result, "quality"));
         be_sample_add(&self->exact_seconds, be_real_at(result, "train_seconds"));
     }
     if (self->first_exact_run)
@@ -90,7 +91,7 @@ static be_status run_exact_seeds(be_tuner *self, double limit) {
 }
 
 typedef struct confirmation {
-    be_sample quality, seconds;
+    be_sample quality, final, seconds;
     bool holds;
 } confirmation;
 
@@ -114,7 +115,8 @@ static be_status confirm(be_tuner *self, const be_candidate *candidate, confirma
                            &result));
         bool is_ok = be_trial_is(result, "ok"), was_stopped = be_trial_is(result, "stopped");
         if (is_ok) {
-            be_sample_add(&found->quality, be_real_at(result, "quality"));
+            be_sample_add(&found->quality, be_tuner_quality(self, result));
+            be_sample_add(&found->final, be_real_at(result, "quality"));
             be_sample_add(&found->seconds, be_real_at(result, "train_seconds"));
         }
         json_decref(result);
@@ -138,6 +140,21 @@ static be_status confirm(be_tuner *self, const be_candidate *candidate, confirma
     return BE_OK;
 }
 
+/* If `failed` drops anything: whether `setting` drops all of that too, and so will fail as well. */
+static bool drops_as_much(const be_study *study, const json_t *setting, json_t *failed) {
+    const char *name;
+    json_t *value;
+    bool drops = false;
+    json_object_foreach(failed, name, value) {
+        if (!be_option_drops(study, name) || strcmp(json_string_value(value), "0") == 0)
+            continue;
+        if (!json_equal(value, json_object_get(setting, name)))
+            return false;
+        drops = true;
+    }
+    return drops;
+}
+
 static int compare_candidates(const void *left, const void *right) {
     const be_candidate *a = left, *b = right;
     return (a->seconds > b->seconds) - (a->seconds < b->seconds);
@@ -147,8 +164,8 @@ static json_t *describe(const be_tuner *self, const json_t *setting, const confi
                         const char *why_not) {
     char options[BE_OPTIONS_SIZE], conclusion[2 * BE_OPTIONS_SIZE];
     be_setting_spell(self->study, setting, NULL, options);
-    double exact = be_sample_mean(&self->exact_quality),
-           quality = why_not ? exact : found->quality.mean;
+    double exact = be_sample_mean(&self->exact_final),
+           quality = why_not ? exact : found->final.mean;
     double speedup =
         self->exact_speedup * (why_not ? 1 : self->exact_seconds.mean / found->seconds.mean);
     if (why_not)
@@ -176,7 +193,7 @@ static be_status tune(be_tuner *self, double limit, json_t **summary) {
     self->quality_name = algorithm.quality_name;
     BE_TRY(run_exact_seeds(self, limit));
     if (self->exact_quality.count > 0)
-        BE_TRY(be_tuner_search(self, be_now() + 0.45 * (self->deadline - be_now())));
+        BE_TRY(be_tuner_search(self, be_now() + 0.4 * (self->deadline - be_now())));
     qsort(self->candidates, self->count, sizeof *self->candidates, compare_candidates);
     for (const be_candidate *one = self->candidates; one < self->candidates + self->count; one++) {
         if (one->is_rejected || be_now() + FEWEST_SEEDS * one->wall_seconds > self->deadline ||
@@ -188,6 +205,9 @@ static be_status tune(be_tuner *self, double limit, json_t **summary) {
             *summary = describe(self, one->setting, &found, NULL);
             return BE_OK;
         }
+        for (be_candidate *other = self->candidates; other < self->candidates + self->count;
+             other++)
+            other->is_rejected |= drops_as_much(self->study, other->setting, one->setting);
     }
     *summary = describe(self, self->exact, NULL,
                         self->exact_quality.count == 0

@@ -17,6 +17,19 @@ typedef struct search {
     bool lags;
 } search;
 
+double be_tuner_quality(const be_tuner *self, const json_t *result) {
+    const json_t *curve = json_object_get(result, "curve");
+    size_t count = json_array_size(curve);
+    if (count < 16 || !isnan(self->study->target) ||
+        json_object_get(self->study->lists, "patience") ||
+        strcmp(be_text_at(result, "stop"), "epochs") != 0)
+        return be_real_at(result, "quality");
+    be_sample last = {0};
+    for (size_t i = count - count / 8; i < count; i++)
+        be_sample_add(&last, be_json_real(json_array_get(json_array_get(curve, i), 2)));
+    return last.mean;
+}
+
 double be_tuner_loss(const be_tuner *self, double quality) {
     if (isnan(self->study->target))
         return self->sign * (self->exact_quality.mean - quality);
@@ -83,7 +96,7 @@ static be_status run_candidate(search *self, be_candidate *candidate) {
     double scale = be_trial_is(result, "stopped") && isnan(tuner->study->target)
                        ? whole_run_over_part(result)
                        : 1;
-    double loss = be_tuner_loss(tuner, be_real_at(result, "quality"));
+    double loss = be_tuner_loss(tuner, be_tuner_quality(tuner, result));
     candidate->seconds = scale * be_real_at(result, "train_seconds");
     candidate->wall_seconds = scale * be_real_at(result, "wall_seconds");
     /* One seed may be unlucky, so a near miss stays a candidate. */

@@ -28,11 +28,15 @@ typedef struct be_tuner {
     json_t *exact;
     double exact_speedup;
     json_t *first_exact_run;
-    be_sample exact_quality, exact_seconds;
+    be_sample exact_quality, exact_final, exact_seconds;
 
     be_candidate candidates[BE_MOST_CANDIDATES];
     size_t count;
 } be_tuner;
+
+/* A run's quality, for comparing: the mean over its last eighth, which is less noisy than its end.
+ */
+double be_tuner_quality(const be_tuner *self, const json_t *result);
 
 /* How much worse than the exact result a quality is; 0 or less for a run that reaches a target. */
 double be_tuner_loss(const be_tuner *self, double quality);

@@ -16,6 +16,7 @@ from harness import DATA, Bench, MissingDataError
 SUITES: dict[str, Callable[[Bench], None]] = {
     "ssi": ssi_speed.measure,
     "glvq": glvq_speed.measure_training,
+    "profile": glvq_speed.measure_profiling,
     "accuracy": glvq_speed.measure_accuracy,
     "eyes": glvq_speed.measure_detection,
 }

@@ -46,6 +46,22 @@ def measure_training(bench: Bench) -> None:
     print("\nThe bar for lockstep on 2 threads is 4.5x.")
 
 
+def measure_profiling(bench: Bench) -> None:
+    """Many short pairs of runs, since the cost is far under this kind of machine's noise."""
+    train = [crop(bench, "train"), "--prototypes", 64, "--epochs", 8, "-o", bench.work / "model"]
+    rows = []
+    for name in ("lockstep", "conventional", "relaxed"):
+        ratios = []
+        for _ in range(6 * bench.arguments.rounds):
+            plain, measured = (
+                bench.run("glvq train", *train, *SETTINGS[name].split(), *extra)
+                for extra in ([], ["--events", "task-clock,page-faults"])
+            )
+            ratios.append(plain.rate / measured.rate)
+        rows.append(ratio_row(f"Time with a profile, {name}", "at most 1.03", ratios))
+    print_ratios(rows)
+
+
 def measure_accuracy(bench: Bench) -> None:
     digits, yale, model = bench.data("digits"), bench.data("yale"), bench.work / "model"
     tasks = {

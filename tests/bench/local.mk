@@ -1,4 +1,4 @@
-EXTRA_PROGRAMS = %D%/textbook_glvq %D%/textbook_ssi
+EXTRA_PROGRAMS = %D%/textbook_glvq %D%/textbook_rerank %D%/textbook_ssi
 EXTRA_LTLIBRARIES = libtextbook.la
 CLEANFILES += $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
 EXTRA_DIST += %D%/bench.py %D%/defaults.py %D%/glvq_speed.py %D%/harness.py %D%/peers \
@@ -9,6 +9,8 @@ libtextbook_la_SOURCES = %D%/textbook_loops.c %D%/textbook_loops.h
 libtextbook_la_CFLAGS = -O3 -march=native -ffast-math $(NO_UNROLL_AND_JAM) $(WARNINGS)
 tests_bench_textbook_glvq_LDADD = libtextbook.la libcore.la
 tests_bench_textbook_ssi_LDADD = libtextbook.la libcore.la
+tests_bench_textbook_rerank_CFLAGS = $(libtextbook_la_CFLAGS)
+tests_bench_textbook_rerank_LDADD = -lm
 
 # make bench BENCH_FLAGS=--help
 bench: all $(EXTRA_PROGRAMS)

@@ -55,4 +55,13 @@ test_kmeans_drops_settled_points() {
     grep -q 'dropped [1-9]' summary
 }
 
+test_both_make_a_report() {
+    make_points
+    svm points --study a --repeats 2 --epochs 2 --batch 1,64 >conclusion
+    kmeans points 7 --study b --repeats 2 --drop-settled 0,2 >>conclusion
+    expect_equal "$(grep -c sequential conclusion)" 2
+    expect_equal "$(wc -l <a/runs.csv)" 8
+    expect_in b/report.html '<th>loss</th>'
+}
+
 run_tests

@@ -8,6 +8,7 @@
 #include <besteffort/features.h>
 #include <besteffort/glvq.h>
 #include <besteffort/image.h>
+#include <besteffort/rerank.h>
 #include <besteffort/run.h>
 #include <besteffort/samples.h>
 #include <besteffort/ssi.h>

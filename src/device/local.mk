@@ -1,0 +1,7 @@
+libcore_la_SOURCES += \
+	%D%/device.c \
+	%D%/device.h \
+	%D%/operations.h \
+	%D%/plugin.c \
+	%D%/plugin.h \
+	%D%/ranking.h

@@ -1,0 +1,37 @@
+/* The one table of operations that can be offloaded. The subjects fill it for the CPU, and a
+ * plug-in exports it as `be_device_plugin`. A plug-in calls nothing in the library. */
+#ifndef BE_DEVICE_OPERATIONS_H
+#define BE_DEVICE_OPERATIONS_H
+
+#include "device/ranking.h"
+
+#include <besteffort/device.h>
+
+enum { BE_DEVICE_ABI = 1, BE_DEVICE_TEXT = 512 };
+enum { BE_ANY_DEVICE = -1, BE_ONLY_A_GPU = -2 };
+
+/* What every operation is given. */
+typedef struct be_site {
+    be_team *team; /* For the CPU. */
+    void *context; /* A plug-in's own. */
+    char name[BE_DEVICE_TEXT];
+    char failure[BE_DEVICE_TEXT];             /* A plug-in's message. */
+    double startup_seconds, transfer_seconds; /* Running totals. */
+} be_site;
+
+typedef struct be_operations {
+    unsigned abi;
+    be_status (*list)(be_site *site, be_note_fn *found, void *user);
+    be_status (*open)(be_site *site, int choice);
+    void (*close)(be_site *site);
+
+    /* Each step first fetches the arrays that it needs, if they are elsewhere. */
+    be_status (*update)(be_site *site, be_ranking *ranking, const be_update *update);
+    be_status (*normalize)(be_site *site, be_ranking *ranking);
+    be_status (*sort)(be_site *site, be_ranking *ranking);
+    /* Brings these arrays back to the host; and frees a ranking's copy on the device. */
+    be_status (*download)(be_site *site, be_ranking *ranking, unsigned arrays);
+    void (*forget)(be_ranking *ranking);
+} be_operations;
+
+#endif

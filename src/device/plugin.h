@@ -1,0 +1,16 @@
+/* Loadable modules, which keep their libraries out of every program that does not use them. */
+#ifndef BE_DEVICE_PLUGIN_H
+#define BE_DEVICE_PLUGIN_H
+
+#include "base/error.h"
+
+/* Finds NAME.so and its table, which starts with an unsigned ABI number. A module is never
+ * unloaded, since its threads may live on. `package` is what the module needs in order to be built.
+ */
+be_status be_plugin_load(const char *name, const char *symbol, unsigned abi, const char *package,
+                         const void **table);
+
+/* For the command: also look in plugins/ beside the program, where a build tree has them. */
+void be_plugin_look_beside_program(void);
+
+#endif

@@ -1,0 +1,155 @@
+/* Unsupervised iterative re-ranking (Pisani et al.): initialise, and then T times update the
+ * distances, make them symmetric, and sort each list again. docs/reranking.md has the formulas. */
+#ifndef BESTEFFORT_RERANK_H
+#define BESTEFFORT_RERANK_H
+
+#include <besteffort/device.h>
+#include <besteffort/samples.h>
+#include <besteffort/team.h>
+
+/* The items' names and classes; either may be missing. Owned by the library. */
+typedef struct be_collection {
+    size_t items;
+    const char *const *names;
+    const uint32_t *classes;
+} be_collection;
+
+/* `names` has one on each line. `classes` has `name:class` lines in any order, or labels in the
+ * items' order as text, .npy or IDX. Either path may be NULL. */
+BE_API be_status be_collection_read(const char *names, const char *classes,
+                                    be_collection **collection);
+BE_API void be_collection_destroy(be_collection *collection);
+
+typedef enum be_input_kind {
+    BE_INPUT_AUTO, /* Only for reading a file. */
+    BE_INPUT_DISTANCES,
+    BE_INPUT_SIMILARITIES,
+    BE_INPUT_LISTS,
+    BE_INPUT_FEATURES
+} be_input_kind;
+
+/* To describe an input of your own, set `size` to sizeof(be_rerank_input). */
+typedef struct be_rerank_input {
+    size_t size;
+    be_input_kind kind;
+    const char *name; /* For messages. */
+    size_t items, columns;
+    const float *values;   /* A row for each item, but for lists. */
+    const uint32_t *lists; /* Each starts with its own item. */
+    /* In place of `values` for a matrix, so that it need not be in memory: fills in some rows. */
+    be_status (*read_rows)(void *user, be_team *team, size_t first, size_t count, float *rows);
+    void *user;
+} be_rerank_input;
+
+/* Reads numbers in text, CSV, .npy or IDX; or lists of names, if `collection`, which may be NULL,
+ * has them. `table` gives the path, and how to take a table's columns. */
+BE_API be_status be_rerank_input_read(const be_samples_recipe *table, be_input_kind kind,
+                                      const be_collection *collection, be_team *team,
+                                      be_rerank_input **input);
+/* Only for an input that the library made. */
+BE_API void be_rerank_input_destroy(be_rerank_input *input);
+
+typedef enum be_rerank_method {
+    BE_RERANK_RLSIM,
+    BE_RERANK_CONTEXTUAL,
+    BE_RERANK_SPACES,
+    BE_RERANK_NONE,
+    BE_RERANK_OWN /* With be_rerank_options.update. */
+} be_rerank_method;
+
+typedef enum be_list_measure {
+    BE_MEASURE_INTERSECTION,
+    BE_MEASURE_JACCARD,
+    BE_MEASURE_JACCARD_K,
+    BE_MEASURE_RBO,
+    BE_MEASURE_SPEARMAN,
+    BE_MEASURE_KENDALL,
+    BE_MEASURE_WEIGHTED_KENDALL,
+    BE_MEASURE_GOODMAN
+} be_list_measure;
+
+typedef enum be_metric { BE_METRIC_EUCLIDEAN, BE_METRIC_COSINE } be_metric;
+
+typedef enum be_rerank_step {
+    BE_STEP_INITIALIZE, /* Always on the CPU. */
+    BE_STEP_UPDATE,
+    BE_STEP_NORMALIZE,
+    BE_STEP_SORT,
+    BE_STEP_COUNT
+} be_rerank_step;
+
+/* Every item's list and distances, as they stand. */
+typedef struct be_ranking be_ranking;
+
+BE_API size_t be_ranking_items(const be_ranking *ranking);
+BE_API size_t be_ranking_length(const be_ranking *ranking);
+/* Nearest first, starting with the item itself. */
+BE_API const uint32_t *be_ranking_list(const be_ranking *ranking, size_t item);
+/* If `to` is not in the list, the largest distance that is. */
+BE_API float be_ranking_distance(const be_ranking *ranking, size_t from, size_t to);
+
+/* An update step: gives a new distance, finite and not negative, for each position of the query's
+ * list. Called from many threads at once. */
+typedef be_status be_update_fn(const be_ranking *ranking, size_t iteration, size_t query,
+                               float *distances, void *user);
+
+/* Set `size` to sizeof(be_rerank_options). Zero is the default, which shrinks to fit short lists.
+ */
+typedef struct be_rerank_options {
+    size_t size;
+    be_rerank_method method;
+    size_t top; /* Keep only each item's nearest, in memory that grows as items x top. */
+    size_t iterations;
+    size_t neighbors; /* Of the first iteration. RL-Sim and Contextual Spaces add one in each. */
+    size_t lambda;    /* RL-Sim: the last position that is compared. */
+    be_list_measure measure;
+    size_t context;  /* Contextual: the side of a context image. */
+    bool racy_votes; /* Contextual: let threads lose each other's votes. */
+    be_metric metric;
+    const uint32_t *classes; /* One for each item, below their number; for the measures. */
+
+    be_device *device;
+    unsigned cpu_steps; /* Bit 1 << step keeps that step on the CPU. */
+    be_update_fn *update;
+    void *user;
+} be_rerank_options;
+
+/* Each from 0 to 1; NAN without classes. */
+typedef struct be_retrieval_quality {
+    double map, p20, bullseye;
+} be_retrieval_quality;
+
+typedef struct be_step_time {
+    bool is_on_device;
+    double compute_seconds, transfer_seconds;
+} be_step_time;
+
+/* Owned by the library; later versions may add fields. */
+typedef struct be_reranking {
+    const be_ranking *ranking;
+    size_t iterations;
+    be_retrieval_quality before, after;
+    be_step_time steps[BE_STEP_COUNT];
+    double startup_seconds; /* Of the device. */
+} be_reranking;
+
+/* Several inputs are fused. The result does not depend on the team, unless votes are racy. Work
+ * that cannot fit in memory is refused before it starts. */
+BE_API be_status be_rerank(const be_rerank_input *const *inputs, size_t count,
+                           const be_rerank_options *options, be_team *team, be_reranking **result);
+BE_API void be_reranking_destroy(be_reranking *result);
+
+/* Each writes .npy or CSV, by the path's extension, or else numbers with spaces between them. Lists
+ * are cut to `length` unless that is 0. Distances are a matrix; or, if lists do not hold every
+ * item, in the order of the lists. */
+BE_API be_status be_ranking_write_lists(const be_ranking *ranking, be_team *team, size_t length,
+                                        const char *path);
+BE_API be_status be_ranking_write_distances(const be_ranking *ranking, const char *path);
+
+/* Writes an HTML page of some queries' lists, before and after: with no queries, those that changed
+ * most. An item's thumbnail is the image of its name in the folder `images`, which may be NULL. */
+BE_API be_status be_reranking_write_page(const be_reranking *result,
+                                         const be_collection *collection, const char *images,
+                                         const size_t *queries, size_t count, const char *path);
+
+#endif

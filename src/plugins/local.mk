@@ -1,0 +1,18 @@
+# Modules are linked by hand, so that they are built even where shared libraries are not.
+plugindir = $(pkglibdir)
+plugin_PROGRAMS =
+MODULE_LINK = $(AM_V_CCLD)$(CCLD) $(AM_CFLAGS) $(CFLAGS) -shared $(LDFLAGS) -o $@
+
+EXTRA_DIST += $(OPENCL_KERNELS)
+OPENCL_KERNELS = %D%/opencl/rerank.cl %D%/opencl/sort.cl
+
+if HAVE_OPENCL
+plugin_PROGRAMS += plugins/opencl.so
+plugins_opencl_so_SOURCES = %D%/opencl/devices.c %D%/opencl/host.c %D%/opencl/host.h \
+	%D%/opencl/rerank.c
+plugins_opencl_so_CFLAGS = $(AM_CFLAGS) -fPIC $(OPENCL_CFLAGS) \
+	-DBE_KERNEL_FOLDER='"$(srcdir)/%D%/opencl"'
+plugins_opencl_so_LDADD = $(OPENCL_LIBS) -lm
+plugins_opencl_so_LINK = $(MODULE_LINK)
+$(plugins_opencl_so_OBJECTS): $(OPENCL_KERNELS)
+endif

@@ -1,0 +1,25 @@
+/* The context images of Contextual Re-Ranking: for a query and each of its neighbours, which items
+ * at the head of the one's list are near which at the head of the other's. */
+#ifndef BE_RERANK_CONTEXT_IMAGES_H
+#define BE_RERANK_CONTEXT_IMAGES_H
+
+#include "rerank/steps.h"
+
+typedef struct be_context_images {
+    const be_ranking *ranking;
+    size_t neighbors, side, words;
+    const uint32_t *quarter_votes;
+    uint32_t *near; /* For each image and row, `words` of bits. */
+    uint32_t *sums; /* For each image: the quarter votes of each row, and then of each column. */
+} be_context_images;
+
+/* `rank` counts from 1. */
+static inline size_t be_image_number(const be_context_images *images, size_t query, size_t rank) {
+    return query * images->neighbors + rank - 1;
+}
+
+/* Free the two arrays whatever the status. */
+be_status be_context_images_create(be_context_images *images, const be_ranking *ranking,
+                                   const be_update *update, be_team *team);
+
+#endif

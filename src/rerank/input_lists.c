@@ -1,0 +1,115 @@
+/* Ranked lists, of names or of numbers. */
+#include "base/number.h"
+#include "io/sheet.h"
+#include "rerank/input.h"
+
+#include <math.h>
+
+static size_t count_names(const be_text *cells, size_t count, void *user) {
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++)
+        known += be_find_item(user, cells[i]) != BE_NOT_FOUND;
+    return known;
+}
+
+static be_status next_list(be_sheet *sheet, const be_collection *collection) {
+    do
+        BE_TRY(be_sheet_next(sheet));
+    while (sheet->count > 0 && sheet->looks_like_comment &&
+           be_find_item(collection, sheet->cells[0]) == BE_NOT_FOUND);
+    return BE_OK;
+}
+
+static be_status begin(be_sheet *sheet, const be_whole_file *file,
+                       const be_collection *collection) {
+    BE_TRY(be_whole_file_stream(file, &sheet->lines.stream));
+    BE_TRY(be_sheet_begin(sheet, count_names, (void *)collection));
+    return next_list(sheet, collection);
+}
+
+be_status be_starts_with_names(const be_whole_file *file, const be_collection *collection,
+                               bool *does) {
+    be_sheet sheet = {0};
+    be_status status = begin(&sheet, file, collection);
+    *does = status == BE_OK && sheet.count > 0 &&
+            2 * count_names(sheet.cells, sheet.count, (void *)collection) > sheet.count &&
+            !be_text_equals(sheet.cells[0], "0");
+    /* A matrix under a header of names starts with them too. */
+    if (*does && (status = next_list(&sheet, collection)) == BE_OK && sheet.count > 0)
+        *does = 2 * count_names(sheet.cells, sheet.count, (void *)collection) >= sheet.count;
+    be_sheet_close(&sheet);
+    return status;
+}
+
+/* Search libraries often leave the query out of its list, or put a duplicate before it. */
+static be_status put_queries_first(be_owned_input *input) {
+    size_t items = input->shown.items, length = input->shown.columns, lacking = 0;
+    BE_TRY(be_buffer_reserve(&input->lists, items * sizeof(uint32_t)));
+    uint32_t *lists = input->lists.data;
+    for (uint32_t row = 0; row < items; row++) {
+        uint32_t *list = lists + row * length, *own = list;
+        while (own < list + length && *own != row)
+            own++;
+        if (own == list + length) {
+            lacking++;
+            continue;
+        }
+        *own = *list;
+        *list = row;
+    }
+    size_t longer = length + (lacking == items);
+    for (size_t row = items; lacking > 0 && row-- > 0;) {
+        if (lists[row * length] == row)
+            continue;
+        memmove(lists + row * longer + 1, lists + row * length, (longer - 1) * sizeof *lists);
+        lists[row * longer] = (uint32_t)row;
+    }
+    if (lacking > 0)
+        be_note("%s: %zu of the lists lack their own item, which is put first", input->shown.name,
+                lacking);
+    input->shown = (be_rerank_input){
+        sizeof input->shown, BE_INPUT_LISTS, input->shown.name, items, longer, .lists = lists};
+    return BE_OK;
+}
+
+static be_status read_rows(be_owned_input *input, be_sheet *sheet,
+                           const be_collection *collection) {
+    BE_TRY(begin(sheet, &input->file, collection));
+    for (input->shown.columns = sheet->count; sheet->count > 0; input->shown.items++) {
+        if (sheet->count != input->shown.columns)
+            return BE_FAIL_AT(&sheet->lines, "the list has %zu items, but the first has %zu",
+                              sheet->count, input->shown.columns);
+        for (size_t i = 0; i < sheet->count; i++) {
+            uint32_t item = be_find_item(collection, sheet->cells[i]);
+            if (item == BE_NOT_FOUND)
+                return BE_FAIL_AT(&sheet->lines, "column %zu: '%.*s' is not among the names", i + 1,
+                                  BE_QUOTE(sheet->cells[i]));
+            BE_TRY(be_buffer_append(&input->lists, &item, sizeof item));
+        }
+        BE_TRY(next_list(sheet, collection));
+    }
+    return put_queries_first(input);
+}
+
+be_status be_read_named_lists(be_owned_input *input, const be_collection *collection) {
+    be_sheet sheet = {0};
+    be_status status = read_rows(input, &sheet, collection);
+    be_sheet_close(&sheet);
+    return status;
+}
+
+be_status be_take_numbered_lists(be_owned_input *input, const float *values) {
+    size_t items = input->shown.items, length = input->shown.columns;
+    BE_TRY(be_buffer_reserve(&input->lists, items * length * sizeof(uint32_t)));
+    for (size_t i = 0; i < items * length; i++) {
+        if (!(values[i] >= 0 && values[i] < (float)items) || values[i] != floorf(values[i]))
+            return BE_FAIL(BE_ERROR_INPUT,
+                           "%s: row %zu, column %zu: %.9g is out of range: there are %zu lists, so "
+                           "items run from 0 to %zu",
+                           input->shown.name, i / length + 1, i % length + 1, (double)values[i],
+                           items, items - 1);
+        ((uint32_t *)input->lists.data)[i] = (uint32_t)values[i];
+    }
+    input->lists.size = items * length * sizeof(uint32_t);
+    return put_queries_first(input);
+}

@@ -1,0 +1,22 @@
+/* Checks a re-ranking's inputs and options, and works out what it will take. */
+#ifndef BE_RERANK_PLAN_H
+#define BE_RERANK_PLAN_H
+
+#include "rerank/steps.h"
+
+typedef struct be_rerank_plan {
+    be_rerank_options options; /* With the defaults filled in. */
+    be_rerank_input *inputs;
+    size_t count, items, length;
+    size_t rankings;
+    double cpu_seconds; /* A rough guess, for the iterations alone. */
+} be_rerank_plan;
+
+/* Free the inputs whatever the status. */
+be_status be_rerank_plan_create(be_rerank_plan *plan, const be_rerank_input *const *inputs,
+                                size_t count, const be_rerank_options *options, be_team *team);
+
+/* The length of the lists of the plan's ranking of this number. */
+size_t be_planned_length(const be_rerank_plan *plan, size_t ranking);
+
+#endif

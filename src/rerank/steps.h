@@ -1,0 +1,58 @@
+/* Re-ranking on the CPU. */
+#ifndef BE_RERANK_STEPS_H
+#define BE_RERANK_STEPS_H
+
+#include "base/memory.h"
+#include "device/operations.h"
+
+enum { BE_PAGE_LENGTH = 20 };
+
+typedef struct be_owned_reranking {
+    be_reranking shown;
+    be_ranking *rankings; /* Contextual fusion has one for each input. The last is the result. */
+    size_t count;
+    uint32_t *first_heads; /* The first BE_PAGE_LENGTH of each list, before. */
+} be_owned_reranking;
+
+static inline const uint32_t *be_list_of(const be_ranking *ranking, size_t item) {
+    return ranking->lists + item * ranking->length;
+}
+
+/* Calls `body` in parallel on runs of rows. Each worker has `scratch_size` bytes, zero at first. */
+typedef be_status be_rows_fn(size_t first, size_t end, void *scratch, void *user);
+be_status be_for_rows(be_team *team, size_t rows, size_t scratch_size, be_rows_fn *body,
+                      void *user);
+
+/* Free whatever the status. */
+be_status be_ranking_allocate(be_ranking *ranking, size_t items, size_t length);
+void be_ranking_free(be_ranking *ranking);
+
+/* Fills an allocated ranking from one input, or from several fused as the method says. */
+be_status be_ranking_initialize(be_ranking *ranking, const be_rerank_input *inputs, size_t count,
+                                const be_rerank_options *options, bool is_fusion, be_team *team);
+
+/* Sorts keys by their upper halves, and then their lower. `spare` has room for as many. */
+void be_sort_list(uint64_t *keys, uint64_t *spare, size_t count);
+
+/* For each item, where it is in the heads of the lists. Free both arrays whatever the status. */
+typedef struct be_mention {
+    uint32_t list, position;
+} be_mention;
+
+typedef struct be_mentions {
+    size_t *starts;
+    be_mention *mentions;
+} be_mentions;
+
+be_status be_mentions_create(be_mentions *index, const be_ranking *ranking, size_t depth);
+
+be_status be_update_spaces(be_team *team, be_ranking *ranking, const be_update *update);
+be_status be_update_rlsim(be_team *team, be_ranking *ranking, const be_update *update);
+be_status be_update_contextual(be_team *team, be_ranking *ranking, const be_update *update);
+
+extern const be_operations be_rerank_on_cpu;
+
+be_status be_measure_retrieval(const be_ranking *ranking, const uint32_t *classes, be_team *team,
+                               be_retrieval_quality *quality);
+
+#endif

@@ -1,0 +1,223 @@
+/* Studies and tuning of a mock algorithm whose cost and quality are known.
+ *
+ * The library's clock is replaced by one that only the mock moves, so no test depends on speed. */
+#include "base/json.h"
+#include "runtime/events.h"
+#include "support.h"
+
+#include <time.h>
+
+enum { ITEMS = 50, EPOCHS = 4 };
+
+static uint64_t nanoseconds;
+static volatile sig_atomic_t interrupt;
+static size_t runs_started, interrupt_at;
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+int __wrap_clock_gettime(clockid_t clock, struct timespec *time) {
+    (void)clock;
+    uint64_t now = __atomic_load_n(&nanoseconds, __ATOMIC_RELAXED);
+    *time = (struct timespec){(time_t)(now / 1000000000), (long)(now % 1000000000)};
+    return 0;
+}
+
+/* At `cut` c an iteration costs 1 / (1 + c) of a millisecond, and the loss is higher by HARM[c].
+ * Each seed has a loss and, with anything cut, a speed of its own. */
+static double cut;
+static const double HARM[] = {0, 0.1, 3, 0.25, 2, NAN};
+static const double SEED_LOSS[] = {0.3, 0, 0.4, 0.2}, SEED_SLOWNESS[] = {1, 0.5, 1, 2};
+
+static be_status spend(const be_view *view, be_iteration *const *iterations, size_t count) {
+    (void)iterations;
+    double each = 1e6 / (1 + cut) * (cut > 0 ? SEED_SLOWNESS[view->seed % 4] : 1);
+    __atomic_fetch_add(&nanoseconds, (uint64_t)(each * (double)count), __ATOMIC_RELAXED);
+    return BE_OK;
+}
+
+static be_status evaluate(be_run *run, void *user, double *loss) {
+    (void)user;
+    const be_progress *progress = be_run_progress(run);
+    double left = EPOCHS - (double)progress->iterations / ITEMS;
+    *loss = 10 + left + HARM[(size_t)cut] + SEED_LOSS[be_run_options(run)->seed % 4];
+    return BE_OK;
+}
+
+static const be_algorithm MOCK = {.size = sizeof(be_algorithm),
+                                  .name = "<mock>",
+                                  .items = ITEMS,
+                                  .tables = {{1, 1, BE_SPLIT_ROWS, 0}},
+                                  .write = spend,
+                                  .evaluate = evaluate,
+                                  .quality_name = "loss",
+                                  .lower_is_better = true,
+                                  .default_epochs = EPOCHS};
+
+static be_status serial_code(void *user, const be_options *options, be_outcome *outcome) {
+    (void)user;
+    nanoseconds += 3000000UL * ITEMS * EPOCHS;
+    outcome->quality = 10 + (double)options->seed;
+    return BE_OK;
+}
+
+static void count_runs(const char *message, void *user) {
+    (void)user;
+    runs_started += strncmp(message, "round", 5) == 0;
+    interrupt = runs_started == interrupt_at && interrupt_at > 0;
+}
+
+static be_status study_mock(const char *line, bool has_own_code, json_t **result) {
+    char words[256], *argv[32] = {"mock"};
+    int argc = 1;
+    memcpy(words, line, strlen(line) + 1);
+    for (char *word = strtok(words, " "); word; word = strtok(NULL, " "))
+        argv[argc++] = word;
+    be_study *study;
+    ASSERT_OK(be_study_parse(&argc, argv, &study));
+    be_study_watch(study, &interrupt, count_runs, NULL);
+    be_subject subject = {sizeof subject, &MOCK, .knobs = {{"cut", &cut, "1,2,3,4,5"}},
+                          .baseline = has_own_code ? serial_code : NULL};
+    be_status status = be_study_run(study, &subject);
+    *result = json_loads(be_study_result(study), 0, NULL);
+    be_study_destroy(study);
+    return status;
+}
+
+static json_t *configuration(const json_t *result, size_t index) {
+    return json_array_get(json_object_get(result, "configurations"), index);
+}
+
+START_TEST(speed_up_interval_tolerance_and_front_are_recovered) {
+    json_t *result;
+    ASSERT_OK(
+        study_mock("--study a --repeats 3 --mode sequential --cut 1,2,3,4,5", false, &result));
+    ck_assert_double_eq_tol(be_real_at(result, "tolerance"), 0.4, 1e-6);
+    for (size_t c = 0; c < 5; c++) {
+        const json_t *one = configuration(result, c);
+        /* The logarithms of 1/2, 1 and 2 have the deviation ln 2, and t is 4.303. */
+        double factor = c > 0 ? exp(4.303 * M_LN2 / sqrt(3)) : 1;
+        ck_assert_double_eq_tol(be_real_at(one, "speedup"), 1 + (double)c, 1e-3);
+        ck_assert_double_eq_tol(be_real_at(one, "speedup_high") / (1 + (double)c), factor, 1e-3);
+        ck_assert_double_eq_tol((1 + (double)c) / be_real_at(one, "speedup_low"), factor, 1e-3);
+        ck_assert_double_eq_tol(be_real_at(one, "loss"), 10.2 + HARM[c], 1e-6);
+        ck_assert_double_eq_tol(be_real_at(one, "loss_high"),
+                                10.2 + HARM[c] + 4.303 * 0.2 / sqrt(3), 1e-6);
+        ck_assert_int_eq(be_flag_at(one, "within_tolerance"), HARM[c] < 0.4);
+        ck_assert_int_eq(be_flag_at(one, "pareto"), c != 2);
+    }
+    ck_assert_str_eq(be_text_at(configuration(result, 5), "status"), "diverged");
+    ck_assert(isnan(be_real_at(configuration(result, 5), "speedup")));
+    ck_assert(!be_flag_at(configuration(result, 5), "pareto"));
+    ck_assert_ptr_nonnull(strstr(be_text_at(result, "conclusion"), "--cut 3, is 4.00 times"));
+    json_decref(result);
+    be_buffer page = read_bytes("a/report.html");
+    ck_assert(memmem(page.data, page.size, "&#60;mock&#62;", 14) &&
+              !memmem(page.data, page.size, "<mock", 5));
+    be_buffer_free(&page);
+}
+END_TEST
+
+START_TEST(skipped_iterations_do_not_pass_for_equal_work) {
+    json_t *result;
+    ASSERT_OK(
+        study_mock("--study b --repeats 2 --mode sequential --drop-share 0.5", false, &result));
+    const json_t *one = configuration(result, 1);
+    ck_assert_double_eq_tol(be_real_at(one, "speedup"), 1, 1e-6);
+    ck_assert(!be_flag_at(one, "equal_work") && be_real_at(one, "work_share") < 0.6);
+    json_decref(result);
+}
+END_TEST
+
+/* The baseline reaches 12.35 after 2, 3 and 2 epochs. Cut 3 takes 2, 3 and 3; cut 4 misses once. */
+START_TEST(at_equal_quality_a_miss_is_not_averaged_away) {
+    json_t *result;
+    ASSERT_OK(study_mock("--study c --repeats 3 --mode sequential --cut 3,4 --target 12.35", false,
+                         &result));
+    ck_assert_double_eq_tol(be_real_at(configuration(result, 1), "speedup"), 4 * cbrt(2.0 / 3),
+                            1e-3);
+    ck_assert_double_eq_tol(be_real_at(result, "tolerance"), 0.4, 1e-6);
+    const json_t *mixed = configuration(result, 2);
+    ck_assert(be_count_at(mixed, "missed") == 1 && isnan(be_real_at(mixed, "speedup")));
+    ck_assert(!be_flag_at(mixed, "within_tolerance"));
+    json_decref(result);
+}
+END_TEST
+
+START_TEST(the_users_own_code_can_be_the_baseline) {
+    json_t *result;
+    ASSERT_OK(study_mock("--study d --repeats 3 --mode sequential", true, &result));
+    ck_assert_double_eq_tol(be_real_at(configuration(result, 1), "speedup"), 3, 1e-6);
+    ck_assert_double_eq_tol(be_real_at(result, "tolerance"), 2, 1e-6);
+    json_decref(result);
+}
+END_TEST
+
+START_TEST(an_interrupted_study_goes_on_where_it_stopped) {
+    const char *line = "--study e --repeats 4 --mode sequential --cut 1,3";
+    json_t *result;
+    runs_started = 0;
+    interrupt_at = 6;
+    ASSERT_FAILS(study_mock(line, false, &result), BE_ERROR_SYSTEM, "interrupted");
+    json_decref(result);
+    runs_started = interrupt_at = 0;
+    interrupt = 0;
+    ASSERT_FAILS(study_mock("--study e --cut 2", false, &result), BE_ERROR_INPUT, "another folder");
+    json_decref(result);
+    ASSERT_OK(study_mock(line, false, &result));
+    ck_assert_uint_eq(runs_started, 12 - 5);
+    ck_assert_uint_eq(be_count_at(configuration(result, 2), "runs"), 4);
+    json_decref(result);
+}
+END_TEST
+
+START_TEST(tuning_takes_the_fastest_within_the_bound_or_else_the_exact) {
+    static const struct {
+        const char *line, *choice;
+    } CASES[] = {{"--tune --threads 1 --max-loss 0.2", "--cut 1"},
+                 {"--tune --threads 1 --max-loss 0.5", "--cut 3"},
+                 {"--tune --threads 1 --max-loss -0.2", "--mode sequential --cut 0"},
+                 {"--tune --threads 1 --time-limit 0.5", "--mode sequential --cut 0"}};
+    for (size_t i = 0; i < BE_COUNT(CASES); i++) {
+        json_t *result;
+        ASSERT_OK(study_mock(CASES[i].line, false, &result));
+        ck_assert_msg(strstr(be_text_at(result, "options"), CASES[i].choice), "%s",
+                      be_text_at(result, "conclusion"));
+        ck_assert_int_eq(be_flag_at(result, "found"), i < 2);
+        json_decref(result);
+    }
+}
+END_TEST
+
+START_TEST(a_profile_gives_the_steps_time_to_work) {
+    be_options options = options_from("--threads 1");
+    be_run *run;
+    cut = 0;
+    ASSERT_OK(be_profile_create(NULL, &options.profile));
+    ASSERT_OK(be_run_create(&MOCK, &options, &run));
+    ASSERT_OK(be_run_converge(run));
+    for (be_activity activity = 0; activity < BE_ACTIVITY_COUNT; activity++)
+        ck_assert_double_eq_tol(be_profile_seconds(options.profile, 0, activity),
+                                (activity == BE_ACTIVITY_WORK ? 1e-3 * ITEMS * EPOCHS : 0), 1e-6);
+    be_run_destroy(run);
+    be_profile_destroy(options.profile);
+}
+END_TEST
+
+START_TEST(shared_counters_are_scaled_and_starved_ones_are_missing) {
+    ck_assert_double_eq(be_reading_scaled((be_reading){700, 5000, 5000}), 700);
+    ck_assert_double_eq(be_reading_scaled((be_reading){600, 4000, 1000}), 2400);
+    ck_assert_double_eq_tol(
+        be_reading_scaled((be_reading){3000000000000, 900000000000, 600000000000}), 4.5e12, 1);
+    ck_assert(isnan(be_reading_scaled((be_reading){0, 4000, 0})));
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, speed_up_interval_tolerance_and_front_are_recovered);
+    tcase_add_test(tests, skipped_iterations_do_not_pass_for_equal_work);
+    tcase_add_test(tests, at_equal_quality_a_miss_is_not_averaged_away);
+    tcase_add_test(tests, the_users_own_code_can_be_the_baseline);
+    tcase_add_test(tests, an_interrupted_study_goes_on_where_it_stopped);
+    tcase_add_test(tests, tuning_takes_the_fastest_within_the_bound_or_else_the_exact);
+    tcase_add_test(tests, a_profile_gives_the_steps_time_to_work);
+    tcase_add_test(tests, shared_counters_are_scaled_and_starved_ones_are_missing);
+}
