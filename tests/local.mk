@@ -4,7 +4,7 @@ SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' \
 	PYTHON='$(PYTHON)';
 
-CLI_TESTS = %D%/cli/corpus.sh %D%/cli/eyes.sh %D%/cli/glvq.sh %D%/cli/real_data.sh \
+CLI_TESTS = %D%/cli/corpus.sh %D%/cli/eyes.sh %D%/cli/glvq.sh %D%/cli/opencl.sh %D%/cli/real_data.sh %D%/cli/rerank.sh \
 	%D%/cli/recovery.sh %D%/cli/ssi.sh %D%/cli/study.sh %D%/cli/templates.sh %D%/cli/usage.sh
 EXTRA_DIST += $(CLI_TESTS) %D%/cli/support.sh %D%/peers %D%/unit/missing_check.sh
 

@@ -37,6 +37,7 @@ enum {
     BE_TILE_ROWS = 4
 };
 
+enum { BE_SHORTEST_NETWORK = 64 };
 enum { BE_DIRECTIONS = 8, BE_HALF_CELL = 3 };
 
 /* The floats from one vector's results to the next's, for a matrix of this many rows. */
@@ -78,6 +79,10 @@ typedef struct be_kernels {
     void (*sum_gradients)(const float *pixels, size_t stride, size_t count, float *sums);
     /* blend = rows[0] + 3 rows[1] + 3 rows[2] + rows[3], or its square root */
     void (*blend_four)(float *blend, const float *const rows[4], size_t length, bool takes_root);
+
+    /* Sorts a power of two of values, at least BE_SHORTEST_NETWORK. Spoils `values`, which start on
+     * a cache line. */
+    void (*sort_network)(float *values, size_t count, float *sorted);
 } be_kernels;
 
 /* The table in use; see be_instruction_set. */

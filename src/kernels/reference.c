@@ -4,6 +4,7 @@
 #include <besteffort/view.h>
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void add(float *row, float scale, const float *other, size_t length) {
@@ -119,6 +120,14 @@ static void blend_four(float *blend, const float *const rows[4], size_t length, 
     }
 }
 
+static int compare(const void *a, const void *b) {
+    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+static void sort_network(float *values, size_t count, float *sorted) {
+    qsort(memcpy(sorted, values, count * sizeof *values), count, sizeof *values, compare);
+}
+
 const be_kernels be_kernels_reference = {
     .name = "reference",
     .gather = gather,
@@ -134,4 +143,5 @@ const be_kernels be_kernels_reference = {
     .approach = approach,
     .sum_gradients = sum_gradients,
     .blend_four = blend_four,
+    .sort_network = sort_network,
 };

@@ -2,6 +2,7 @@
 #include "kernels/dense_simd.h"
 #include "kernels/gradient_simd.h"
 #include "kernels/lanes.h"
+#include "kernels/sort_simd.h"
 #include "kernels/sparse_simd.h"
 
 enum { SUMS = 4 }; /* Independent chains, to hide the latency of an addition. */
@@ -73,4 +74,5 @@ const be_kernels KERNELS_TABLE = {
     .approach = approach,
     .sum_gradients = sum_gradients,
     .blend_four = blend_four,
+    .sort_network = sort_network,
 };

@@ -1,11 +1,16 @@
-/* Sorts one list. Two radix passes over the leading bits of the keys' range leave so little out of
- * order that insertion finishes it. Where keys crowd together after all, a full radix sort does. */
+/* Sorts one list. A SIMD network orders the leading bits of the keys' range, which leaves so little
+ * out of order that insertion finishes it. Where keys crowd together after all, a radix sort does.
+ */
 #include "base/sort.h"
+#include "kernels/kernels.h"
 #include "rerank/steps.h"
 
+#include <stdalign.h>
 #include <string.h>
 
-enum { SHORT_LIST = 40, MOST_DIGIT_BITS = 11 };
+enum { SHORT_LIST = 16, LONGEST_NETWORK = 8192, KEY_BITS = 30 };
+/* Added to a key, it gives the bits of a normal float; and those of a greater one than any. */
+static const uint32_t FLOAT_BASE = 0x00800000, PADDING = 0x7f000000;
 
 /* Gives up once it has moved `budget` keys. */
 static bool insert_all(uint64_t *keys, size_t count, size_t budget) {
@@ -25,41 +30,40 @@ static bool insert_all(uint64_t *keys, size_t count, size_t budget) {
 }
 
 static void sort_leading_bits(uint64_t *keys, uint64_t *spare, size_t count) {
+    alignas(BE_CACHE_LINE) union {
+        uint32_t bits[LONGEST_NETWORK];
+        float values[LONGEST_NETWORK];
+    } narrow, sorted;
     /* The query's own 0 lies far below the rest, and would waste most of the range. */
     uint32_t zero = be_float_order(0), least = UINT32_MAX, most = 0;
     for (size_t i = 0; i < count; i++) {
-        uint32_t high = (uint32_t)(keys[i] >> 32);
-        least = high != zero && high < least ? high : least;
+        uint32_t high = narrow.bits[i] = (uint32_t)(keys[i] >> 32),
+                 other = high | -(uint32_t)(high == zero);
+        least = other < least ? other : least;
         most = high > most ? high : most;
     }
     least -= least > 0;
     if (most <= least)
         return;
-    unsigned bits = (unsigned)be_min(64 - (size_t)__builtin_clzll(count) - 1, MOST_DIGIT_BITS);
-    unsigned range_bits = 32 - (unsigned)__builtin_clz(most - least), mask = (1U << bits) - 1;
-    unsigned shift = 32 + (range_bits > 2 * bits ? range_bits - 2 * bits : 0);
-    uint64_t base = (uint64_t)least << 32;
-    uint32_t low[1 << MOST_DIGIT_BITS], high[1 << MOST_DIGIT_BITS];
-    memset(low, 0, sizeof *low << bits);
-    memset(high, 0, sizeof *high << bits);
-    for (size_t i = 0; i < count; i++) {
-        uint64_t digits = (be_max(keys[i], base) - base) >> shift;
-        low[digits & mask]++;
-        high[digits >> bits]++;
-    }
-    for (uint32_t digit = 0, low_sum = 0, high_sum = 0; digit <= mask; digit++) {
-        low[digit] = (low_sum += low[digit]) - low[digit];
-        high[digit] = (high_sum += high[digit]) - high[digit];
-    }
+    int place_bits = 32 - __builtin_clz((unsigned)be_max(count, BE_SHORTEST_NETWORK) - 1);
+    int excess = 32 - __builtin_clz(most - least) + place_bits - KEY_BITS,
+        shift = excess > 0 ? excess : 0;
+    for (uint32_t i = 0; i < (uint32_t)count; i++)
+        narrow.bits[i] =
+            FLOAT_BASE +
+            ((narrow.bits[i] > least ? narrow.bits[i] - least : 0) >> shift << place_bits | i);
+    size_t padded = (size_t)1 << place_bits;
+    for (size_t i = count; i < padded; i++)
+        narrow.bits[i] = PADDING;
+    be_kernels_active()->sort_network(narrow.values, padded, sorted.values);
+    memcpy(spare, keys, count * sizeof *keys);
     for (size_t i = 0; i < count; i++)
-        spare[low[(be_max(keys[i], base) - base) >> shift & mask]++] = keys[i];
-    for (size_t i = 0; i < count; i++)
-        keys[high[(be_max(spare[i], base) - base) >> (shift + bits)]++] = spare[i];
+        keys[i] = spare[sorted.bits[i] & (padded - 1)];
 }
 
 void be_sort_list(uint64_t *keys, uint64_t *spare, size_t count) {
-    if (count > SHORT_LIST)
+    if (count > SHORT_LIST && count <= LONGEST_NETWORK)
         sort_leading_bits(keys, spare, count);
-    if (!insert_all(keys, count, count > SHORT_LIST ? 8 * count : SIZE_MAX))
+    if (!insert_all(keys, count, 8 * count))
         be_sort_keys(keys, spare, count);
 }

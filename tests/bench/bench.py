@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import glvq_speed
+import rerank_speed
 import ssi_speed
 from harness import DATA, Bench, MissingDataError
 
@@ -19,26 +20,32 @@ SUITES: dict[str, Callable[[Bench], None]] = {
     "profile": glvq_speed.measure_profiling,
     "accuracy": glvq_speed.measure_accuracy,
     "eyes": glvq_speed.measure_detection,
+    "rerank": rerank_speed.measure,
+    "rerank-devices": rerank_speed.measure_devices,
 }
+LONG_SUITES: dict[str, Callable[[Bench], None]] = {"rerank-large": rerank_speed.measure_large}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suites", nargs="*", help=f"some of {', '.join(SUITES)} (default: all)")
+    parser.add_argument(
+        "suites", nargs="*", help=f"default: {', '.join(SUITES)}; also {', '.join(LONG_SUITES)}"
+    )
     parser.add_argument("--build", type=Path, required=True, help="the build folder")
     parser.add_argument("--data", type=Path, default=DATA, help="the folder of data sets")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--python", help="a Python that has the peers' modules")
     parser.add_argument("--starspace", type=Path, help="StarSpace's program, to time it too")
+    parser.add_argument("--udlf", type=Path, help="UDLF's program, to time it too")
     arguments = parser.parse_args()
-    if unknown := set(arguments.suites) - set(SUITES):
+    if unknown := set(arguments.suites) - set(SUITES | LONG_SUITES):
         parser.error(f"there is no suite {unknown.pop()}")
     build = arguments.build.resolve()
     for name in arguments.suites or SUITES:
         print(f"\n## {name}", flush=True)
         with tempfile.TemporaryDirectory(dir=build) as folder:
             try:
-                SUITES[name](Bench(build, Path(folder), arguments))
+                (SUITES | LONG_SUITES)[name](Bench(build, Path(folder), arguments))
             except MissingDataError as error:
                 print(f"Skipped: {error} is missing. docs/benchmarks.md lists the data.")
 

@@ -54,6 +54,13 @@ expect_in() {
     grep -qF -- "$2" "$1" || fail "no '$2' in: $(head -c 2000 "$1")"
 }
 
+# expect_close FILE FILE TOLERANCE: their numbers, between blanks or commas.
+expect_close() {
+    paste <(tr -s ', ' '\n' <"$1") <(tr -s ', ' '\n' <"$2") | awk -v most="$3" '
+        NF != 2 || ($1 != $2 && !(($1 - $2) ^ 2 <= most ^ 2 * (1 + $1 ^ 2))) { print NR, $0; exit 1 }' ||
+        fail "$1 and $2 differ"
+}
+
 expect_different() {
     if cmp -s "$1" "$2"; then fail "$1 and $2 are the same"; fi
 }
@@ -96,6 +103,18 @@ make_table() {
     BEGIN { state = 1; split("apple pear fig", kinds); print "width,height,mass,kind"
         for (n = 0; n < 90; n++) { k = n % 3
             printf "%.3f,%.3f,%.3f,%s\n", 2 * k + noise(), 2 * (k == 1) + noise(), noise(), kinds[k + 1] } }' >table.csv
+}
+
+# make_matrix ITEMS: points.txt in five clusters, with two duplicates; their distances in matrix.txt;
+# and UDLF's names and classes.
+make_matrix() {
+    awk -v n="$1" 'function noise() { state = state * 16807 % 2147483647; return state % 1000 / 400 }
+    BEGIN { state = 1
+        for (i = 0; i < n; i++) { x[i] = i == 7 ? x[2] : i % 5 + noise(); y[i] = i == 7 ? y[2] : i % 5 * 3 % 5 + noise()
+            print x[i], y[i] >"points.txt"; print "item-" i ".pgm" >"names"
+            print "item-" n - 1 - i ".pgm:" (n - 1 - i) % 5 >"classes" }
+        for (i = 0; i < n; i++) for (j = 0; j < n; j++)
+            printf "%.4f%s", sqrt((x[i] - x[j]) ^ 2 + (y[i] - y[j]) ^ 2), j < n - 1 ? " " : "\n" }' >matrix.txt
 }
 
 # make_image FILE WIDTH HEIGHT: grey noise.

@@ -29,7 +29,9 @@ def pngsuite(folder):
     assert len(files) == 161
     with tarfile.open(Path(folder, "expected_rgba_json.tar.gz")) as archive:
         expected = {
-            Path(m.name).stem: json.load(archive.extractfile(m)) for m in archive if m.name.endswith(".json")
+            Path(m.name).stem: json.load(archive.extractfile(m))
+            for m in archive
+            if m.name.endswith(".json")
         }
     wrong = [f.name for f in files if as_rgba(decode(f)).ravel().tolist() != expected[f.stem]]
     assert not wrong, wrong

@@ -1,4 +1,4 @@
-/* The kernels of GLVQ and of gradient histograms, against their references. */
+/* The kernels of GLVQ, of gradient histograms and of sorting, against their references. */
 #include "kernels/kernels.h"
 #include "support.h"
 
@@ -100,7 +100,21 @@ START_TEST(gradient_kernels_match_the_reference) {
 }
 END_TEST
 
+START_TEST(the_network_sorts_as_the_reference_does) {
+    _Alignas(BE_CACHE_LINE) static float numbers[4096], got[4096], expected[4096];
+    for (size_t k = 1; be_kernels_available(k); k++) {
+        for (size_t count = BE_SHORTEST_NETWORK; count <= BE_COUNT(numbers); count *= 2) {
+            fill(numbers, count, count);
+            be_kernels_reference.sort_network(numbers, count, expected);
+            be_kernels_available(k)->sort_network(numbers, count, got);
+            ASSERT_SAME_BYTES(got, expected, count * sizeof *got);
+        }
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, the_network_sorts_as_the_reference_does);
     tcase_add_test(tests, every_tile_matches_the_reference_and_any_other_tile);
     tcase_add_test(tests, the_first_least_is_found_and_a_row_approaches);
     tcase_add_test(tests, gradient_kernels_match_the_reference);

@@ -6,7 +6,7 @@
 EMBED(RERANK_SOURCE, "rerank.cl");
 EMBED(SORT_SOURCE, "sort.cl");
 
-enum { LONGEST_TILE = 2048, KEYS_AT_ONCE = 1 << 24 };
+enum { KEYS_AT_ONCE = 1 << 24 };
 
 typedef struct remote {
     cl_mem members, mirrors, lists, slots, distances, updated, largest;
@@ -158,7 +158,7 @@ be_status cl_sort(be_site *site, be_ranking *ranking) {
     host *self = site->context;
     const remote *copy = fetch(self, ranking, BE_DISTANCES | BE_ORDER);
     size_t length = ranking->length, tile = 2;
-    while (tile < least(length, LONGEST_TILE))
+    while (tile < least(length, 8 * self->group))
         tile *= 2;
     size_t group = least(tile / 2, self->group), tiles = (length + tile - 1) / tile;
     size_t rows =

@@ -1,0 +1,153 @@
+#!/bin/bash
+# Re-ranking on the CPU: its methods, inputs and faults.
+# shellcheck source=tests/cli/support.sh
+. "$(dirname "$0")/support.sh"
+
+rerank() {
+    besteffort rerank "$@" --device cpu
+}
+
+# The share of the first 20 of each list that another file's lists have too.
+overlap() {
+    paste -d '|' <(cut -d ' ' -f -20 "$1") <(cut -d ' ' -f -20 "$2") | awk -F '|' '{ delete own
+        split($1, a, " "); split($2, b, " "); for (i in a) own[a[i]]; for (i in b) n += b[i] in own }
+        END { print n / NR / 20 }'
+}
+
+test_each_method_gives_the_lists_of_the_plain_loops() {
+    make_matrix 90
+    for method in rlsim contextual spaces; do
+        rerank_oracle $method 90 matrix.txt expected
+        BESTEFFORT_ISA=reference rerank matrix.txt --method $method --threads 1 -o lists
+        [[ $method == contextual ]] || cmp lists expected
+        overlap lists expected >out
+        expect_json out '. >= 0.998'
+        rerank matrix.txt --method $method --top 40 --threads 1 -o one
+        rerank matrix.txt --method $method --top 40 --threads 3 --backend openmp -o three
+        cmp one three
+    done
+    rerank matrix.txt --method contextual -o exact
+    rerank matrix.txt --method contextual --votes racy --threads 1 -o alone
+    cmp exact alone
+}
+
+test_every_form_of_a_matrix_gives_the_same_lists() {
+    make_matrix 50
+    rerank matrix.txt -o expected
+    rerank matrix.txt --method none --distances matrix.npy
+    awk '{ for (i = 1; i <= NF; i++) printf "%.18e\n", $i }' matrix.txt >column
+    xargs -n 7 <matrix.txt | gzip >wrapped
+    sed 's/ /,/g; s/$/\r/' matrix.txt >commas
+    { paste -sd ';' names && sed 's/ /;/g; s/\./,/g' matrix.txt; } | iconv -t UTF-16 >sheet
+    for input in matrix.npy column wrapped commas sheet; do
+        rerank $input --names names -o lists
+        cmp lists expected
+    done
+    rerank points.txt --method none -o from-features
+    rerank matrix.txt --method none -o first
+    overlap first from-features >out
+    expect_json out '. >= 0.995'
+    awk '{ for (i = 1; i <= NF; i++) $i = 100 - $i } 1' matrix.txt >similar
+    expect_failure 1 'give --input similarities' rerank similar -o lists
+    rerank similar --input similarities --method none -o lists
+    cmp lists first
+}
+
+test_lists_are_read_as_numbers_or_names_and_may_be_short() {
+    make_matrix 50
+    rerank matrix.txt --method none --length 30 -o short
+    rerank short --classes classes --names names -o expected --json >out
+    expect_json out '.length == 30 and .after.map <= 1 and .before.p20 > 0.3'
+    sed -E 's/[0-9]+/item-&.pgm/g' short >named
+    cut -d ' ' -f 2- short >without-queries
+    for input in named 'without-queries --input=lists'; do
+        read -ra words <<<"$input"
+        rerank "${words[@]}" --names names -o lists
+        cmp lists expected
+    done
+}
+
+test_measures_follow_their_definitions() {
+    printf '0 2 1 3\n1 0 2 3\n2 0 1 3\n3 2 1 0\n' >lists
+    printf 'a\na\nb\nb\n' >labels
+    rerank lists --classes labels --method none --json >out
+    expect_json out '(.before.map - (5 / 6 + 1 + 3 / 4 + 1) / 4 | fabs) < 1e-8 and .before.bullseye == 1'
+    printf '1,0\n5,0.1\n0,2\n0,0\n' >vectors
+    rerank vectors --input features --metric cosine --method none --distances cosine.csv
+    expect_equal "$(head -n 1 cosine.csv | cut -d, -f 1,3,4)" 0,1,1
+}
+
+test_faults_are_named_with_their_place() {
+    make_matrix 40
+    refuse() { expect_failure 1 "$1" rerank bad --names names --classes classes -o lists "${@:2}"; }
+    head -n 20 matrix.txt >bad && refuse 'ends after row 20, with 40 columns'
+    head -n 10 matrix.txt >bad && refuse 'not a whole square matrix' --input distances
+    sed '7s/ [^ ]*$//' matrix.txt >bad && refuse 'row 7, column 40'
+    sed '8s/ [^ ]* / nan /' matrix.txt >bad && refuse 'row 8, column 2'
+    sed '39s/ [^ ]* / -1 /' matrix.txt >bad && refuse 'row 39, column 2: -1 is a negative distance'
+    rerank matrix.txt --method none -o first
+    sed '9s/ [0-9]*$/ 40/' first >bad && refuse 'row 9, column 40: 40 is out of range'
+    sed '9s/ [0-9]*$/ 8/' first >bad && refuse 'row 9, column 40: item 8 comes twice'
+    cp matrix.txt bad
+    sed -i '3s/^item/other/' classes && refuse "classes:3: 'other-"
+    sed -i 3d classes && refuse 'has no class for'
+    sed -i 5d names
+    expect_failure 1 'has 40 rows, but names has 39' rerank bad --names names -o lists
+    expect_failure 2 '--votes does not apply' rerank bad --votes racy -o lists
+    expect_failure 2 '--iterations is 3, but must be from 1 to 2' rerank bad --neighbors 39 --iterations 3 -o lists
+    [[ ! -e lists ]]
+    seq 3000000 >many
+    expect_failure 1 '--top 200' rerank many --input features -o lists
+}
+
+test_ties_duplicates_and_tiny_collections_work() {
+    for items in 1 2 3 4 30; do
+        yes "$(yes 0 | head -n $items | xargs)" | head -n $items >zeros || true
+        for method in rlsim contextual spaces; do
+            rerank zeros --input distances --method $method --distances new -o lists
+            expect_equal "$(cut -d ' ' -f 1 lists | xargs)" "$(seq 0 $((items - 1)) | xargs)"
+            expect_equal "$(tail -n 1 lists | xargs -n 1 | sort -n | xargs)" "$(seq 0 $((items - 1)) | xargs)"
+            if grep -qi -e nan -e inf new; then fail "$method, $items items"; fi
+        done
+    done
+}
+
+test_the_page_shows_thumbnails_and_keeps_text_as_text() {
+    make_matrix 30
+    sed -i 's/item-3\./<b>3./' names classes
+    while read -r name; do make_image "$name" 9 6; done <names
+    rerank matrix.txt --names names --classes classes --queries '<b>3.pgm,7' --html page.html
+    expect_equal "$(grep -o 'src="data:image/png;base64,' page.html | wc -l)" 80
+    expect_in page.html 'Query 3 &#60;b&#62;3.pgm'
+    grep -o -m 1 'base64,[^"]*' page.html | sed -n '1s/.*,//p' | base64 -d >thumbnail
+    expect_equal "$(dump_image thumbnail | sed -n 1p)" '72 48 3 1'
+}
+
+test_an_update_step_of_ones_own_runs_in_the_template() {
+    make_matrix 60
+    reciprocal matrix.txt lists names classes >out
+    expect_in out 'before'
+    rerank matrix.txt --method none -o first
+    expect_different lists first
+    expect_equal "$(wc -w <lists)" 3600
+}
+
+test_the_shapes_give_their_known_values() {
+    need_data mpeg7
+    local from=$DATA/mpeg7 method map fused inputs
+    local measured=(--names "$from/list.txt" --classes "$from/classes.txt" --json -o lists)
+    for known in rlsim:0.8583 contextual:0.8440 spaces:0.8444 rlsim:0.8679:-fusion contextual:0.8396:-fusion spaces:0.8550:-fusion; do
+        IFS=: read -r method map fused <<<"$known"
+        inputs=(${fused:+"$from/fourier.npy"} "$from/idsc.npy")
+        rerank "${inputs[@]}" --method "$method" "${measured[@]}" >out
+        expect_json out "(.after.map - $map | fabs) <= 0.0005"
+        if [[ $method != spaces ]]; then
+            overlap lists "$from/top20-$method$fused.txt" >shared
+            expect_json shared '. >= 0.995'
+        fi
+        rerank "${inputs[@]}" --method "$method" --top 400 "${measured[@]}" >kept
+        expect_json kept "(.after.p20 - $(jq .after.p20 out) | fabs) <= 0.01"
+    done
+}
+
+run_tests
