@@ -50,6 +50,8 @@ BE_OPTIONAL([libpfm], [hardware counters], [libpfm4-dev], [
 
 BE_OPTIONAL([opencl], [OpenCL plug-in], [ocl-icd-opencl-dev], [
   PKG_CHECK_MODULES([OPENCL], [OpenCL], [be_found=yes], [:])])
+BE_OPTIONAL([poppler], [comparison of PDFs], [libpoppler-glib-dev], [
+  PKG_CHECK_MODULES([POPPLER], [poppler-glib >= 0.82], [be_found=yes], [:])])
 AC_SEARCH_LIBS([dlopen], [dl])
 
 PKG_CHECK_MODULES([CHECK], [check >= 0.13], [be_tests=yes],
@@ -84,6 +86,7 @@ $PACKAGE_STRING
   Back ends   oneTBB $($PKG_CONFIG --modversion tbb), OpenMP
   Counters    $be_libpfm
   OpenCL      $be_opencl
+  PDF         $be_poppler
   Libraries   shared: $enable_shared, static: $enable_static
   Unit tests  $be_tests
 

@@ -93,7 +93,12 @@ static error_t take_argument(int key, char *value, struct argp_state *state) {
     } else if (key >= FIRST_KEY && key < FIRST_KEY + MAX_OPTIONS) {
         size_t index = (size_t)(key - FIRST_KEY);
         /* A later setting overrides an earlier one, but a file would silently go unused. */
-        if (call->options[index]->role == OPERAND)
+        if (call->options[index]->role == GROWING_LIST) {
+            size_t length = strlen(call->growing_list);
+            be_format(call->growing_list + length, sizeof call->growing_list - length, "%s%s",
+                      length ? "," : "", value);
+            value = call->growing_list;
+        } else if (call->options[index]->role == OPERAND)
             call->operands[call->operand_count++] = value;
         else if (call->values[index] && call->options[index]->role != SETTING)
             argp_error(state, "--%s takes one file, and is given twice",

@@ -14,7 +14,7 @@ enum { MAX_OPTIONS = 64, MAX_OPTION_LISTS = 5 };
 
 /* Whether an option's value is a file, so that clashes are found before any work. An OPERAND's
  * value joins the operands, so it may come many times. */
-typedef enum option_role { SETTING, INPUT_FILE, OUTPUT_FILE, OPERAND } option_role;
+typedef enum option_role { SETTING, INPUT_FILE, OUTPUT_FILE, OPERAND, GROWING_LIST } option_role;
 
 typedef struct option_spec {
     const char *name;
@@ -55,7 +55,7 @@ struct invocation {
     const char **operands;
     size_t operand_count;
 
-    char command_line[4096];
+    char command_line[4096], growing_list[4096]; /* A command has at most one such option. */
     be_profile *profile;
     be_options runtime; /* With the threads, the back end and the seed. */
     const char *output;
@@ -70,7 +70,8 @@ extern const command info_command, corpus_build_command, corpus_split_command,
     ssi_score_command, ssi_export_command, glvq_train_command, glvq_eval_command,
     glvq_predict_command, glvq_export_command, eyes_train_command, eyes_crop_command,
     eyes_eval_command, eyes_detect_command, features_gradient_command, study_ssi_command,
-    study_glvq_command, study_from_command, tune_ssi_command, tune_glvq_command, rerank_command;
+    study_glvq_command, study_from_command, tune_ssi_command, tune_glvq_command, rerank_command,
+    features_color_command, features_texture_command, texture_command, compare_command;
 
 /* Parses the arguments, runs the command, and returns the exit status. */
 int run_command(const command *chosen, int argc, char **argv);

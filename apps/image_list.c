@@ -1,8 +1,10 @@
 #include "image_list.h"
 
 #include "base/path.h"
+#include "device/device.h"
 #include "io/folder.h"
 #include "io/image.h"
+#include "io/json_text.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -46,4 +48,12 @@ be_status list_images(const invocation *call, size_t first, be_strings *paths) {
         if (be_path_same(be_strings_get(paths, i), call->output))
             return BE_FAIL(BE_ERROR_INPUT, "%s: is both an input and an output", call->output);
     return BE_OK;
+}
+
+json_t *describe_images_done(const invocation *call, size_t count, double seconds) {
+    const be_site *site = &call->device->site;
+    return json_pack("{sIsosfsfsf}", "images", (json_int_t)count, "device",
+                     be_json_text(be_device_name(call->device)), "compute_seconds",
+                     seconds - site->transfer_seconds - site->startup_seconds, "transfer_seconds",
+                     site->transfer_seconds, "startup_seconds", site->startup_seconds);
 }

@@ -8,4 +8,7 @@
 /* From the operand `first` on. Refuses an output that is one of them. */
 be_status list_images(const invocation *call, size_t first, be_strings *paths);
 
+/* The count, the device and the times. `seconds` has the device's start-up and transfers in it. */
+json_t *describe_images_done(const invocation *call, size_t count, double seconds);
+
 #endif

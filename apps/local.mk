@@ -5,6 +5,7 @@ besteffort_LDFLAGS = $(OPENMP_CFLAGS)
 besteffort_SOURCES = \
 	%D%/command.c \
 	%D%/command.h \
+	%D%/compare.c \
 	%D%/corpus_build.c \
 	%D%/corpus_export.c \
 	%D%/corpus_split.c \
@@ -14,7 +15,8 @@ besteffort_SOURCES = \
 	%D%/eyes_detect.c \
 	%D%/eyes_eval.c \
 	%D%/eyes_train.c \
-	%D%/features_gradient.c \
+	%D%/features.c \
+	%D%/features_texture.c \
 	%D%/glvq_eval.c \
 	%D%/glvq_export.c \
 	%D%/glvq_predict.c \
@@ -45,5 +47,8 @@ besteffort_SOURCES = \
 	%D%/studying.h \
 	%D%/tables.c \
 	%D%/tables.h \
+	%D%/texture.c \
+	%D%/texture_options.c \
+	%D%/texture_options.h \
 	%D%/training.c \
 	%D%/training.h

@@ -28,6 +28,7 @@ pkginclude_HEADERS = \
 	%D%/include/besteffort/status.h \
 	%D%/include/besteffort/study.h \
 	%D%/include/besteffort/team.h \
+	%D%/include/besteffort/texture.h \
 	%D%/include/besteffort/vector.h \
 	%D%/include/besteffort/view.h
 

@@ -134,6 +134,13 @@ void be_output_write(be_output *output, const void *bytes, size_t size) {
     }
 }
 
+void be_output_write_at(be_output *output, size_t offset, const void *bytes, size_t size) {
+    flush(output);
+    if (!output->error && lseek(output->descriptor, (off_t)offset, SEEK_SET) < 0)
+        output->error = errno;
+    write_through(output, bytes, size);
+}
+
 void be_output_print(be_output *output, const char *format, ...) {
     char small[512];
     va_list arguments;

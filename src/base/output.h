@@ -16,6 +16,8 @@ be_status be_output_open_folder(const char *folder, const char *const *names, si
 
 /* A failed write is remembered, and reported by be_output_status and be_output_finish. */
 void be_output_write(be_output *output, const void *bytes, size_t size);
+/* For a file that is not written from start to end. A pipe cannot take it. */
+void be_output_write_at(be_output *output, size_t offset, const void *bytes, size_t size);
 void be_output_print(be_output *output, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 be_status be_output_status(const be_output *output);

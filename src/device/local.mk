@@ -1,6 +1,8 @@
 libcore_la_SOURCES += \
 	%D%/device.c \
 	%D%/device.h \
+	%D%/document.h \
+	%D%/histograms.h \
 	%D%/operations.h \
 	%D%/plugin.c \
 	%D%/plugin.h \

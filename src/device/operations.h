@@ -3,6 +3,7 @@
 #ifndef BE_DEVICE_OPERATIONS_H
 #define BE_DEVICE_OPERATIONS_H
 
+#include "device/histograms.h"
 #include "device/ranking.h"
 
 #include <besteffort/device.h>
@@ -14,6 +15,7 @@ enum { BE_ANY_DEVICE = -1, BE_ONLY_A_GPU = -2 };
 typedef struct be_site {
     be_team *team; /* For the CPU. */
     void *context; /* A plug-in's own. */
+    size_t largest_buffer;
     char name[BE_DEVICE_TEXT];
     char failure[BE_DEVICE_TEXT];             /* A plug-in's message. */
     double startup_seconds, transfer_seconds; /* Running totals. */
@@ -32,6 +34,12 @@ typedef struct be_operations {
     /* Brings these arrays back to the host; and frees a ranking's copy on the device. */
     be_status (*download)(be_site *site, be_ranking *ranking, unsigned arrays);
     void (*forget)(be_ranking *ranking);
+
+    be_status (*count_colors)(be_site *site, const be_color_job *job);
+    be_status (*count_pairs)(be_site *site, const be_pair_job *job);
+    be_status (*scan_windows)(be_site *site, const be_window_job *job);
+    be_status (*gradient_histograms)(be_site *site, const float *patches, size_t count,
+                                     float *vectors);
 } be_operations;
 
 #endif

@@ -14,6 +14,7 @@ typedef struct be_array {
     char kind; /* As NumPy has it: b, i, u, f, S or U. */
     size_t item_size;
     bool is_big_endian, is_column_major;
+    bool allows_nan; /* For the caller to set. */
     size_t axes, shape[BE_MAX_AXES];
     size_t rows, columns; /* The first axis, and all the others as one. */
 } be_array;
@@ -29,9 +30,9 @@ be_status be_array_read_texts(const be_array *array, be_strings *texts);
 
 /* The header of a float32 array in NumPy's format 1.0. */
 void be_npy_write_header(be_output *output, const size_t *shape, size_t axes);
-/* The same for another of its types, such as "<i4". */
-void be_npy_write_typed_header(be_output *output, const char *type, const size_t *shape,
-                               size_t axes);
+/* The same for another of its types, such as "<i4". Gives its size. */
+size_t be_npy_write_typed_header(be_output *output, const char *type, const size_t *shape,
+                                 size_t axes);
 /* A whole matrix. `rows` 0 writes a vector of `columns`. */
 void be_npy_write(be_output *output, const float *values, size_t rows, size_t columns);
 

@@ -217,7 +217,7 @@ be_status be_array_read_floats(const be_array *array, be_buffer *values) {
     float *read = (float *)((char *)values->data + start);
     if (array->is_column_major)
         BE_TRY(to_row_major(array, read));
-    return check_finite(array, read);
+    return array->allows_nan ? BE_OK : check_finite(array, read);
 }
 
 static size_t to_text(const be_array *array, const unsigned char *item, char *text) {

@@ -6,8 +6,8 @@
 
 enum { HEADER_SIZE = 256, SHORT_HEADER_SIZE = 128, PREFIX_SIZE = 10 };
 
-void be_npy_write_typed_header(be_output *output, const char *type, const size_t *shape,
-                               size_t axes) {
+size_t be_npy_write_typed_header(be_output *output, const char *type, const size_t *shape,
+                                 size_t axes) {
     char text[HEADER_SIZE];
     size_t length =
         be_format(text, sizeof text, "{'descr': '%s', 'fortran_order': False, 'shape': (", type);
@@ -21,6 +21,7 @@ void be_npy_write_typed_header(be_output *output, const char *type, const size_t
         0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, (unsigned char)size, 0};
     be_output_write(output, prefix, sizeof prefix);
     be_output_print(output, "%-*s\n", (int)size - 1, text);
+    return PREFIX_SIZE + size;
 }
 
 void be_npy_write_header(be_output *output, const size_t *shape, size_t axes) {

@@ -1,22 +1,14 @@
 /* Grey and RGB samples are read as they are stored. Anything else goes through libtiff's RGBA. */
-#include "base/number.h"
-#include "io/image.h"
-
-#include <float.h>
-#include <math.h>
-#include <string.h>
-#include <tiffio.h>
-
-enum { MAX_PIECE_SIZE = INT32_MAX };
+#include "io/tiff.h"
 
 typedef struct decoder {
     be_bytes file;
     size_t at;
     bool is_cut_short; /* libtiff would do without a palette that it cannot read. */
     TIFF *tiff;
-    char error[256];
-    uint32_t width, height, piece_width, piece_height; /* A piece is a strip or a tile. */
-    uint16_t samples, bits, format, planes, photometric;
+    char error[BE_TIFF_MESSAGE];
+    be_tiff_layout layout;
+    uint32_t piece_width, piece_height; /* A piece is a strip or a tile. */
     unsigned char *piece;
 } decoder;
 
@@ -41,21 +33,6 @@ static toff_t get_size(thandle_t handle) {
     return ((decoder *)handle)->file.size;
 }
 
-static int close_nothing(thandle_t handle) {
-    (void)handle;
-    return 0;
-}
-
-__attribute__((format(printf, 4, 0))) static int
-on_message(TIFF *tiff, void *user, const char *module, const char *format, va_list arguments) {
-    (void)tiff;
-    (void)module;
-    decoder *self = user;
-    if (self && !self->error[0])
-        be_vformat(self->error, sizeof self->error, format, arguments);
-    return 1;
-}
-
 static be_status fail(const decoder *self) {
     if (self->is_cut_short)
         return BE_FAIL(BE_ERROR_INPUT, "is a truncated TIFF");
@@ -64,37 +41,13 @@ static be_status fail(const decoder *self) {
 }
 
 static bool is_unsigned(const decoder *self) {
-    return self->format != SAMPLEFORMAT_INT && self->format != SAMPLEFORMAT_IEEEFP;
-}
-
-static bool is_plain(const decoder *self) {
-    bool is_float = self->format == SAMPLEFORMAT_IEEEFP;
-    bool has_usual_size =
-        self->bits == 32 || (is_float ? self->bits == 64 : self->bits == 8 || self->bits == 16);
-    return has_usual_size && self->format <= SAMPLEFORMAT_VOID &&
-           (self->photometric == PHOTOMETRIC_MINISBLACK ||
-            (self->photometric == PHOTOMETRIC_RGB && self->samples >= 3));
-}
-
-static float to_float(const decoder *self, const unsigned char *sample) {
-    union {
-        uint64_t bits;
-        float narrow;
-        double wide;
-    } value = {0};
-    memcpy(&value, sample, self->bits / 8U);
-    unsigned unused_bits = 64U - self->bits;
-    if (self->format == SAMPLEFORMAT_INT)
-        return (float)((int64_t)(value.bits << unused_bits) >> unused_bits);
-    if (self->format != SAMPLEFORMAT_IEEEFP)
-        return (float)value.bits;
-    return self->bits == 32 ? value.narrow : fabs(value.wide) <= FLT_MAX ? (float)value.wide : NAN;
+    return self->layout.format != SAMPLEFORMAT_INT && self->layout.format != SAMPLEFORMAT_IEEEFP;
 }
 
 static void copy_piece(const decoder *self, size_t left, size_t top, size_t plane,
                        be_image *image) {
-    bool is_planar = self->planes == PLANARCONFIG_SEPARATE;
-    size_t size = self->bits / 8U, step = is_planar ? size : size * self->samples;
+    bool is_planar = self->layout.planes == PLANARCONFIG_SEPARATE;
+    size_t size = self->layout.bits / 8U, step = is_planar ? size : size * self->layout.samples;
     size_t channels = is_planar ? 1 : image->channels, our_size = be_depth_size(image->depth);
     size_t width = be_min(self->piece_width, image->width - left);
     for (size_t y = 0; y < be_min(self->piece_height, image->height - top); y++) {
@@ -107,7 +60,7 @@ static void copy_piece(const decoder *self, size_t left, size_t top, size_t plan
         }
         for (size_t x = 0; x < width; x++, from += step, to += be_pixel_size(image)) {
             for (size_t c = 0; image->depth == BE_DEPTH_FLOAT && c < channels; c++)
-                ((float *)to)[c] = to_float(self, from + c * size);
+                ((float *)to)[c] = be_tiff_sample(&self->layout, from + c * size);
             if (image->depth != BE_DEPTH_FLOAT)
                 memcpy(to, from, channels * size);
         }
@@ -126,33 +79,32 @@ static be_status read_piece(decoder *self, uint32_t left, uint32_t top, uint16_t
 
 /* Bands past the colours are dropped, unless the first of them is alpha. */
 static size_t count_channels(const decoder *self) {
-    uint16_t extras = 0, *kinds = NULL;
-    size_t colours = self->photometric == PHOTOMETRIC_RGB ? 3 : 1;
-    TIFFGetField(self->tiff, TIFFTAG_EXTRASAMPLES, &extras, &kinds);
-    return colours + (self->samples > colours && extras > 0 && kinds[0] != EXTRASAMPLE_UNSPECIFIED);
+    return (self->layout.photometric == PHOTOMETRIC_RGB ? 3U : 1U) + self->layout.has_alpha;
 }
 
 static be_status read_plain(decoder *self, be_image *image) {
     TIFF *tiff = self->tiff;
-    be_depth depth = !is_unsigned(self) || self->bits > 16 ? BE_DEPTH_FLOAT
-                     : self->bits == 16                    ? BE_DEPTH_16
-                                                           : BE_DEPTH_8;
-    BE_TRY(be_image_allocate(image, self->width, self->height, count_channels(self), depth));
-    self->piece_width = self->width;
+    be_depth depth = !is_unsigned(self) || self->layout.bits > 16 ? BE_DEPTH_FLOAT
+                     : self->layout.bits == 16                    ? BE_DEPTH_16
+                                                                  : BE_DEPTH_8;
+    BE_TRY(be_image_allocate(image, self->layout.width, self->layout.height, count_channels(self),
+                             depth));
+    self->piece_width = self->layout.width;
     TIFFGetFieldDefaulted(tiff, TIFFTAG_ROWSPERSTRIP, &self->piece_height);
     if (TIFFIsTiled(tiff)) {
         TIFFGetField(tiff, TIFFTAG_TILEWIDTH, &self->piece_width);
         TIFFGetField(tiff, TIFFTAG_TILELENGTH, &self->piece_height);
     }
     tmsize_t size = TIFFIsTiled(tiff) ? TIFFTileSize(tiff) : TIFFStripSize(tiff);
-    if (size <= 0 || size > MAX_PIECE_SIZE || self->piece_width == 0 || self->piece_height == 0)
+    if (size <= 0 || size > BE_TIFF_LARGEST_PIECE || self->piece_width == 0 ||
+        self->piece_height == 0)
         return fail(self);
     if (!(self->piece = be_allocate_untouched((size_t)size, 1)))
         return BE_ERROR_MEMORY;
-    size_t planes = self->planes == PLANARCONFIG_SEPARATE ? image->channels : 1;
+    size_t planes = self->layout.planes == PLANARCONFIG_SEPARATE ? image->channels : 1;
     for (size_t plane = 0; plane < planes; plane++) {
-        for (size_t top = 0; top < self->height; top += self->piece_height) {
-            for (size_t left = 0; left < self->width; left += self->piece_width) {
+        for (size_t top = 0; top < self->layout.height; top += self->piece_height) {
+            for (size_t left = 0; left < self->layout.width; left += self->piece_width) {
                 BE_TRY(read_piece(self, (uint32_t)left, (uint32_t)top, (uint16_t)plane, size));
                 copy_piece(self, left, top, plane, image);
             }
@@ -162,40 +114,30 @@ static be_status read_plain(decoder *self, be_image *image) {
 }
 
 static be_status read_converted(decoder *self, uint16_t orientation, be_image *image) {
-    BE_TRY(be_image_allocate(image, self->width, self->height, 4, BE_DEPTH_8));
+    BE_TRY(be_image_allocate(image, self->layout.width, self->layout.height, 4, BE_DEPTH_8));
     /* Asking for the file's own orientation leaves the rows as they are stored. */
-    if (!TIFFReadRGBAImageOriented(self->tiff, self->width, self->height, image->pixels,
-                                   orientation, 1))
+    if (!TIFFReadRGBAImageOriented(self->tiff, self->layout.width, self->layout.height,
+                                   image->pixels, orientation, 1))
         return fail(self);
     return BE_OK;
 }
 
 static be_status read_picture(decoder *self, be_image *image) {
-    uint16_t orientation = ORIENTATION_TOPLEFT;
-    self->photometric = PHOTOMETRIC_MINISBLACK;
-    TIFFGetField(self->tiff, TIFFTAG_IMAGEWIDTH, &self->width);
-    TIFFGetField(self->tiff, TIFFTAG_IMAGELENGTH, &self->height);
-    TIFFGetField(self->tiff, TIFFTAG_PHOTOMETRIC, &self->photometric);
-    TIFFGetField(self->tiff, TIFFTAG_ORIENTATION, &orientation);
-    TIFFGetFieldDefaulted(self->tiff, TIFFTAG_SAMPLESPERPIXEL, &self->samples);
-    TIFFGetFieldDefaulted(self->tiff, TIFFTAG_BITSPERSAMPLE, &self->bits);
-    TIFFGetFieldDefaulted(self->tiff, TIFFTAG_SAMPLEFORMAT, &self->format);
-    TIFFGetFieldDefaulted(self->tiff, TIFFTAG_PLANARCONFIG, &self->planes);
+    self->layout = be_tiff_layout_of(self->tiff);
+    uint16_t orientation = self->layout.orientation;
     self->error[0] = '\0';
-    BE_TRY(is_plain(self) ? read_plain(self, image) : read_converted(self, orientation, image));
+    BE_TRY(self->layout.is_plain ? read_plain(self, image)
+                                 : read_converted(self, orientation, image));
     return be_image_orient(image, orientation);
 }
 
 be_status be_decode_tiff(be_bytes file, be_image *image) {
     decoder self = {.file = file};
-    TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
+    TIFFOpenOptions *options = be_tiff_options(self.error);
     if (!options)
         return be_fail_memory();
-    TIFFOpenOptionsSetErrorHandlerExtR(options, on_message, &self);
-    TIFFOpenOptionsSetWarningHandlerExtR(options, on_message, NULL);
-    TIFFOpenOptionsSetMaxSingleMemAlloc(options, MAX_PIECE_SIZE);
-    self.tiff = TIFFClientOpenExt("TIFF", "rm", &self, read_bytes, read_bytes, seek, close_nothing,
-                                  get_size, NULL, NULL, options);
+    self.tiff = TIFFClientOpenExt("TIFF", "rm", &self, read_bytes, read_bytes, seek,
+                                  be_tiff_close_nothing, get_size, NULL, NULL, options);
     TIFFOpenOptionsFree(options);
     if (!self.tiff)
         return fail(&self);

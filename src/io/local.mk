@@ -29,6 +29,9 @@ libcore_la_SOURCES += \
 	%D%/lines.h \
 	%D%/number_text.c \
 	%D%/number_text.h \
+	%D%/raster.c \
+	%D%/raster.h \
+	%D%/raster_tiff.c \
 	%D%/samples.c \
 	%D%/samples.h \
 	%D%/samples_columns.c \
@@ -42,5 +45,7 @@ libcore_la_SOURCES += \
 	%D%/spill.h \
 	%D%/stream.c \
 	%D%/stream.h \
+	%D%/tiff.h \
+	%D%/tiff_write.c \
 	%D%/whole_file.c \
 	%D%/whole_file.h

@@ -83,6 +83,9 @@ typedef struct be_kernels {
     /* Sorts a power of two of values, at least BE_SHORTEST_NETWORK. Spoils `values`, which start on
      * a cache line. */
     void (*sort_network)(float *values, size_t count, float *sorted);
+    /* The colour bin of each pixel of 8 bits; see be_color_histograms */
+    void (*bin_colors)(const uint8_t *pixels, size_t channels, size_t count, size_t bins,
+                       uint32_t *found);
 } be_kernels;
 
 /* The table in use; see be_instruction_set. */

@@ -128,6 +128,16 @@ static void sort_network(float *values, size_t count, float *sorted) {
     qsort(memcpy(sorted, values, count * sizeof *values), count, sizeof *values, compare);
 }
 
+static void bin_colors(const uint8_t *pixels, size_t channels, size_t count, size_t bins,
+                       uint32_t *found) {
+    for (size_t i = 0; i < count; i++) {
+        size_t bin = 0;
+        for (size_t c = 0; c < 3; c++)
+            bin = bin * bins + pixels[i * channels + (channels >= 3 ? c : 0)] * bins / 256;
+        found[i] = (uint32_t)bin;
+    }
+}
+
 const be_kernels be_kernels_reference = {
     .name = "reference",
     .gather = gather,
@@ -144,4 +154,5 @@ const be_kernels be_kernels_reference = {
     .sum_gradients = sum_gradients,
     .blend_four = blend_four,
     .sort_network = sort_network,
+    .bin_colors = bin_colors,
 };

@@ -1,4 +1,5 @@
 /* The SIMD kernels, compiled once for each instruction set. */
+#include "kernels/color_simd.h"
 #include "kernels/dense_simd.h"
 #include "kernels/gradient_simd.h"
 #include "kernels/lanes.h"
@@ -75,4 +76,5 @@ const be_kernels KERNELS_TABLE = {
     .sum_gradients = sum_gradients,
     .blend_four = blend_four,
     .sort_network = sort_network,
+    .bin_colors = bin_colors,
 };

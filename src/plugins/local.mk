@@ -4,15 +4,23 @@ plugin_PROGRAMS =
 MODULE_LINK = $(AM_V_CCLD)$(CCLD) $(AM_CFLAGS) $(CFLAGS) -shared $(LDFLAGS) -o $@
 
 EXTRA_DIST += $(OPENCL_KERNELS)
-OPENCL_KERNELS = %D%/opencl/rerank.cl %D%/opencl/sort.cl
+OPENCL_KERNELS = %D%/opencl/histograms.cl %D%/opencl/rerank.cl %D%/opencl/sort.cl
 
 if HAVE_OPENCL
 plugin_PROGRAMS += plugins/opencl.so
 plugins_opencl_so_SOURCES = %D%/opencl/devices.c %D%/opencl/host.c %D%/opencl/host.h \
-	%D%/opencl/rerank.c
+	%D%/opencl/histograms.c %D%/opencl/rerank.c
 plugins_opencl_so_CFLAGS = $(AM_CFLAGS) -fPIC $(OPENCL_CFLAGS) \
 	-DBE_KERNEL_FOLDER='"$(srcdir)/%D%/opencl"'
 plugins_opencl_so_LDADD = $(OPENCL_LIBS) -lm
 plugins_opencl_so_LINK = $(MODULE_LINK)
 $(plugins_opencl_so_OBJECTS): $(OPENCL_KERNELS)
+endif
+
+if HAVE_POPPLER
+plugin_PROGRAMS += plugins/pdf.so
+plugins_pdf_so_SOURCES = %D%/pdf/pdf.c
+plugins_pdf_so_CFLAGS = $(AM_CFLAGS) -fPIC $(POPPLER_CFLAGS)
+plugins_pdf_so_LDADD = $(POPPLER_LIBS)
+plugins_pdf_so_LINK = $(MODULE_LINK)
 endif

@@ -59,6 +59,15 @@ void be_cell_map_vector(const be_cell_map *map, size_t column, size_t row, float
         vector[i] *= scale;
 }
 
+be_status be_patch_vector(float *patch, float *vector) {
+    be_cell_map map;
+    be_status status = map_patch(&map, &(be_grey){BE_PATCH, BE_PATCH, patch});
+    if (status == BE_OK)
+        be_cell_map_vector(&map, 0, 0, vector);
+    free(map.cells);
+    return status;
+}
+
 be_status be_cut_vector(const be_pyramid *pyramid, const be_frame *frame, float noise,
                         be_random *random, float *vector) {
     float values[BE_PATCH * BE_PATCH];
@@ -66,25 +75,5 @@ be_status be_cut_vector(const be_pyramid *pyramid, const be_frame *frame, float 
     BE_TRY(be_pyramid_cut(pyramid, frame, &patch));
     for (size_t i = 0; random && noise > 0 && i < BE_COUNT(values); i++)
         values[i] += noise * (float)(2 * be_random_unit(random) - 1);
-    be_cell_map map;
-    be_status status = map_patch(&map, &patch);
-    if (status == BE_OK)
-        be_cell_map_vector(&map, 0, 0, vector);
-    free(map.cells);
-    return status;
-}
-
-be_status be_gradient_features(const be_image *image, float *features) {
-    be_image own;
-    BE_TRY(be_image_adopt(&own, image));
-    double width = (double)own.width, height = (double)own.height;
-    be_frame whole = {.centre = {width / 2, height / 2},
-                      .across.x = width / BE_WINDOW,
-                      .down.y = height / BE_WINDOW};
-    be_pyramid pyramid = {0};
-    be_status status = be_pyramid_create(&pyramid, &own);
-    if (status == BE_OK)
-        status = be_cut_vector(&pyramid, &whole, 0, NULL, features);
-    be_pyramid_free(&pyramid);
-    return status;
+    return be_patch_vector(values, vector);
 }

@@ -40,6 +40,9 @@ void be_cell_map_copy(const be_cell_map *map, size_t column, size_t row, size_t 
 /* A window's vector: of length 1, or 0 if it is flat. */
 void be_cell_map_vector(const be_cell_map *map, size_t column, size_t row, float *vector);
 
+/* The same, for a patch of one window. */
+be_status be_patch_vector(float *patch, float *vector);
+
 /* The vector of one window. `noise` is added to its pixels at most, if `random` is not NULL. */
 be_status be_cut_vector(const be_pyramid *pyramid, const be_frame *frame, float noise,
                         be_random *random, float *vector);

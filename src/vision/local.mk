@@ -1,6 +1,9 @@
 libcore_la_SOURCES += \
 	%D%/clutter.c \
 	%D%/clutter.h \
+	%D%/color.c \
+	%D%/compare.c \
+	%D%/cooccurrence.c \
 	%D%/crops.c \
 	%D%/crops.h \
 	%D%/detect.c \
@@ -15,5 +18,17 @@ libcore_la_SOURCES += \
 	%D%/faces.h \
 	%D%/gradient.c \
 	%D%/gradient.h \
+	%D%/gradient_features.c \
+	%D%/histograms.h \
 	%D%/pyramid.c \
-	%D%/pyramid.h
+	%D%/pyramid.h \
+	%D%/texture.h \
+	%D%/texture_features.c \
+	%D%/texture_levels.c \
+	%D%/texture_maps.c \
+	%D%/texture_plan.c \
+	%D%/texture_preview.c \
+	%D%/texture_preview.h \
+	%D%/texture_tile.c \
+	%D%/texture_tile.h \
+	%D%/windows.c

@@ -12,7 +12,7 @@ static be_image make_image(size_t width, size_t height) {
 START_TEST(a_ramp_falls_in_its_direction_and_a_flat_image_in_none) {
     be_image image = make_image(48, 48);
     float *pixels = image.pixels, features[BE_GRADIENT_FEATURES];
-    ASSERT_OK(be_gradient_features(&image, features));
+    ASSERT_OK(be_gradient_features((const be_image *[]){&image}, 1, NULL, NULL, features));
     ck_assert_float_eq(be_vector_dot(features, features, BE_GRADIENT_FEATURES), 0);
     for (size_t direction = 0; direction < BE_DIRECTIONS; direction++) {
         double angle = M_PI_4 * (double)direction;
@@ -20,7 +20,7 @@ START_TEST(a_ramp_falls_in_its_direction_and_a_flat_image_in_none) {
             for (size_t x = 0; x < 48; x++)
                 pixels[y * 48 + x] =
                     (float)pow(100 + (double)x * cos(angle) + (double)y * sin(angle), 2);
-        ASSERT_OK(be_gradient_features(&image, features));
+        ASSERT_OK(be_gradient_features((const be_image *[]){&image}, 1, NULL, NULL, features));
         ck_assert_float_eq_tol(be_vector_dot(features, features, BE_GRADIENT_FEATURES), 1, 1e-5F);
         for (size_t d = 0; d < BE_DIRECTIONS; d++)
             ck_assert_float_eq_tol(features[27UL * BE_DIRECTIONS + d], d == direction ? 0.13F : 0,

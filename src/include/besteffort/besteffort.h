@@ -13,6 +13,7 @@
 #include <besteffort/samples.h>
 #include <besteffort/ssi.h>
 #include <besteffort/study.h>
+#include <besteffort/texture.h>
 #include <besteffort/vector.h>
 
 #endif

@@ -88,6 +88,7 @@ be_status cl_open(be_site *site, int choice) {
     *self = (host){.site = site, .device = devices[chosen < count ? chosen : 0]};
     describe(self->device, site->name);
     learn_limits(self);
+    site->largest_buffer = self->largest_buffer;
     cl_int error;
     self->context = clCreateContext(NULL, 1, &self->device, NULL, NULL, &error);
     if (error == CL_SUCCESS)
@@ -122,4 +123,8 @@ __attribute__((visibility("default"))) const be_operations be_device_plugin = {
     .sort = cl_sort,
     .download = cl_download,
     .forget = cl_forget,
+    .count_colors = cl_count_colors,
+    .count_pairs = cl_count_pairs,
+    .scan_windows = cl_scan_windows,
+    .gradient_histograms = cl_gradient_histograms,
 };

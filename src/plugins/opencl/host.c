@@ -1,7 +1,5 @@
 #include "plugins/opencl/host.h"
 
-#include "base/clock.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -6,6 +6,7 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 
+#include "base/clock.h"
 #include "device/operations.h"
 
 #include <CL/cl.h>
@@ -84,5 +85,10 @@ be_status cl_normalize(be_site *site, be_ranking *ranking);
 be_status cl_sort(be_site *site, be_ranking *ranking);
 be_status cl_download(be_site *site, be_ranking *ranking, unsigned arrays);
 void cl_forget(be_ranking *ranking);
+
+be_status cl_count_colors(be_site *site, const be_color_job *job);
+be_status cl_count_pairs(be_site *site, const be_pair_job *job);
+be_status cl_scan_windows(be_site *site, const be_window_job *job);
+be_status cl_gradient_histograms(be_site *site, const float *patches, size_t count, float *vectors);
 
 #endif

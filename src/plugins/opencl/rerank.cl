@@ -32,7 +32,8 @@ kernel void normalize_distances(uint length, global const uint *members, global 
         return;
     size_t other = members ? members[at] : slot;
     uint mirror = members ? mirrors[at] : query;
-    float least = mirror == NO_SLOT ? updated[at] : fmin(updated[at], updated[other * length + mirror]);
+    float least =
+        mirror == NO_SLOT ? updated[at] : fmin(updated[at], updated[other * length + mirror]);
     distances[at] = other == query ? 0 : least;
 }
 
@@ -68,7 +69,8 @@ int position_of(const pairing *pair, size_t row, uint item) {
 /* The two positions of the nth item of the query's head and then the other's; -1 for a repeat. */
 int2 union_member(const pairing *pair, uint n) {
     if (n < pair->depth)
-        return (int2)(n, position_of(pair, pair->other, pair->lists[pair->query * pair->length + n]));
+        return (int2)(n,
+                      position_of(pair, pair->other, pair->lists[pair->query * pair->length + n]));
     n -= pair->depth;
     int own = position_of(pair, pair->query, pair->lists[pair->other * pair->length + n]);
     return own < (int)pair->depth ? (int2)(-1, -1) : (int2)(own, n);
@@ -78,7 +80,8 @@ float compare_prefixes(const pairing *pair, uint measure) {
     float sum = 0, weight = 1;
     for (uint d = 1, overlap = 0; d <= pair->depth; d++, weight *= 0.9f) {
         overlap += union_member(pair, d - 1).y < (int)d;
-        overlap += position_of(pair, pair->query, pair->lists[pair->other * pair->length + d - 1]) < (int)d - 1;
+        overlap += position_of(pair, pair->query, pair->lists[pair->other * pair->length + d - 1]) <
+                   (int)d - 1;
         sum += measure == RBO ? weight * overlap / d : (float)overlap / (2 * d - overlap);
     }
     return measure == RBO ? 0.1f * sum : sum / pair->depth;
@@ -95,14 +98,18 @@ float compare_orders(const pairing *pair, uint measure, uint items, uint overlap
             if (y.x < 0 || (long)gap.x * gap.y >= 0)
                 continue;
             float weight = 1;
-            for (int i = min(min(x.x, x.y), min(y.x, y.y)); measure == WEIGHTED_KENDALL && i > 0; i--)
+            for (int i = min(min(x.x, x.y), min(y.x, y.y)); measure == WEIGHTED_KENDALL && i > 0;
+                 i--)
                 weight *= 0.8f;
-            sum += measure == WEIGHTED_KENDALL ? weight * fmin(2, (float)(abs(gap.x) + abs(gap.y)) / k) : 1;
+            sum += measure == WEIGHTED_KENDALL
+                       ? weight * fmin(2, (float)(abs(gap.x) + abs(gap.y)) / k)
+                       : 1;
         }
     }
     if (measure == GOODMAN)
         return 1 - sum / max(size * (size - 1) / 2, 1U);
-    float scale = measure == SPEARMAN ? 2.0f * k * items : max(k * (k - 1), 1U) * (measure == KENDALL ? 1 : 2);
+    float scale = measure == SPEARMAN ? 2.0f * k * items
+                                      : max(k * (k - 1), 1U) * (measure == KENDALL ? 1 : 2);
     return 1 / (1 + sum / scale);
 }
 
@@ -117,17 +124,19 @@ float compare_lists(const pairing *pair, uint measure, uint items) {
         return (float)prefix_overlaps / (k * (k + 1) / 2);
     if (measure == JACCARD)
         return (float)overlap / (2 * k - overlap);
-    return measure <= RBO ? compare_prefixes(pair, measure) : compare_orders(pair, measure, items, overlap);
+    return measure <= RBO ? compare_prefixes(pair, measure)
+                          : compare_orders(pair, measure, items, overlap);
 }
 
-kernel void update_rlsim(RANKING, global const uint *positions, uint depth, uint lambda, uint measure,
-                         global float *updated) {
+kernel void update_rlsim(RANKING, global const uint *positions, uint depth, uint lambda,
+                         uint measure, global float *updated) {
     size_t query = get_global_id(1), slot = get_global_id(0), at = query * length + slot;
     if (slot >= length)
         return;
     pairing pair = {length, depth, members, lists, positions, query, members ? members[at] : slot};
     float similarity = positions[at] <= lambda ? compare_lists(&pair, measure, items) : 0;
-    updated[at] = similarity > 0 ? 1 / (1 + similarity) : distances[at] + (positions[at] <= lambda ? 1 : 2);
+    updated[at] =
+        similarity > 0 ? 1 / (1 + similarity) : distances[at] + (positions[at] <= lambda ? 1 : 2);
 }
 
 /* A context image is `side` rows of bits, each set where the two items are far apart. */
@@ -142,7 +151,8 @@ kernel void threshold_images(RANKING, uint neighbors, uint side, global uint *fa
     uint rank = get_global_id(0) / side + 1, x = get_global_id(0) % side;
     if (rank > neighbors)
         return;
-    global const uint *rows = lists + query * length, *columns = lists + (size_t)rows[rank] * length;
+    global const uint *rows = lists + query * length,
+                      *columns = lists + (size_t)rows[rank] * length;
     float most = 0, sum = 0;
     for (uint y = 1; y < side; y++) {
         float distance = DISTANCE(rows[1], columns[y]);
@@ -167,10 +177,13 @@ kernel void filter_images(uint images, uint side, global uint *far) {
         return;
     global uint *image = far + get_global_id(0) * side * WORDS;
     for (uint x = 1; x + 1 < side; x++) {
-        uint left = is_far(image, side, x - 1, 0) + is_far(image, side, x, 0) + is_far(image, side, x + 1, 0);
-        uint middle = is_far(image, side, x - 1, 1) + is_far(image, side, x, 1) + is_far(image, side, x + 1, 1);
+        uint left = is_far(image, side, x - 1, 0) + is_far(image, side, x, 0) +
+                    is_far(image, side, x + 1, 0);
+        uint middle = is_far(image, side, x - 1, 1) + is_far(image, side, x, 1) +
+                      is_far(image, side, x + 1, 1);
         for (uint y = 1; y + 1 < side; y++) {
-            uint right = is_far(image, side, x - 1, y + 1) + is_far(image, side, x, y + 1) + is_far(image, side, x + 1, y + 1);
+            uint right = is_far(image, side, x - 1, y + 1) + is_far(image, side, x, y + 1) +
+                         is_far(image, side, x + 1, y + 1);
             uint was = is_far(image, side, x, y), now = left + middle + right >= 4;
             image[x * WORDS + y / 32] ^= (was ^ now) << y % 32;
             left = middle - was + now;
@@ -198,15 +211,17 @@ void vote(const ballot_box *box, size_t row, uint item, ulong amount) {
         atomic_add(&box->high[at], carry);
 }
 
-kernel void cast_votes(uint length, global const uint *members, uint voter_length, global const uint *lists,
-                       uint neighbors, uint side, global const uint *far, global const uint *quarters,
-                       uint is_racy, global uint *low, global uint *high) {
+kernel void cast_votes(uint length, global const uint *members, uint voter_length,
+                       global const uint *lists, uint neighbors, uint side, global const uint *far,
+                       global const uint *quarters, uint is_racy, global uint *low,
+                       global uint *high) {
     size_t query = get_global_id(1);
     uint rank = get_global_id(0) / side + 1, x = get_global_id(0) % side;
     if (rank > neighbors)
         return;
     ballot_box box = {length, is_racy, members, low, high};
-    global const uint *rows = lists + query * voter_length, *columns = lists + (size_t)rows[rank] * voter_length;
+    global const uint *rows = lists + query * voter_length,
+                      *columns = lists + (size_t)rows[rank] * voter_length;
     global const uint *image = far + (query * neighbors + rank - 1) * side * WORDS;
     ulong weight = neighbors - rank + 1, in_row = 0, in_column = 0;
     for (uint y = 0; y < side; y++) {

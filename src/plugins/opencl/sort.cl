@@ -1,6 +1,6 @@
-/* Sorts every list at once: bitonic networks on tiles in local memory, then merges in which each key
- * finds its own place. A key is a distance's bits above its previous position, so no two are equal
- * and the sort is stable. Dimension 1 is the row. */
+/* Sorts every list at once: bitonic networks on tiles in local memory, then merges in which each
+ * key finds its own place. A key is a distance's bits above its previous position, so no two are
+ * equal and the sort is stable. Dimension 1 is the row. */
 
 kernel void sort_tiles(uint length, uint first_row, uint tile, global const uint *slots,
                        global const uint *distances, global ulong *keys, local ulong *shared) {
@@ -8,7 +8,8 @@ kernel void sort_tiles(uint length, uint first_row, uint tile, global const uint
     uint start = get_group_id(0) * tile, own = get_local_id(0), step = get_local_size(0);
     for (uint i = own; i < tile; i += step) {
         uint position = start + i;
-        shared[i] = position < length ? upsample(distances[row + slots[row + position]], position) : ULONG_MAX;
+        shared[i] = position < length ? upsample(distances[row + slots[row + position]], position)
+                                      : ULONG_MAX;
     }
     for (uint run = 2; run <= tile; run *= 2) {
         for (uint gap = run / 2; gap > 0; gap /= 2) {
