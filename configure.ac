@@ -33,6 +33,7 @@ CFLAGS=$be_saved_cflags
 BE_REQUIRE_MODULE([TBB], [tbb >= 2021.1], [libtbb-dev])
 BE_REQUIRE_MODULE([ZLIB], [zlib], [zlib1g-dev])
 BE_REQUIRE_MODULE([ARCHIVE], [libarchive >= 3.3.3], [libarchive-dev])
+BE_REQUIRE_MODULE([EXPAT], [expat >= 2.2], [libexpat1-dev])
 BE_REQUIRE_MODULE([JANSSON], [jansson >= 2.14], [libjansson-dev])
 BE_REQUIRE_MODULE([UTF8PROC], [libutf8proc], [libutf8proc-dev])
 BE_REQUIRE_MODULE([PNG], [libpng >= 1.6], [libpng-dev])
@@ -52,6 +53,9 @@ BE_OPTIONAL([opencl], [OpenCL plug-in], [ocl-icd-opencl-dev], [
   PKG_CHECK_MODULES([OPENCL], [OpenCL], [be_found=yes], [:])])
 BE_OPTIONAL([poppler], [comparison of PDFs], [libpoppler-glib-dev], [
   PKG_CHECK_MODULES([POPPLER], [poppler-glib >= 0.82], [be_found=yes], [:])])
+BE_OPTIONAL([mpi], [training on several machines], [libmpich-dev], [
+  PKG_CHECK_MODULES([MPI], [mpich], [be_found=yes], [
+    PKG_CHECK_MODULES([MPI], [mpi-c], [be_found=yes], [:])])])
 AC_SEARCH_LIBS([dlopen], [dl])
 
 PKG_CHECK_MODULES([CHECK], [check >= 0.13], [be_tests=yes],
@@ -87,6 +91,7 @@ $PACKAGE_STRING
   Counters    $be_libpfm
   OpenCL      $be_opencl
   PDF         $be_poppler
+  MPI         $be_mpi
   Libraries   shared: $enable_shared, static: $enable_static
   Unit tests  $be_tests
 
