@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import glvq_speed
+import histogram_speed
 import rerank_speed
 import ssi_speed
 from harness import DATA, Bench, MissingDataError
@@ -22,8 +23,13 @@ SUITES: dict[str, Callable[[Bench], None]] = {
     "eyes": glvq_speed.measure_detection,
     "rerank": rerank_speed.measure,
     "rerank-devices": rerank_speed.measure_devices,
+    "histograms": histogram_speed.measure,
 }
-LONG_SUITES: dict[str, Callable[[Bench], None]] = {"rerank-large": rerank_speed.measure_large}
+LONG_SUITES: dict[str, Callable[[Bench], None]] = {
+    "rerank-large": rerank_speed.measure_large,
+    "histogram-devices": histogram_speed.measure_devices,
+    "texture-large": histogram_speed.measure_large,
+}
 
 
 def main() -> None:
@@ -34,6 +40,7 @@ def main() -> None:
     parser.add_argument("--build", type=Path, required=True, help="the build folder")
     parser.add_argument("--data", type=Path, default=DATA, help="the folder of data sets")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--side", type=int, default=512, help="of histogram-devices' image")
     parser.add_argument("--python", help="a Python that has the peers' modules")
     parser.add_argument("--starspace", type=Path, help="StarSpace's program, to time it too")
     parser.add_argument("--udlf", type=Path, help="UDLF's program, to time it too")

@@ -2,7 +2,7 @@ EXTRA_PROGRAMS = %D%/textbook_glvq %D%/textbook_rerank %D%/textbook_ssi
 EXTRA_LTLIBRARIES = libtextbook.la
 CLEANFILES += $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
 EXTRA_DIST += %D%/bench.py %D%/defaults.py %D%/glvq_speed.py %D%/harness.py %D%/peers \
-	%D%/rerank_speed.py %D%/ssi_speed.py %D%/starspace.py
+	%D%/histogram_speed.py %D%/rerank_speed.py %D%/ssi_speed.py %D%/starspace.py
 
 # The baseline gets all that the compiler can give it. Without the last flag it is twice as slow.
 libtextbook_la_SOURCES = %D%/textbook_loops.c %D%/textbook_loops.h
@@ -13,5 +13,5 @@ tests_bench_textbook_rerank_CFLAGS = $(libtextbook_la_CFLAGS)
 tests_bench_textbook_rerank_LDADD = -lm
 
 # make bench BENCH_FLAGS=--help
-bench: all $(EXTRA_PROGRAMS)
+bench: all $(EXTRA_PROGRAMS) tests/cli/dump_image$(EXEEXT)
 	$(PYTHON) $(srcdir)/%D%/bench.py --build $(builddir) $(BENCH_FLAGS)

@@ -74,6 +74,56 @@ test_reranking_is_clean_under_oclgrind() {
     compare_reranking on_oclgrind 'matrix.txt --iterations 1 --cpu-steps update'
 }
 
+# compare_histograms RUNNER COMMAND...: statistics are whole numbers, so only gradients may differ.
+compare_histograms() {
+    local runner=$1 words
+    for line in "${@:2}"; do
+        read -ra words <<<"$line"
+        local kind=csv && [[ $line == features* ]] || kind=npy
+        besteffort "${words[@]}" --device cpu -o "expected.$kind"
+        "$runner" "${words[@]}" -o "got.$kind"
+        if [[ $line == *gradient* ]]; then
+            expect_close got.csv expected.csv 1e-4
+        else
+            cmp "got.$kind" "expected.$kind"
+        fi
+    done
+}
+
+make_pictures() {
+    make_image grey.pgm "$1" "$2"
+    make_image noise $((3 * $1)) "$2"
+    sed "1s/.*/P3 $1 $2 255/" noise >color.ppm
+    awk 'NR == 1 { $4 = 65535 } NR > 1 { $1 *= 251 } 1' color.ppm >deep.ppm
+}
+
+test_histograms_on_the_device_match_the_cpu() {
+    need_device
+    make_pictures 90 70
+    local all='grey.pgm color.ppm deep.ppm' maps='texture grey.pgm --features all --nodata 7'
+    local features=("features color $all --counts --bins "{3,16,40} "features gradient $all"
+        "features texture $all --levels "{8,256})
+    compare_histograms on_device "${features[@]}" "$maps --window "{4,'17 --offset 2,-1 --directed'} \
+        "$maps --window 6 --levels 256 --offset 0,1" "$maps --window 3 --combine merged"
+    for storage in dense sparse; do
+        BESTEFFORT_MATRIX=$storage compare_histograms on_device "$maps --window 9 --offset 1,0"
+    done
+    BESTEFFORT_DEVICE_BUFFER=13000 compare_histograms on_device "features color $all --counts" \
+        "features gradient $all" "features texture $all" "$maps --window 3 --offset 1,0"
+}
+
+test_histograms_are_clean_under_oclgrind() {
+    need_oclgrind
+    make_pictures 7 5
+    LIMITS=(--max-wgsize 64)
+    compare_histograms on_oclgrind 'features color grey.pgm color.ppm deep.ppm --counts --bins '{4,20} \
+        'features gradient grey.pgm' 'features texture grey.pgm --offset 1,-1 --levels '{8,100}
+    for storage in dense sparse; do
+        BESTEFFORT_MATRIX=$storage compare_histograms on_oclgrind \
+            'texture grey.pgm --window 3 --levels 8 --offset 1,0 --features contrast,entropy,max_probability'
+    done
+}
+
 test_a_missing_device_is_an_error_unless_the_choice_is_automatic() {
     [[ -e $BUILD_DIR/plugins/opencl.so ]] || skip 'the plug-in is not built'
     make_matrix 30

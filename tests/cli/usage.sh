@@ -6,8 +6,8 @@
 test_every_command_has_help_with_an_example_and_a_version() {
     besteffort --help >help
     expect_equal "$(besteffort --version)" "besteffort $(besteffort info --json | jq -r .version)"
-    for name in info rerank corpus\ {build,split,export} ssi\ {train,eval,search,score,export} \
-        glvq\ {train,eval,predict,export} eyes\ {train,crop,eval,detect} features\ gradient {study,tune}\ {ssi,glvq}; do
+    for name in info rerank texture compare corpus\ {build,split,export} ssi\ {train,eval,search,score,export} \
+        glvq\ {train,eval,predict,export} eyes\ {train,crop,eval,detect} features\ {gradient,color,texture} {study,tune}\ {ssi,glvq}; do
         expect_in help "  $name "
         read -ra words <<<"$name"
         besteffort "${words[@]}" --help >own
