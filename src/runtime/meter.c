@@ -164,8 +164,9 @@ void be_meter_switch(be_meter *meter) {
     meter->tasks_to_skip = 0;
     if (meter->is_sampling) {
         be_meter_record(meter, BE_ACTIVITY_OVERHEAD);
-        meter->tasks_to_skip =
-            (size_t)(SAMPLE_SPACING / fmax(meter->mark - meter->sample_start, 1e-8));
+        size_t gap = (size_t)(SAMPLE_SPACING / fmax(meter->mark - meter->sample_start, 1e-8));
+        /* It grows slowly, or one unusually short task would leave many long ones unseen. */
+        meter->tasks_to_skip = meter->last_gap = be_min(gap, 2 * meter->last_gap + 1);
     } else {
         meter->sample_start = meter->mark = be_now() - meter->waited;
     }

@@ -16,7 +16,7 @@
 
 typedef struct be_meter {
     alignas(BE_APART) bool is_sampling;
-    size_t tasks_to_skip;
+    size_t tasks_to_skip, last_gap;
     double present, waited, alone[BE_ACTIVITY_COUNT], sampled[BE_ACTIVITY_COUNT];
     double sample_start, mark; /* By a clock that stands still during waits. */
     const int *descriptors;

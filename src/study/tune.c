@@ -16,6 +16,7 @@ enum {
 static const double DEFAULT_SECONDS = 180, DEFAULT_BOUND = 0.3;
 /* Standard errors between a loss and the bound: about 90% confidence. */
 static const double CAUTION = 1.3;
+static const double CLEARLY_FASTER = 0.85;
 
 static bool is_out_of_time(const be_progress *progress, void *user) {
     (void)progress;
@@ -184,6 +185,41 @@ static json_t *describe(const be_tuner *self, const json_t *setting, const confi
                      "conclusion", conclusion);
 }
 
+typedef struct choice {
+    const be_candidate *candidate;
+    confirmation found;
+} choice;
+
+/* Replaces the choice if this candidate holds, and is faster. */
+static be_status consider(be_tuner *self, be_candidate *one, choice *best) {
+    double seconds_to_beat = best->candidate ? CLEARLY_FASTER * best->found.seconds.mean
+                                             : self->exact_seconds.mean / CLEARLY_FASTER;
+    if (one->is_rejected || one->seconds > seconds_to_beat ||
+        be_now() + FEWEST_SEEDS * one->wall_seconds > self->deadline)
+        return BE_OK;
+    confirmation found;
+    BE_TRY(confirm(self, one, &found));
+    if (found.holds && (!best->candidate || found.seconds.mean < best->found.seconds.mean))
+        *best = (choice){one, found};
+    for (be_candidate *other = self->candidates; other < self->candidates + self->count; other++)
+        other->is_rejected |=
+            !found.holds && drops_as_much(self->study, other->setting, one->setting);
+    return BE_OK;
+}
+
+static be_status choose(be_tuner *self, choice *best) {
+    qsort(self->candidates, self->count, sizeof *self->candidates, compare_candidates);
+    size_t safe = 0;
+    while (safe < self->count && !self->candidates[safe].looks_safe)
+        safe++;
+    safe = safe < self->count ? safe : 0;
+    for (size_t i = safe; i < self->count && !best->candidate; i++)
+        BE_TRY(consider(self, &self->candidates[i], best));
+    for (size_t i = safe; i-- > 0;)
+        BE_TRY(consider(self, &self->candidates[i], best));
+    return BE_OK;
+}
+
 static be_status tune(be_tuner *self, double limit, json_t **summary) {
     BE_TRY(choose_exact(self));
     be_options options;
@@ -194,25 +230,14 @@ static be_status tune(be_tuner *self, double limit, json_t **summary) {
     BE_TRY(run_exact_seeds(self, limit));
     if (self->exact_quality.count > 0)
         BE_TRY(be_tuner_search(self, be_now() + 0.4 * (self->deadline - be_now())));
-    qsort(self->candidates, self->count, sizeof *self->candidates, compare_candidates);
-    for (const be_candidate *one = self->candidates; one < self->candidates + self->count; one++) {
-        if (one->is_rejected || be_now() + FEWEST_SEEDS * one->wall_seconds > self->deadline ||
-            one->seconds > 1.2 * self->exact_seconds.mean)
-            continue;
-        confirmation found;
-        BE_TRY(confirm(self, one, &found));
-        if (found.holds) {
-            *summary = describe(self, one->setting, &found, NULL);
-            return BE_OK;
-        }
-        for (be_candidate *other = self->candidates; other < self->candidates + self->count;
-             other++)
-            other->is_rejected |= drops_as_much(self->study, other->setting, one->setting);
-    }
-    *summary = describe(self, self->exact, NULL,
-                        self->exact_quality.count == 0
-                            ? "Not even one exact run fits in the --time-limit"
-                            : "No faster setting was confirmed to be within the bound");
+    choice best = {0};
+    BE_TRY(choose(self, &best));
+    *summary = best.candidate
+                   ? describe(self, best.candidate->setting, &best.found, NULL)
+                   : describe(self, self->exact, NULL,
+                              self->exact_quality.count == 0
+                                  ? "Not even one exact run fits in the --time-limit"
+                                  : "No faster setting was confirmed to be within the bound");
     return BE_OK;
 }
 

@@ -8,11 +8,13 @@
 static const double PROBE_SECONDS = 0.15;
 /* A run this much slower than the best so far cannot win; a gain this small is noise. */
 static const double TOO_SLOW = 1.1, WORTHWHILE = 0.97;
+/* Further changes build only on a setting that has used no more than this of the bound. */
+static const double SAFE_SHARE = 0.5;
 
 typedef struct search {
     be_tuner *tuner;
     double until;
-    json_t *best; /* The fastest that ended within the bound, or the start. */
+    json_t *best; /* The fastest that looks safe, or the start. */
     double best_seconds;
     bool lags;
 } search;
@@ -102,8 +104,9 @@ static be_status run_candidate(search *self, be_candidate *candidate) {
     /* One seed may be unlucky, so a near miss stays a candidate. */
     candidate->is_rejected =
         !is_slow && !(be_trial_is(result, "ok") && loss <= tuner->bound + fabs(tuner->bound) / 2);
-    if (be_trial_is(result, "ok") && loss <= tuner->bound &&
-        candidate->seconds < WORTHWHILE * self->best_seconds) {
+    candidate->looks_safe =
+        be_trial_is(result, "ok") && loss <= fmin(tuner->bound, SAFE_SHARE * tuner->bound);
+    if (candidate->looks_safe && candidate->seconds < WORTHWHILE * self->best_seconds) {
         self->best = candidate->setting;
         self->best_seconds = candidate->seconds;
     }
@@ -120,7 +123,7 @@ static be_status try_setting(search *self, json_t *setting) {
         return BE_OK;
     }
     be_candidate *candidate = &tuner->candidates[tuner->count++];
-    *candidate = (be_candidate){setting, INFINITY, INFINITY, true};
+    *candidate = (be_candidate){setting, INFINITY, INFINITY, true, false};
     if (be_now() > self->until)
         return BE_OK;
     BE_TRY(be_tuner_probe(tuner, setting, &candidate->seconds));

@@ -1,8 +1,8 @@
 /* Tuning: the fastest setting whose quality is within a bound of the exact result's.
  *
  * A search changes one option at a time, on one seed, and gives up a run as soon as it cannot win.
- * One run says little about quality, so what it finds is then tried on fresh seeds, fastest first,
- * until one setting is clearly within the bound. */
+ * One run says little about quality, so what it finds is then tried on fresh seeds: first a setting
+ * that looks safe, so that there is an answer when time runs out, and then the bolder ones. */
 #ifndef BE_STUDY_TUNER_H
 #define BE_STUDY_TUNER_H
 
@@ -15,7 +15,7 @@ typedef struct be_candidate {
     json_t *setting;
     double seconds;      /* Of training; estimated if the run was given up. */
     double wall_seconds; /* With setting up and measuring. */
-    bool is_rejected;
+    bool is_rejected, looks_safe;
 } be_candidate;
 
 typedef struct be_tuner {
