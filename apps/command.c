@@ -14,7 +14,7 @@ enum { FIRST_KEY = 0x100, EXIT_USAGE = 2 };
 
 static const option_spec COMMON_OPTIONS[] = {
     {"threads", "N", "Threads to use (default: the CPUs that affinity and cgroup allow)", SETTING},
-    {"backend", "NAME", "tbb (default) or openmp", SETTING},
+    {"backend", "NAME", "tbb (default) or openmp; to train under mpirun, mpi", SETTING},
     {"seed", "N", "Seed of all random choices (default: 1)", SETTING},
     {"json", NULL, "Give the result as one JSON object", SETTING},
     {"quiet", NULL, "Show no progress", SETTING},
@@ -171,7 +171,20 @@ static be_status check_outputs(const invocation *call) {
         for (size_t other = 0; other < i; other++)
             if (be_path_same(outputs[i], outputs[other]))
                 return BE_FAIL(BE_ERROR_INPUT, "%s: is named for two outputs", outputs[i]);
-        BE_TRY(be_output_check(outputs[i]));
+        if (be_rank() == 0)
+            BE_TRY(be_output_check(outputs[i]));
+    }
+    return BE_OK;
+}
+
+/* Only rank 0 speaks, and writes files. */
+static be_status join_ranks(invocation *call) {
+    if (!call->command->trains)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--backend mpi applies only to training");
+    BE_TRY(be_cluster_join(&call->cluster));
+    if (be_rank() > 0) {
+        call->quiet = true;
+        be_set_note_handler(NULL, NULL);
     }
     return BE_OK;
 }
@@ -188,6 +201,8 @@ static be_status prepare(invocation *call) {
     }
     call->json = get_text(call, "json") != NULL;
     call->quiet = get_text(call, "quiet") != NULL;
+    if (call->runtime.backend == BE_BACKEND_MPI)
+        BE_TRY(join_ranks(call));
     BE_TRY(check_outputs(call));
     bool to_file = call->output && call->command->output == RESULTS_FILE;
     return be_output_open(to_file ? call->output : "-", &call->results);
@@ -208,16 +223,16 @@ int run_command(const command *chosen, int argc, char **argv) {
         status = prepare(&call);
     if (status == BE_OK)
         status = chosen->run(&call);
-    status = be_output_finish(call.results, status);
+    status = be_cluster_agree(call.cluster, be_output_finish(call.results, status));
     be_team_destroy(call.team);
     be_device_close(call.device);
     be_profile_destroy(call.profile);
     free(call.operands);
     if (status == BE_OK)
         return EXIT_SUCCESS;
-    print_note(be_last_error(), NULL);
-    if (status != BE_ERROR_ARGUMENT)
-        return EXIT_FAILURE;
-    fprintf(stderr, "Try '%s --help'.\n", program);
-    return EXIT_USAGE;
+    if (be_rank() == 0)
+        print_note(be_last_error(), NULL);
+    if (be_rank() == 0 && status == BE_ERROR_ARGUMENT)
+        fprintf(stderr, "Try '%s --help'.\n", program);
+    return status == BE_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
 }

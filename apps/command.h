@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/option.h"
 #include "base/output.h"
+#include "runtime/cluster.h"
 
 #include <besteffort/besteffort.h>
 
@@ -44,6 +45,7 @@ typedef struct command {
     const option_spec
         *options[MAX_OPTION_LISTS]; /* Each list ends with an option that has no name. */
     bool takes_lists;               /* For the threads and the back end too. */
+    bool trains;                    /* And so may run on several ranks. */
     be_status (*run)(invocation *call);
 } command;
 
@@ -60,18 +62,20 @@ struct invocation {
     be_options runtime; /* With the threads, the back end and the seed. */
     const char *output;
     bool quiet, json;
-    be_output *results; /* Standard output, unless -o names a file for them. */
-    be_team *team;      /* Made by need_team. */
-    be_device *device;  /* Opened by need_device. */
+    be_output *results;  /* Standard output, unless -o names a file for them. */
+    be_cluster *cluster; /* With --backend mpi. */
+    be_team *team;       /* Made by need_team. */
+    be_device *device;   /* Opened by need_device. */
 };
 
 extern const command info_command, corpus_build_command, corpus_split_command,
-    corpus_export_command, ssi_train_command, ssi_eval_command, ssi_search_command,
-    ssi_score_command, ssi_export_command, glvq_train_command, glvq_eval_command,
-    glvq_predict_command, glvq_export_command, eyes_train_command, eyes_crop_command,
-    eyes_eval_command, eyes_detect_command, features_gradient_command, study_ssi_command,
-    study_glvq_command, study_from_command, tune_ssi_command, tune_glvq_command, rerank_command,
-    features_color_command, features_texture_command, texture_command, compare_command;
+    corpus_export_command, ssi_train_command, ssi_eval_command, ssi_index_command,
+    ssi_search_command, ssi_score_command, ssi_export_command, glvq_train_command,
+    glvq_eval_command, glvq_predict_command, glvq_export_command, eyes_train_command,
+    eyes_crop_command, eyes_eval_command, eyes_detect_command, features_gradient_command,
+    study_ssi_command, study_glvq_command, study_from_command, tune_ssi_command, tune_glvq_command,
+    rerank_command, features_color_command, features_texture_command, texture_command,
+    compare_command;
 
 /* Parses the arguments, runs the command, and returns the exit status. */
 int run_command(const command *chosen, int argc, char **argv);

@@ -1,14 +1,17 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "base/path.h"
+#include "corpus/corpus.h"
 #include "print.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
 static const option_spec OPTIONS[] = {
-    {"links", "FILE", "Related documents: two titles on each line", INPUT_FILE},
+    {"links", "FILE", "Related documents: two titles on each line, or a MediaWiki dump",
+     INPUT_FILE},
     LINK_BASE_OPTION,
+    {"allow-truncated", NULL, "Keep what a dump holds before it breaks off", SETTING},
     {"vocabulary", "N",
      "Keep the N words that most documents have (default: 30000, or all of a matrix)", SETTING},
     {"vocabulary-from", "CORPUS", "Use that corpus's words and IDF, so that its models apply",
@@ -44,11 +47,11 @@ static void show_documents(size_t documents, void *user) {
 
 static be_status summarize(const invocation *call) {
     be_corpus *corpus;
-    BE_TRY(be_corpus_open(call->output, &corpus));
+    BE_TRY(be_corpus_open_outline(call->output, &corpus));
     json_t *facts = json_pack("{sIsIsIsI}", "articles", (json_int_t)be_corpus_articles(corpus),
                               "documents", (json_int_t)be_corpus_documents(corpus), "words",
                               (json_int_t)be_corpus_words(corpus), "links",
-                              (json_int_t)be_links_count(be_corpus_links(corpus)));
+                              (json_int_t)be_count_at(corpus->file->meta, "links"));
     be_corpus_close(corpus);
     return print_facts(call, facts);
 }
@@ -60,6 +63,7 @@ static be_status run(invocation *call) {
         .inputs = call->operands,
         .input_count = call->operand_count,
         .links = get_text(call, "links"),
+        .allows_truncation = get_text(call, "allow-truncated") != NULL,
         .title_key = get_text(call, "title-key"),
         .text_key = get_text(call, "text-key"),
         .words = get_text(call, "words"),
@@ -89,7 +93,8 @@ const command corpus_build_command = {
     .name = "corpus build",
     .operands = "INPUT...",
     .summary = "Turn documents, or their TF-IDF vectors, into a corpus",
-    .details = "An input is a folder, tar or zip of text files, a text file, or JSON Lines; or a "
+    .details = "An input is a MediaWiki XML dump, which brings its own links; a folder, tar or zip "
+               "of text files; a text file; JSON Lines; or a "
                "single Matrix Market or SVMlight file. It may be compressed, and - is standard "
                "input. A file's name is its title.",
     .example = "besteffort corpus build articles.tar.xz --links links.tsv -o wiki.corpus",

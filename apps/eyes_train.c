@@ -35,6 +35,8 @@ static be_status train(invocation *call, resources *held) {
     const be_progress *progress =
         held->model ? be_glvq_model_progress(be_eye_model_classifier(held->model)) : NULL;
     BE_TRY(end_training(&job, status, progress));
+    if (be_rank() > 0)
+        return BE_OK;
     BE_TRY(be_eye_model_save(held->model, call->output));
     return report_training(call, &job, progress);
 }
@@ -62,5 +64,6 @@ const command eyes_train_command = {
     .output = PRODUCT_FILE,
     .output_help = "The model to write",
     .options = {CROP_OPTIONS, OPTIONS, RUNTIME_OPTIONS, TRAINING_OPTIONS},
+    .trains = true,
     .run = run,
 };

@@ -12,6 +12,8 @@ static be_status train(invocation *call, glvq_setup *setup, be_glvq_model **mode
     be_status status = be_glvq_train(setup->samples, &setup->options, &job.options, model);
     const be_progress *progress = *model ? be_glvq_model_progress(*model) : NULL;
     BE_TRY(end_training(&job, status, progress));
+    if (be_rank() > 0)
+        return BE_OK;
     BE_TRY(be_glvq_model_save(*model, call->output));
     return report_training(call, &job, progress);
 }
@@ -40,5 +42,6 @@ const command glvq_train_command = {
     .output = PRODUCT_FILE,
     .output_help = "The model to write",
     .options = {GLVQ_KNOBS, GLVQ_OPTIONS, TABLE_OPTIONS, RUNTIME_OPTIONS, TRAINING_OPTIONS},
+    .trains = true,
     .run = run,
 };

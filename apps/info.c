@@ -34,11 +34,15 @@ static json_t *describe_machine(void) {
     json_t *sets = json_array();
     for (size_t i = 0; be_kernels_available(i); i++)
         json_array_append_new(sets, json_string(be_kernels_available(i)->name));
-    return json_pack("{sssssos[ss]sIsoso}", "version", be_version(), "instruction_set",
-                     be_kernels_active()->name, "instruction_sets", sets, "backends",
-                     be_backend_name(BE_BACKEND_TBB), be_backend_name(BE_BACKEND_OPENMP), "cpus",
-                     (json_int_t)be_available_cpus(), "counters", describe_counters(), "devices",
-                     describe_devices());
+    json_t *backends = json_array();
+    for (be_backend backend = BE_BACKEND_TBB; be_backend_name(backend); backend++)
+        json_array_append_new(backends, backend == BE_BACKEND_MPI && be_cluster_probe() != BE_OK
+                                            ? json_sprintf("mpi is missing: %s", be_last_error())
+                                            : json_string(be_backend_name(backend)));
+    return json_pack("{sssssososIsoso}", "version", be_version(), "instruction_set",
+                     be_kernels_active()->name, "instruction_sets", sets, "backends", backends,
+                     "cpus", (json_int_t)be_available_cpus(), "counters", describe_counters(),
+                     "devices", describe_devices());
 }
 
 static be_status run(invocation *call) {

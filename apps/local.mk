@@ -33,6 +33,7 @@ besteffort_SOURCES = \
 	%D%/rerank.c \
 	%D%/ssi_eval.c \
 	%D%/ssi_export.c \
+	%D%/ssi_index.c \
 	%D%/ssi_score.c \
 	%D%/ssi_search.c \
 	%D%/ssi_setup.c \

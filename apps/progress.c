@@ -18,7 +18,7 @@ static void describe(const training *job, const be_progress *progress, double no
     double left = ((double)progress->planned_iterations - turns) * seconds / fmax(turns, 1);
     if (job->options.time_limit > 0)
         left = fmin(left, fmax(job->started + job->options.time_limit - now, 0));
-    bool may_stop_sooner = !isnan(job->options.target) || job->options.patience > 0;
+    bool may_stop_sooner = !isnan(job->options.target) || progress->keeps_best;
     char quality[64] = "";
     if (!isnan(progress->quality))
         be_format(quality, sizeof quality, "%s %.2f%%, ", progress->quality_name,

@@ -4,6 +4,7 @@
 static const option_spec OPTIONS[] = {
     {"links", "FILE", "The held-out links to test on", INPUT_FILE},
     LINK_BASE_OPTION,
+    INDEX_OPTION,
     {"max-queries", "N", "Rank for at most this many queries; 0 is all (default: 20000)", SETTING},
     {0},
 };
@@ -47,7 +48,7 @@ static be_status run(invocation *call) {
     BE_TRY(need_text(call, "links", &asked.links));
     BE_TRY(get_numbering(call, "link-base", &asked.numbering));
     BE_TRY(get_count(call, "max-queries", 0, UINT32_MAX, &asked.max_queries));
-    return use_ssi_model(call, evaluate, &asked);
+    return use_ssi_model(call, true, evaluate, &asked);
 }
 
 const command ssi_eval_command = {

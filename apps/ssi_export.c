@@ -11,15 +11,16 @@ static be_status export_vectors(invocation *call, const ssi_files *files, void *
 }
 
 static be_status run(invocation *call) {
-    return use_ssi_model(call, export_vectors, NULL);
+    return use_ssi_model(call, true, export_vectors, NULL);
 }
 
 const command ssi_export_command = {
     .name = "ssi export",
     .operands = "MODEL CORPUS",
     .summary = "Write the word and document vectors as .npy",
-    .details = "It writes words.npy, bias.npy and documents.npy, with words.txt and titles.txt to "
-               "name their rows. A score is the dot product of two rows of documents.npy.",
+    .details =
+        "It writes words.npy and documents.npy, with words.txt and titles.txt to name their rows. "
+        "The variant full adds query_words.npy and queries.npy, and basic adds bias.npy.",
     .example = "besteffort ssi export wiki.model wiki.corpus -o vectors/",
     .fewest_operands = 2,
     .most_operands = 2,

@@ -3,7 +3,7 @@
 #include "print.h"
 #include "ssi_use.h"
 
-static const option_spec OPTIONS[] = {LINK_BASE_OPTION, {0}};
+static const option_spec OPTIONS[] = {LINK_BASE_OPTION, INDEX_OPTION, {0}};
 
 static be_status print_scores(const invocation *call, const ssi_files *files, const be_link *pairs,
                               size_t count) {
@@ -32,9 +32,12 @@ static be_status score(invocation *call, const ssi_files *files, void *numbering
     be_title_index titles = {0};
     be_buffer pairs = {0};
     be_status status = be_corpus_index_titles(files->corpus, &titles);
+    be_stream *stream = NULL;
+    if (status == BE_OK && (status = be_stream_open_text(call->operands[2], &stream)) != BE_OK)
+        be_stream_close(stream);
     if (status == BE_OK)
-        status = be_read_pairs(call->operands[2], &titles, *(be_numbering *)numbering,
-                               BE_UNKNOWN_FAILS, &pairs);
+        status =
+            be_read_pairs(stream, &titles, *(be_numbering *)numbering, BE_UNKNOWN_FAILS, &pairs);
     if (status == BE_OK)
         status = print_scores(call, files, pairs.data, pairs.size / sizeof(be_link));
     be_title_index_free(&titles);
@@ -45,7 +48,7 @@ static be_status score(invocation *call, const ssi_files *files, void *numbering
 static be_status run(invocation *call) {
     be_numbering numbering = BE_UNNUMBERED;
     BE_TRY(get_numbering(call, "link-base", &numbering));
-    return use_ssi_model(call, score, &numbering);
+    return use_ssi_model(call, true, score, &numbering);
 }
 
 const command ssi_score_command = {

@@ -1,8 +1,10 @@
+#include "base/number.h"
 #include "corpus/titles.h"
 #include "print.h"
 #include "ssi_use.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_QUERIES_AT_ONCE = 1024, MOST_HITS_AT_ONCE = 1 << 20 };
 
@@ -11,6 +13,7 @@ static const option_spec OPTIONS[] = {
     {"like", "TITLE", "Find the documents most like this one", SETTING},
     {"like-all", NULL, "Do that for every document", SETTING},
     {"top", "K", "Results for each query (default: 10)", SETTING},
+    INDEX_OPTION,
     {0},
 };
 
@@ -20,10 +23,11 @@ typedef struct searcher {
     const ssi_files *files;
     size_t top, capacity;
     be_ssi_query queries[MOST_QUERIES_AT_ONCE];
-    be_document *vectors[MOST_QUERIES_AT_ONCE]; /* Those made from text. */
+    size_t line_numbers[MOST_QUERIES_AT_ONCE];
     be_strings labels;
     be_ssi_hit *hits;
     size_t printed, answered, unanswered;
+    char complaint[256]; /* About the latest query with no answer. */
     be_lines lines;
     be_buffer text;
 } searcher;
@@ -43,68 +47,72 @@ static be_status print_hit(searcher *self, const char *query, size_t rank, be_ss
     return BE_OK;
 }
 
-static void forget_queries(searcher *self) {
-    for (size_t i = 0; i < MOST_QUERIES_AT_ONCE; i++) {
-        be_document_destroy(self->vectors[i]);
-        self->vectors[i] = NULL;
-    }
-    be_strings_free(&self->labels);
+static void report_unanswered(searcher *self, size_t q) {
+    self->unanswered++;
+    be_format(self->complaint, sizeof self->complaint, "'%.200s' has no word that the model knows",
+              be_strings_get(&self->labels, q));
+    if (self->lines.stream)
+        be_note("%s:%zu: %s", self->lines.stream->name, self->line_numbers[q], self->complaint);
 }
 
 static be_status answer_queries(searcher *self) {
-    BE_TRY(be_ssi_search(self->files->index, self->call->team, self->queries, self->labels.count,
-                         self->top, self->hits));
-    for (size_t q = 0; q < self->labels.count; q++) {
+    size_t count = self->labels.count;
+    for (size_t q = 0; q < count; q++)
+        if (self->queries[q].document == BE_NO_DOCUMENT)
+            self->queries[q].text = be_strings_get(&self->labels, q);
+    BE_TRY(be_ssi_search(self->files->index, self->call->team, self->queries, count, self->top,
+                         self->hits));
+    for (size_t q = 0; q < count; q++) {
         const be_ssi_hit *hits = self->hits + q * self->top;
+        if (hits[0].document == BE_NO_DOCUMENT)
+            report_unanswered(self, q);
+        else
+            self->answered++;
         for (size_t i = 0; i < self->top && hits[i].document != BE_NO_DOCUMENT; i++)
             BE_TRY(print_hit(self, be_strings_get(&self->labels, q), i + 1, hits[i]));
     }
-    forget_queries(self);
+    be_strings_free(&self->labels);
+    if (self->answered > 0)
+        be_output_flush(self->call->results);
     return be_output_status(self->call->results);
 }
 
-/* With no word, every query would get the same answer: the bias alone. */
-static be_status add_query(searcher *self, const char *label, be_ssi_query query) {
-    if (query.vector.length == 0) {
-        self->unanswered++;
-        be_fail(BE_ERROR_INPUT, "'%.200s' has no word of the corpus's vocabulary", label);
-        if (get_text(self->call, "queries"))
-            be_note("%s:%zu: %s", self->lines.stream->name, self->lines.number, be_last_error());
-        return BE_OK;
-    }
-    self->answered++;
-    self->queries[self->labels.count] = query;
+/* The label is the text, unless the query is a document. */
+static be_status add_query(searcher *self, const char *label, size_t document) {
+    self->queries[self->labels.count] = (be_ssi_query){.document = document};
+    self->line_numbers[self->labels.count] = self->lines.number;
     BE_TRY(be_strings_add(&self->labels, label, strlen(label)));
     return self->labels.count == self->capacity ? answer_queries(self) : BE_OK;
 }
 
 static be_status add_text(searcher *self, be_text text) {
-    be_document **vector = &self->vectors[self->labels.count];
-    be_document_destroy(*vector);
-    *vector = NULL;
     BE_TRY(be_title_clean(text, &self->text));
-    BE_TRY(be_corpus_vectorize(self->files->corpus, self->text.data, vector));
-    return add_query(self, self->text.data, (be_ssi_query){**vector, BE_NO_DOCUMENT});
+    return add_query(self, self->text.data, BE_NO_DOCUMENT);
 }
 
 static be_status add_document(searcher *self, size_t document) {
-    const be_corpus *corpus = self->files->corpus;
-    return add_query(self, be_corpus_title(corpus, document),
-                     (be_ssi_query){be_corpus_document(corpus, document), document});
+    return add_query(self, be_corpus_title(self->files->corpus, document), document);
 }
 
-static be_status add_lines(searcher *self, const char *path) {
-    BE_TRY(be_lines_open(&self->lines, path));
+static be_status answer_lines(searcher *self, const char *path) {
+    if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO))
+        be_note("type a query on each line, and Ctrl-D to end");
+    BE_TRY(be_stream_open_dialogue(path, &self->lines.stream));
     for (;;) {
-        BE_TRY(be_lines_next_data(&self->lines, ""));
-        if (!self->lines.line.data)
+        /* Whoever writes the lines may be waiting for the answers. */
+        if (be_stream_would_wait(self->lines.stream))
+            BE_TRY(answer_queries(self));
+        BE_TRY(be_lines_next(&self->lines));
+        be_text line = self->lines.line;
+        if (!line.data)
             break;
-        if (strncmp(self->lines.line.data, "# ", 2) != 0)
-            BE_TRY(add_text(self, self->lines.line));
+        if (be_text_trim(line).length > 0 && strncmp(line.data, "# ", 2) != 0)
+            BE_TRY(add_text(self, line));
     }
-    return self->answered > 0
-               ? BE_OK
-               : BE_FAIL(BE_ERROR_INPUT, "%s: has no query that can be answered", path);
+    BE_TRY(answer_queries(self));
+    return self->answered > 0 ? BE_OK
+                              : BE_FAIL(BE_ERROR_INPUT, "%s: has no query that can be answered",
+                                        self->lines.stream->name);
 }
 
 /* Several operands are one query whose quotation marks were forgotten. */
@@ -123,27 +131,29 @@ static be_status add_operands(searcher *self) {
     return status;
 }
 
-static be_status add_all_queries(searcher *self) {
+static be_status answer_all(searcher *self) {
     const invocation *call = self->call;
     const be_corpus *corpus = self->files->corpus;
     size_t document;
-    if (get_text(call, "queries"))
-        return add_lines(self, get_text(call, "queries"));
     if (get_text(call, "like-all")) {
         for (document = 0; document < be_corpus_documents(corpus); document++)
             BE_TRY(add_document(self, document));
+        BE_TRY(answer_queries(self));
         if (self->unanswered > 0)
-            be_note("skipped %zu document%s with no word of the vocabulary", self->unanswered,
+            be_note("skipped %zu document%s with no word that the model knows", self->unanswered,
                     be_plural(self->unanswered));
         return BE_OK;
     }
     if (get_text(call, "like")) {
         BE_TRY(be_corpus_find_title(corpus, get_text(call, "like"), &document));
         BE_TRY(add_document(self, document));
-    } else {
+    } else if (call->operand_count > 2) {
         BE_TRY(add_operands(self));
+    } else {
+        return answer_lines(self, get_text(call, "queries") ? get_text(call, "queries") : "-");
     }
-    return self->answered > 0 ? BE_OK : BE_ERROR_INPUT; /* add_query has left the message. */
+    BE_TRY(answer_queries(self));
+    return self->answered > 0 ? BE_OK : be_fail(BE_ERROR_INPUT, "%s", self->complaint);
 }
 
 static be_status search(invocation *call, const ssi_files *files, void *user) {
@@ -154,23 +164,23 @@ static be_status search(invocation *call, const ssi_files *files, void *user) {
     BE_TRY(BE_NEW(self->hits, self->capacity * self->top));
     if (call->json)
         be_output_print(call->results, "{\"results\": [");
-    BE_TRY(add_all_queries(self));
-    BE_TRY(answer_queries(self));
+    BE_TRY(answer_all(self));
     if (call->json)
         be_output_print(call->results, "]}\n");
     return BE_OK;
 }
 
 static be_status run(invocation *call) {
+    bool likes = get_text(call, "like") || get_text(call, "like-all");
     if ((call->operand_count > 2) + !!get_text(call, "queries") + !!get_text(call, "like") +
-            !!get_text(call, "like-all") !=
+            !!get_text(call, "like-all") >
         1)
         return BE_FAIL(BE_ERROR_ARGUMENT,
-                       "give exactly one of TEXT, --queries, --like and --like-all");
+                       "give only one of TEXT, --queries, --like and --like-all");
     searcher self = {.call = call, .top = 10};
     BE_TRY(get_count(call, "top", 1, UINT32_MAX, &self.top));
-    be_status status = use_ssi_model(call, search, &self);
-    forget_queries(&self);
+    be_status status = use_ssi_model(call, likes, search, &self);
+    be_strings_free(&self.labels);
     free(self.hits);
     be_lines_close(&self.lines);
     be_buffer_free(&self.text);
@@ -181,7 +191,8 @@ const command ssi_search_command = {
     .name = "ssi search",
     .operands = "MODEL CORPUS [TEXT]",
     .summary = "Find the documents that best suit a text or another document",
-    .details = "Each result is a line of query, rank, title and score.",
+    .details = "Each result is a line of query, rank, title and score. With no query, it answers "
+               "each line of standard input as that comes.",
     .example = "besteffort ssi search wiki.model wiki.corpus \"volcanic islands\"",
     .fewest_operands = 2,
     .most_operands = SIZE_MAX,

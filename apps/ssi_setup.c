@@ -1,7 +1,7 @@
 #include "ssi_setup.h"
 
 const option_spec SSI_OPTIONS[] = {
-    {"variant", "NAME", "basic (default)", SETTING},
+    {"variant", "NAME", "full (default), or basic as in Meng et al.", SETTING},
     {"valid-links", "FILE", "Validate on these links (default: hold out 5% of the corpus's)",
      INPUT_FILE},
     LINK_BASE_OPTION,
@@ -20,8 +20,8 @@ const option_spec SSI_KNOBS[] = {
 };
 
 be_status load_ssi(const invocation *call, ssi_setup *setup) {
-    static const char *const VARIANTS[] = {[BE_SSI_BASIC] = "basic"};
-    size_t variant = BE_SSI_BASIC;
+    static const char *const VARIANTS[] = {"basic", "full"};
+    size_t variant = SIZE_MAX;
     be_numbering numbering = BE_UNNUMBERED;
     const char *links = get_text(call, "valid-links");
     be_ssi_options_init(&setup->options, sizeof setup->options);
@@ -34,7 +34,9 @@ be_status load_ssi(const invocation *call, ssi_setup *setup) {
         BE_TRY(be_links_read(setup->corpus, links, numbering, &setup->validation));
     if (get_text(call, "init"))
         BE_TRY(be_ssi_model_open(get_text(call, "init"), &setup->initial));
-    setup->options.variant = (be_ssi_variant)variant;
+    setup->options.variant = variant == SIZE_MAX ? BE_SSI_DEFAULT
+                             : variant == 0      ? BE_SSI_BASIC
+                                                 : BE_SSI_FULL;
     setup->options.validation = setup->validation;
     setup->options.initial = setup->initial;
     return BE_OK;

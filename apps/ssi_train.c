@@ -19,6 +19,8 @@ static be_status train(invocation *call, ssi_setup *setup, be_ssi_model **model)
     be_status status = be_ssi_train(setup->corpus, &setup->options, &job.options, model);
     const be_progress *progress = *model ? be_ssi_model_progress(*model) : NULL;
     BE_TRY(end_training(&job, status, progress));
+    if (be_rank() > 0)
+        return BE_OK;
     BE_TRY(be_ssi_model_save(*model, call->output));
     return report_training(call, &job, progress);
 }
@@ -36,15 +38,17 @@ const command ssi_train_command = {
     .name = "ssi train",
     .operands = "CORPUS",
     .summary = "Learn from a corpus's links to rank its documents",
-    .details = "An epoch is 10,000 triples. The defaults are 40 epochs at rate 0.07, in batches of "
-               "32 (512 if documents keep 400 words or more; 16 if they are dense). "
-               "--drop-read 0 drops nothing.",
-    .example = "besteffort ssi train wiki.corpus --target-accuracy 93.5 -o wiki.model",
+    .details =
+        "In the variant full an epoch is a pass over the links, and training stops after 3 with "
+        "no new best. In basic it is 10,000 triples, and there are 40, at rate 0.07. "
+        "--drop-read 0 drops nothing.",
+    .example = "besteffort ssi train wiki.corpus -o wiki.model",
     .fewest_operands = 1,
     .most_operands = 1,
     .file_operands = 1,
     .output = PRODUCT_FILE,
     .output_help = "The model to write",
     .options = {SSI_OPTIONS, SSI_KNOBS, RUNTIME_OPTIONS, TRAINING_OPTIONS},
+    .trains = true,
     .run = run,
 };

@@ -12,7 +12,11 @@ typedef struct ssi_files {
 
 typedef be_status ssi_use_fn(invocation *call, const ssi_files *files, void *user);
 
-/* Opens both, computes the document vectors, and calls `use`. The call then has a team. */
-be_status use_ssi_model(invocation *call, ssi_use_fn *use, void *user);
+#define INDEX_OPTION                                                                               \
+    { "index", "FILE", "Use what 'ssi index' stored for this model and corpus", INPUT_FILE }
+
+/* Opens both and their index, or computes it, and calls `use`. The call then has a team. Without
+ * `needs_documents`, the corpus may be only an outline. */
+be_status use_ssi_model(invocation *call, bool needs_documents, ssi_use_fn *use, void *user);
 
 #endif

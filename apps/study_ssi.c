@@ -28,14 +28,13 @@ typedef struct job {
 } job;
 
 static be_status describe(void *user, const be_options *options, be_algorithm *algorithm) {
-    (void)options;
     job *self = user;
     if (!(self->dimensions >= 1 && self->dimensions <= BE_SSI_MAX_DIMENSIONS) ||
         self->dimensions != floor(self->dimensions))
         return BE_FAIL(BE_ERROR_ARGUMENT, "--dim takes whole numbers from 1 to %d",
                        BE_SSI_MAX_DIMENSIONS);
     self->trainer.options.dimensions = (size_t)self->dimensions;
-    return be_ssi_trainer_algorithm(&self->trainer, algorithm);
+    return be_ssi_trainer_algorithm(&self->trainer, options->mode, algorithm);
 }
 
 /* Those of documents spread evenly over the corpus. */
@@ -67,7 +66,7 @@ static be_status study(invocation *call, job *self) {
                   {"drop-read", &options->drop_read, "0.01,0.015,0.02,0.03,0.05"},
                   {"drop-write", &options->drop_write, "0.06"}},
         .presets = PRESETS,
-        .fixed_options = "--variant basic",
+        .fixed_options = options->variant == BE_SSI_BASIC ? "--variant basic" : "--variant full",
         .weights = self->weights.data,
         .weight_count = self->weights.size / sizeof(float),
     };

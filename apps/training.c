@@ -79,6 +79,11 @@ static be_status choose_checkpoint(const invocation *call, training *job) {
     return BE_OK;
 }
 
+static bool is_one_of_several_ranks(void) {
+    const char *ranks = getenv("PMI_SIZE") ? getenv("PMI_SIZE") : getenv("OMPI_COMM_WORLD_SIZE");
+    return ranks && strcmp(ranks, "1") != 0;
+}
+
 be_status begin_training(invocation *call, training *job) {
     *job = (training){.options = call->runtime, .on_terminal = isatty(STDERR_FILENO)};
     be_options *options = &job->options;
@@ -92,6 +97,10 @@ be_status begin_training(invocation *call, training *job) {
                 BE_TRY(be_options_set(options, one->name, one->value_name ? value : NULL));
         }
     }
+    if (be_cluster_size(call->cluster) == 1 && is_one_of_several_ranks())
+        be_note(call->cluster ? "this mpirun belongs to another MPI than the module does, so each "
+                                "process trains alone"
+                              : "without --backend mpi, each process of this job trains alone");
     BE_TRY(choose_checkpoint(call, job));
     if (get_text(call, "profile") || get_text(call, "events"))
         BE_TRY(be_profile_create(get_text(call, "events"), &call->profile));
@@ -125,11 +134,16 @@ static json_t *summarize(const training *job, const be_progress *progress) {
         if (progress->counter_names[i])
             json_object_set_new(facts, progress->counter_names[i],
                                 json_integer((json_int_t)progress->counters[i]));
-    if (job->options.patience > 0)
+    if (progress->keeps_best)
         json_object_set_new(facts, "best_epoch", json_integer((json_int_t)progress->best_epoch));
     if (!isnan(job->options.target))
         json_object_set_new(facts, "target_reached",
                             json_boolean(progress->quality >= job->options.target));
+    if (progress->exchanges > 0)
+        json_object_update_new(
+            facts, json_pack("{sIsIsI}", "ranks", (json_int_t)progress->ranks, "batches",
+                             (json_int_t)progress->exchanges, "bytes_per_batch",
+                             (json_int_t)(progress->exchanged_bytes / progress->exchanges)));
     if (job->options.profile)
         json_object_update_new(facts, be_profile_describe(job->options.profile));
     return facts;

@@ -152,6 +152,8 @@ static be_status cluster(kmeans *self, be_run **run, int argc, char **argv) {
                             &(be_subject){sizeof(be_subject), .algorithm = &algorithm});
     BE_TRY(be_run_create(&algorithm, &options, run));
     BE_TRY(be_run_converge(*run));
+    if (be_rank() > 0) /* With --backend mpi, one rank answers for all. */
+        return BE_OK;
     for (size_t item = 0; item < self->data->samples; item++)
         printf("%u\n", ((const point *)be_run_item_states(*run))[item].cluster);
     fprintf(stderr, "%s\n", be_run_summary(*run));

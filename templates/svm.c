@@ -129,6 +129,8 @@ static be_status train(svm *self, be_run **run, int argc, char **argv) {
     BE_TRY(be_run_create(&algorithm, &options, run));
     BE_TRY(be_run_converge(*run));
     BE_TRY(be_run_read_table(*run, 0, self->weights));
+    if (be_rank() > 0) /* With --backend mpi, one rank answers for all. */
+        return BE_OK;
     for (size_t row = 0; row < rows; row++)
         printf("%.9g\n", (double)self->weights[row]);
     fprintf(stderr, "%s\n", be_run_summary(*run));

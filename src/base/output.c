@@ -118,14 +118,14 @@ static void write_through(be_output *output, const char *bytes, size_t size) {
     }
 }
 
-static void flush(be_output *output) {
+void be_output_flush(be_output *output) {
     write_through(output, output->pending, output->pending_size);
     output->pending_size = 0;
 }
 
 void be_output_write(be_output *output, const void *bytes, size_t size) {
     if (size > PENDING_SIZE - output->pending_size)
-        flush(output);
+        be_output_flush(output);
     if (size > PENDING_SIZE) {
         write_through(output, bytes, size);
     } else if (size > 0) {
@@ -135,7 +135,7 @@ void be_output_write(be_output *output, const void *bytes, size_t size) {
 }
 
 void be_output_write_at(be_output *output, size_t offset, const void *bytes, size_t size) {
-    flush(output);
+    be_output_flush(output);
     if (!output->error && lseek(output->descriptor, (off_t)offset, SEEK_SET) < 0)
         output->error = errno;
     write_through(output, bytes, size);
@@ -169,7 +169,7 @@ be_status be_output_status(const be_output *output) {
 }
 
 static be_status make_durable(be_output *output) {
-    flush(output);
+    be_output_flush(output);
     if (!output->error && !output->direct && fsync(output->descriptor) != 0)
         output->error = errno;
     while (!output->error && !output->direct && output->temporary[0] == '\0') {

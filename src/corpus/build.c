@@ -8,38 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int by_rank(const void *first, const void *second) {
-    const be_candidate *a = first, *b = second;
-    if (a->frequency != b->frequency)
-        return a->frequency > b->frequency ? -1 : 1;
-    if (a->total != b->total)
-        return a->total > b->total ? -1 : 1;
-    int order = strcmp(a->word, b->word);
-    return order != 0 ? order : (a->column > b->column) - (a->column < b->column);
-}
-
-void be_rank_candidates(be_candidate *candidates, size_t count) {
-    qsort(candidates, count, sizeof *candidates, by_rank);
-}
-
-be_status be_draft_choose_words(be_draft *draft, const be_candidate *candidates, size_t count,
-                                size_t kept, uint32_t *words) {
-    const be_corpus *lender = draft->recipe->vocabulary_from;
-    draft->vocabulary = lender ? &lender->vocabulary : &draft->own_vocabulary;
-    for (size_t i = 0; i < count; i++) {
-        const char *word = candidates[i].word;
-        uint32_t *number = &words[candidates[i].column];
-        *number = BE_NOT_FOUND;
-        if (lender) {
-            *number = be_lexicon_find(&lender->vocabulary.lexicon, be_key_of(word, strlen(word)));
-        } else if (i < kept) {
-            *number = (uint32_t)i;
-            BE_TRY(be_vocabulary_add(&draft->own_vocabulary, word, candidates[i].frequency));
-        }
-    }
-    return BE_OK;
-}
-
 /* Finds what can be found before the long work starts. */
 static be_status check_recipe(const be_corpus_recipe *recipe, const char *path) {
     if (recipe->input_count == 0)
@@ -104,7 +72,8 @@ static be_status make_draft(be_draft *draft, be_team *team) {
     return status;
 }
 
-static be_status read_links(const be_draft *draft, be_title_index *titles, be_links **links) {
+static be_status read_links(be_draft *draft, be_title_index *titles, be_team *team,
+                            be_links **links) {
     for (size_t document = 0; document < draft->titles.count; document++)
         BE_TRY(be_title_index_add(titles, be_strings_get(&draft->titles, document)));
     if (titles->repeats > 0)
@@ -114,8 +83,12 @@ static be_status read_links(const be_draft *draft, be_title_index *titles, be_li
             titles->repeats, titles->repeats == 1 ? " has" : "s have",
             be_strings_get(&draft->titles, titles->first_repeat));
     const be_corpus_recipe *recipe = draft->recipe;
-    return recipe->links ? be_links_read_by(titles, recipe->links, recipe->link_numbering, links)
-                         : BE_OK;
+    bool has_dump = draft->wiki.counts.dumps > 0;
+    if (has_dump && recipe->links)
+        be_note("the links are those of %s, in place of the dump's own", recipe->links);
+    if (recipe->links)
+        return be_links_read_by(titles, recipe, team, links);
+    return has_dump ? be_wiki_links_resolve(&draft->wiki, &draft->titles, links) : BE_OK;
 }
 
 be_status be_corpus_build(const be_corpus_recipe *recipe, be_team *team, const char *path) {
@@ -127,7 +100,7 @@ be_status be_corpus_build(const be_corpus_recipe *recipe, be_team *team, const c
     be_links *links = NULL;
     be_status status = make_draft(&draft, team);
     if (status == BE_OK)
-        status = read_links(&draft, &titles, &links);
+        status = read_links(&draft, &titles, team, &links);
     be_title_index_free(&titles);
     if (status == BE_OK)
         status = be_draft_write(&draft, links, team);
@@ -136,7 +109,10 @@ be_status be_corpus_build(const be_corpus_recipe *recipe, be_team *team, const c
     be_buffer_free(&draft.documents);
     be_strings_free(&draft.titles);
     be_vocabulary_free(&draft.own_vocabulary);
+    be_strings_free(&draft.extra_terms);
+    be_buffer_free(&draft.extra_frequencies);
+    be_buffer_free(&draft.wiki.records);
     for (size_t i = 0; i < BE_MAX_NUMBERINGS; i++)
-        free(draft.words_of_columns[i]);
+        free(draft.terms_of_columns[i]);
     return status;
 }

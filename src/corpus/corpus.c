@@ -1,9 +1,10 @@
 /* Opens a corpus file, and looks things up in it. */
 #include "corpus/corpus.h"
 
-#include "corpus/tokenize.h"
-
 #include <string.h>
+
+/* As bits, a negative weight or NaN is larger. */
+enum { BITS_OF_TWO = 0x40000000 };
 
 static be_status open_strings(const be_container *file, const char *name, const char *starts_name,
                               const char **text, const uint64_t **starts, size_t *count) {
@@ -13,8 +14,7 @@ static be_status open_strings(const be_container *file, const char *name, const 
     BE_TRY(be_container_section(file, starts_name, sizeof **starts, &starts_section, count));
     *text = text_section;
     *starts = starts_section;
-    bool is_sound =
-        *count > 0 && *count < BE_NOT_FOUND - 1 && size > 0 && (*text)[size - 1] == '\0';
+    bool is_sound = *count < BE_NOT_FOUND / 2 && (size == 0 || (*text)[size - 1] == '\0');
     for (size_t i = 0; is_sound && i < *count; i++)
         is_sound = (*starts)[i] < size;
     return is_sound ? BE_OK : be_container_damaged(file, "its words or titles are out of place");
@@ -30,41 +30,69 @@ static be_status open_vocabulary(be_corpus *self) {
     for (size_t word = 0; word < count; word++)
         BE_TRY(be_vocabulary_add(&self->vocabulary, words + starts[word],
                                  ((const uint32_t *)frequencies)[word]));
-    return BE_OK;
+    be_extras *extras = &self->extras;
+    BE_TRY(open_strings(self->file, "terms", "term_starts", &extras->text, &extras->starts,
+                        &extras->count));
+    BE_TRY(be_container_array(self->file, "term_documents", extras->count, sizeof(uint32_t),
+                              &frequencies));
+    extras->frequencies = frequencies;
+    return count > 0 && self->documents > 0
+               ? BE_OK
+               : be_container_damaged(self->file, "it has no words or no documents");
 }
 
 /* A checksum shows that a file is as it was written; this, that it is safe to index with. */
-static bool vectors_are_sound(const be_corpus *self, size_t entries) {
-    enum { BITS_OF_TWO = 0x40000000 };
-    uint32_t words = (uint32_t)be_vocabulary_size(&self->vocabulary), faults = 0;
-    for (size_t document = 0; document < self->documents; document++) {
-        if (self->vectors.starts[document] > self->vectors.starts[document + 1] ||
-            self->vectors.starts[document + 1] > entries)
+static bool vectors_are_sound(const be_vectors *vectors, size_t documents, size_t entries,
+                              size_t first_term, size_t end_term) {
+    uint32_t faults = vectors->starts[0] != 0;
+    for (size_t document = 0; document < documents; document++) {
+        if (vectors->starts[document] > vectors->starts[document + 1] ||
+            vectors->starts[document + 1] > entries)
             return false;
-        be_document vector = be_corpus_vector(self, document);
-        faults |= vector.length > 0 && vector.words[vector.length - 1] >= words;
+        be_document vector = be_vectors_get(vectors, document);
+        faults |= vector.length > 0 &&
+                  (vector.words[0] < first_term || vector.words[vector.length - 1] >= end_term);
         for (size_t i = 1; i < vector.length; i++)
             faults |= vector.words[i] <= vector.words[i - 1];
-        for (size_t i = 0; i < vector.length; i++) /* As bits, a negative weight or NaN is large. */
+        for (size_t i = 0; i < vector.length; i++)
             faults |= vector.words[vector.length + i] > BITS_OF_TWO;
     }
     return faults == 0;
 }
 
-static be_status open_vectors(be_corpus *self) {
+static be_status open_vectors(const be_corpus *self, const char *name, const char *starts_name,
+                              size_t first_term, size_t end_term, be_vectors *vectors) {
     const void *starts, *entries;
     size_t count;
-    BE_TRY(
-        be_container_array(self->file, "starts", self->documents + 1, sizeof(uint64_t), &starts));
-    BE_TRY(be_container_section(self->file, "vectors", 2 * sizeof(uint32_t), &entries, &count));
-    self->vectors = (be_vectors){starts, entries, NULL};
-    return vectors_are_sound(self, count)
+    BE_TRY(be_container_array(self->file, starts_name, self->documents + 1, sizeof(uint64_t),
+                              &starts));
+    BE_TRY(be_container_section(self->file, name, 2 * sizeof(uint32_t), &entries, &count));
+    *vectors = (be_vectors){starts, entries, NULL};
+    return vectors_are_sound(vectors, self->documents, count, first_term, end_term)
                ? BE_OK
                : be_container_damaged(self->file, "its vectors are out of range");
 }
 
-static be_status load(be_corpus *self, const char *path) {
-    BE_TRY(be_container_open(path, BE_KIND_CORPUS, &self->file));
+static be_status open_documents(be_corpus *self) {
+    size_t words = be_vocabulary_size(&self->vocabulary), terms = be_corpus_term_count(self), count;
+    BE_TRY(open_vectors(self, "vectors", "starts", 0, words, &self->vectors));
+    BE_TRY(open_vectors(self, "extras", "extra_starts", words, terms, &self->extra_vectors));
+    BE_TRY(open_vectors(self, "headings", "heading_starts", 0, terms, &self->headings));
+    const void *scales, *links;
+    BE_TRY(be_container_array(self->file, "scales", self->documents, sizeof(float), &scales));
+    self->scales = scales;
+    for (size_t document = 0; document < self->documents; document++)
+        if (((const uint32_t *)scales)[document] > BITS_OF_TWO)
+            return be_container_damaged(self->file, "its vectors are out of range");
+    BE_TRY(be_container_section(self->file, "links", sizeof(be_link), &links, &count));
+    be_status status = be_links_wrap(links, count, self->documents, &self->links);
+    return status == BE_ERROR_INPUT ? be_container_damaged(self->file, "its links are out of order")
+                                    : status;
+}
+
+static be_status load(be_corpus *self, const char *path, bool is_outline) {
+    static const char *const BODY[] = {"vectors", "extras", "headings", "links", NULL};
+    BE_TRY(be_container_open_partly(path, BE_KIND_CORPUS, is_outline ? BODY : NULL, &self->file));
     json_int_t articles, population;
     int has_words;
     if (json_unpack(self->file->meta, "{sIsIsb}", "articles", &articles, "idf_documents",
@@ -76,23 +104,25 @@ static be_status load(be_corpus *self, const char *path) {
     BE_TRY(open_strings(self->file, "titles", "title_starts", &self->titles, &self->title_starts,
                         &self->documents));
     BE_TRY(open_vocabulary(self));
-    BE_TRY(open_vectors(self));
-    const void *links;
-    size_t count;
-    BE_TRY(be_container_section(self->file, "links", sizeof(be_link), &links, &count));
-    be_status status = be_links_wrap(links, count, self->documents, &self->links);
-    return status == BE_ERROR_INPUT ? be_container_damaged(self->file, "its links are out of order")
-                                    : status;
+    return is_outline ? BE_OK : open_documents(self);
 }
 
-be_status be_corpus_open(const char *path, be_corpus **corpus) {
+static be_status open_corpus(const char *path, bool is_outline, be_corpus **corpus) {
     BE_TRY(BE_NEW(*corpus, 1));
-    be_status status = load(*corpus, path);
+    be_status status = load(*corpus, path, is_outline);
     if (status != BE_OK) {
         be_corpus_close(*corpus);
         *corpus = NULL;
     }
     return status;
+}
+
+be_status be_corpus_open(const char *path, be_corpus **corpus) {
+    return open_corpus(path, false, corpus);
+}
+
+be_status be_corpus_open_outline(const char *path, be_corpus **corpus) {
+    return open_corpus(path, true, corpus);
 }
 
 void be_corpus_close(be_corpus *corpus) {
@@ -165,42 +195,9 @@ be_status be_corpus_find_title(const be_corpus *corpus, const char *title, size_
     return status;
 }
 
-typedef struct vectorizer {
-    const be_vocabulary *vocabulary;
-    be_weigher weigher;
-} vectorizer;
-
-static be_status weigh_tokens(const be_token *tokens, size_t count, void *user) {
-    vectorizer *self = user;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t word = be_lexicon_find(&self->vocabulary->lexicon, tokens[i].key);
-        if (word != BE_NOT_FOUND)
-            be_weigher_add(&self->weigher, word, be_vocabulary_idf(self->vocabulary, word));
-    }
-    return BE_OK;
-}
-
-static be_status vectorize(vectorizer *self, const char *text, be_document **vector) {
-    BE_TRY(be_weigher_create(&self->weigher, be_vocabulary_size(self->vocabulary)));
-    BE_TRY(be_tokenize(text, strlen(text), weigh_tokens, self));
-    *vector = be_allocate(1, sizeof **vector + self->weigher.length * 2 * sizeof(uint32_t));
-    if (!*vector)
-        return BE_ERROR_MEMORY;
-    **vector = be_weigher_finish(&self->weigher, *vector + 1);
-    return BE_OK;
-}
-
-be_status be_corpus_vectorize(const be_corpus *corpus, const char *text, be_document **vector) {
-    *vector = NULL;
-    if (!corpus->has_words)
-        return BE_FAIL(BE_ERROR_INPUT, "%s: has no words to match text with; build it with --words",
-                       corpus->file->path);
-    vectorizer self = {.vocabulary = &corpus->vocabulary};
-    be_status status = vectorize(&self, text, vector);
-    be_weigher_destroy(&self.weigher);
-    return status;
-}
-
-void be_document_destroy(be_document *vector) {
-    free(vector);
+be_status be_corpus_need_words(const be_corpus *corpus) {
+    return corpus->has_words ? BE_OK
+                             : BE_FAIL(BE_ERROR_INPUT,
+                                       "%s: has no words to match text with; build it with --words",
+                                       corpus->file->path);
 }

@@ -2,6 +2,7 @@
 #ifndef BE_CORPUS_CORPUS_H
 #define BE_CORPUS_CORPUS_H
 
+#include "corpus/extras.h"
 #include "corpus/links.h"
 #include "corpus/vectors.h"
 #include "corpus/vocabulary.h"
@@ -11,12 +12,34 @@ struct be_corpus {
     be_container *file;
     size_t documents, articles;
     bool has_words; /* A matrix may come without them; its columns are then named #1, #2... */
-    be_vectors vectors;
+    be_vectors vectors, extra_vectors;
+    const float *scales;
+    be_vectors headings; /* The titles' vectors, over all terms. */
     const char *titles;
     const uint64_t *title_starts;
     be_vocabulary vocabulary;
+    be_extras extras;
     be_links *links;
 };
+
+/* Opens only the titles and the terms, which is all that a text needs to be searched for in a
+ * stored index. No vector or link may be asked for. */
+be_status be_corpus_open_outline(const char *path, be_corpus **corpus);
+
+static inline be_dictionary be_corpus_dictionary(const be_corpus *corpus) {
+    return (be_dictionary){&corpus->vocabulary, &corpus->extras};
+}
+
+static inline size_t be_corpus_term_count(const be_corpus *corpus) {
+    return be_vocabulary_size(&corpus->vocabulary) + corpus->extras.count;
+}
+
+static inline be_terms be_corpus_terms(const be_corpus *corpus, size_t document) {
+    return (be_terms){be_vectors_get(&corpus->vectors, document),
+                      be_vectors_get(&corpus->extra_vectors, document), corpus->scales[document]};
+}
+
+be_status be_corpus_need_words(const be_corpus *corpus);
 
 static inline be_document be_corpus_vector(const be_corpus *corpus, size_t document) {
     return be_vectors_get(&corpus->vectors, document);

@@ -73,11 +73,11 @@ static size_t shortlist(be_candidate *candidates, size_t count, size_t kept) {
     enum { RARE = 256 };
     size_t with_frequency[RARE + 1] = {0}, least = RARE, listed = 0;
     for (size_t i = 0; i < count; i++)
-        with_frequency[be_min(candidates[i].frequency, RARE)]++;
+        with_frequency[be_min(candidates[i].frequency, RARE)] += be_is_word(candidates[i].word);
     for (size_t enough = with_frequency[RARE]; least > 0 && enough < kept;)
         enough += with_frequency[--least];
     for (size_t i = 0; i < count; i++) {
-        if (candidates[i].frequency >= least) {
+        if (candidates[i].frequency >= least && be_is_word(candidates[i].word)) {
             be_candidate other = candidates[listed];
             candidates[listed++] = candidates[i];
             candidates[i] = other;
@@ -88,22 +88,23 @@ static size_t shortlist(be_candidate *candidates, size_t count, size_t kept) {
 
 be_status be_counters_finish(be_counter *counters, size_t count, be_draft *draft) {
     be_counter *all = &counters[0];
-    uint32_t **words = draft->words_of_columns;
+    uint32_t **words = draft->terms_of_columns;
     for (size_t c = 1; c < count; c++) {
         BE_TRY(BE_NEW(words[c], counters[c].lexicon.strings.count));
         BE_TRY(merge(all, &counters[c], words[c]));
     }
     size_t columns = all->lexicon.strings.count;
-    if (columns == 0)
-        return BE_FAIL(BE_ERROR_INPUT, "%s: no document holds a word", draft->recipe->inputs[0]);
     be_candidate *candidates = all->totals.data;
     for (size_t column = 0; column < columns; column++)
         candidates[column].word = be_strings_get(&all->lexicon.strings, column);
     size_t kept =
         draft->recipe->vocabulary_size ? draft->recipe->vocabulary_size : DEFAULT_VOCABULARY;
-    be_rank_candidates(candidates, shortlist(candidates, columns, kept));
+    size_t listed = shortlist(candidates, columns, kept);
+    if (listed == 0)
+        return BE_FAIL(BE_ERROR_INPUT, "%s: no document holds a word", draft->recipe->inputs[0]);
+    be_rank_candidates(candidates, listed);
     BE_TRY(BE_NEW(words[0], columns));
-    BE_TRY(be_draft_choose_words(draft, candidates, columns, kept, words[0]));
+    BE_TRY(be_draft_number_terms(draft, candidates, columns, be_min(kept, listed), words[0]));
     for (size_t c = 1; c < count; c++)
         for (size_t i = 0; i < counters[c].lexicon.strings.count; i++)
             words[c][i] = words[0][words[c][i]];

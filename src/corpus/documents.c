@@ -15,26 +15,30 @@ struct be_document_source {
     const be_corpus_recipe *recipe;
     size_t inputs_begun;
     be_stream *first;
+    be_backlog *backlog;
+    be_page_counts *pages;
 
-    /* The current input: a folder or an archive, perhaps; and in it, perhaps, JSON Lines. */
+    /* The current input: a folder or an archive, perhaps; and in it, perhaps, JSON Lines or a dump.
+     */
     be_strings files;
     size_t files_begun;
     be_stream *archive_stream;
     be_archive *archive;
     be_lines records;
+    be_dump *dump;
 
     size_t hidden, binary;
     char first_binary[256];
 };
 
-be_status be_documents_open(const be_corpus_recipe *recipe, be_stream *first,
-                            be_document_source **source) {
+be_status be_documents_open(const be_corpus_recipe *recipe, be_stream *first, be_backlog *backlog,
+                            be_page_counts *pages, be_document_source **source) {
     if (BE_NEW(*source, 1) != BE_OK) {
         be_stream_close(first);
         return BE_ERROR_MEMORY;
     }
-    (*source)->recipe = recipe;
-    (*source)->first = first;
+    **source =
+        (be_document_source){.recipe = recipe, .first = first, .backlog = backlog, .pages = pages};
     return BE_OK;
 }
 
@@ -49,6 +53,7 @@ void be_documents_close(be_document_source *source) {
     if (!source)
         return;
     be_lines_close(&source->records);
+    be_dump_close(source->dump);
     close_archive(source);
     be_strings_free(&source->files);
     be_stream_close(source->first);
@@ -74,6 +79,7 @@ static be_status begin_input(be_document_source *self, file *next) {
     if (!next->contents)
         BE_TRY(be_stream_open(path, &next->contents));
     be_bytes head;
+    be_backlog_serve(self->backlog, next->contents);
     BE_TRY(be_stream_peek(next->contents, SNIFFED_BYTES, &head));
     if (!be_is_archive(head))
         return BE_OK;
@@ -137,8 +143,6 @@ static be_status refuse_misfit(const be_stream *stream, be_bytes head) {
         fault = "is a matrix, which must be the only input";
     else if (opens_with(text, '[', '{') || opens_with(text, '{', '"'))
         fault = "is JSON, but not JSON Lines: put one object on each line, as jq -c '.[]' does";
-    else if (memmem(head.data, be_min(head.size, 256), "<mediawiki", 10))
-        fault = "is a MediaWiki dump, which cannot be read; extract its articles as JSON Lines";
     return fault ? BE_FAIL(BE_ERROR_INPUT, "%s: %s", stream->name, fault) : BE_OK;
 }
 
@@ -160,6 +164,12 @@ static be_status take_file(be_document_source *self, file *next, be_buffer *stor
                    ? BE_FAIL(BE_ERROR_INPUT, "%s: is not text, an archive of text, or a matrix",
                              next->contents->name)
                    : BE_OK;
+    }
+    if (be_is_dump(head)) {
+        be_stream *stream = next->contents;
+        next->contents = NULL;
+        be_backlog_serve(self->backlog, stream);
+        return be_dump_open(stream, self->recipe->allows_truncation, self->pages, &self->dump);
     }
     if (is_json_lines((be_text){(const char *)head.data, head.size}, next->is_an_input)) {
         self->records.stream = next->contents;
@@ -185,11 +195,30 @@ static be_status take_record(be_document_source *self, be_buffer *storage,
         return BE_OK;
     }
     const char *name = lines->stream->name;
+    document->form = BE_RECORD;
     document->line = lines->number;
     document->length = lines->line.length;
     *found = true;
     BE_TRY(store(storage, (be_text){name, strlen(name)}, &document->name));
     return store(storage, lines->line, &document->text);
+}
+
+static be_status take_page(be_document_source *self, be_buffer *storage, be_raw_document *document,
+                           bool *found) {
+    be_page page;
+    BE_TRY(be_dump_next(self->dump, &page));
+    if (!page.title.data) {
+        be_dump_close(self->dump);
+        self->dump = NULL;
+        return BE_OK;
+    }
+    document->form = page.is_redirect ? BE_REDIRECT : BE_ARTICLE;
+    document->length = page.text.length;
+    document->is_case_sensitive = page.is_case_sensitive;
+    *found = true;
+    BE_TRY(store(storage, page.title, &document->name));
+    BE_TRY(store(storage, be_text_of(page.category), &document->category));
+    return store(storage, page.text, &document->text);
 }
 
 be_status be_documents_next(be_document_source *source, be_buffer *storage,
@@ -200,6 +229,8 @@ be_status be_documents_next(be_document_source *source, be_buffer *storage,
         be_status status;
         if (source->records.stream)
             status = take_record(source, storage, document, found);
+        else if (source->dump)
+            status = take_page(source, storage, document, found);
         else if (source->archive)
             status = next_member(source, &next);
         else if (source->files_begun < source->files.count)
@@ -218,6 +249,11 @@ be_status be_documents_next(be_document_source *source, be_buffer *storage,
 }
 
 size_t be_documents_report(const be_document_source *source) {
+    const be_page_counts *pages = source->pages;
+    if (pages->dumps > 0)
+        be_note("pages: kept %zu article%s; dropped %zu redirect%s and %zu of other namespaces",
+                pages->articles, be_plural(pages->articles), pages->redirects,
+                be_plural(pages->redirects), pages->others);
     if (source->hidden > 0)
         be_note("skipped %zu hidden file%s, links or devices", source->hidden,
                 be_plural(source->hidden));

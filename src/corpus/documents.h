@@ -3,7 +3,8 @@
 #define BE_CORPUS_DOCUMENTS_H
 
 #include "base/string_list.h"
-#include "io/lines.h"
+#include "corpus/dump.h"
+#include "io/bzip2.h"
 
 #include <besteffort/corpus.h>
 
@@ -11,17 +12,22 @@ enum { BE_MAX_DOCUMENT = 256 << 20 };
 
 typedef struct be_document_source be_document_source;
 
+typedef enum be_form { BE_FILE, BE_RECORD, BE_ARTICLE, BE_REDIRECT } be_form;
+
 /* Places in a buffer; each text there ends in a NUL. */
 typedef struct be_raw_document {
+    be_form form;
     size_t input; /* Which of the recipe's. */
-    size_t name;  /* A file's path within its input, or for JSON Lines the name for messages. */
-    size_t line;  /* In JSON Lines, when the text is that line; otherwise 0. */
+    size_t name;  /* A file's path within its input, a record's file, or a page's title. */
     size_t text, length;
+    size_t line;     /* Of a record of JSON Lines. */
+    size_t category; /* This and the next are as in be_page. */
+    bool is_case_sensitive;
 } be_raw_document;
 
-/* Takes `first` over, as be_draft_from_text does. */
-be_status be_documents_open(const be_corpus_recipe *recipe, be_stream *first,
-                            be_document_source **source);
+/* Takes `first` over, as be_draft_from_text does. Counts the pages of any dumps. */
+be_status be_documents_open(const be_corpus_recipe *recipe, be_stream *first, be_backlog *backlog,
+                            be_page_counts *pages, be_document_source **source);
 void be_documents_close(be_document_source *source);
 
 be_status be_documents_next(be_document_source *source, be_buffer *storage,

@@ -3,8 +3,9 @@
 #ifndef BE_CORPUS_DRAFT_H
 #define BE_CORPUS_DRAFT_H
 
+#include "corpus/extras.h"
 #include "corpus/links.h"
-#include "corpus/vocabulary.h"
+#include "corpus/wiki_links.h"
 #include "io/spill.h"
 
 /* Each thread that counts words numbers them for itself, at the price of a table of its own. */
@@ -24,16 +25,20 @@ typedef struct be_draft_document {
 typedef struct be_draft {
     const be_corpus_recipe *recipe;
     const char *path;
-    const char *source; /* "text", "Matrix Market" or "SVMlight". */
+    const char *source; /* "text", "MediaWiki", "Matrix Market" or "SVMlight". */
     size_t articles;
     be_spill terms;
     bool amounts_are_counts; /* And not yet weights. */
     be_buffer documents;
     be_strings titles;
-    uint32_t *words_of_columns[BE_MAX_NUMBERINGS]; /* BE_NOT_FOUND: not in the vocabulary. */
+    uint32_t *terms_of_columns[BE_MAX_NUMBERINGS];
     be_vocabulary own_vocabulary;
     const be_vocabulary *vocabulary;
     bool has_words;
+    be_strings extra_terms;
+    be_buffer extra_frequencies;
+    be_extras extras; /* A view of those two. */
+    be_wiki_links wiki;
 } be_draft;
 
 /* A column that could become a word. */
@@ -46,10 +51,10 @@ typedef struct be_candidate {
 /* Most documents first, then most occurrences, then byte order. */
 void be_rank_candidates(be_candidate *candidates, size_t count);
 
-/* Gives the draft its vocabulary, the first `kept` candidates or the recipe's own, and fills in
- * `words`, by column. */
-be_status be_draft_choose_words(be_draft *draft, const be_candidate *candidates, size_t count,
-                                size_t kept, uint32_t *words);
+/* Gives a draft that has its titles a vocabulary, the first `kept` candidates or the recipe's own.
+ * The other candidates and the titles' terms become its extras. Fills in `terms`, by column. */
+be_status be_draft_number_terms(be_draft *draft, const be_candidate *candidates, size_t count,
+                                size_t kept, uint32_t *terms);
 
 /* Both take over `first`, the recipe's first input, opened; for text, NULL if that is a folder. */
 be_status be_draft_from_text(be_draft *draft, be_stream *first, be_team *team);

@@ -24,9 +24,17 @@ typedef struct finisher {
     worker_state *workers;
     round_of_documents rounds[2];
     round_of_documents *weighing, *writing;
-    uint64_t *starts; /* Holds a document's length, one place on, until it is written. */
+    /* These hold a document's length, one place on, until it is written. */
+    uint64_t *starts, *extra_starts;
+    float *scales;
+    be_spill extras; /* They wait here for the section of words to end. */
+    be_buffer piece;
     size_t empty, first_empty;
 } finisher;
+
+static be_dictionary dictionary_of(const be_draft *draft) {
+    return (be_dictionary){draft->vocabulary, &draft->extras};
+}
 
 static be_status weigh(const finisher *self, size_t index, be_weigher *weigher) {
     const be_draft *draft = self->draft;
@@ -34,16 +42,14 @@ static be_status weigh(const finisher *self, size_t index, be_weigher *weigher) 
     be_draft_document document = ((be_draft_document *)draft->documents.data)[round->first + index];
     be_term *terms = (be_term *)round->terms.data + ((size_t *)round->places.data)[index];
     BE_TRY(be_spill_read(&draft->terms, document.offset, terms, document.length * sizeof *terms));
-    const uint32_t *words = draft->words_of_columns[document.numbering];
-    for (size_t i = 0; i < document.length; i++) {
-        uint32_t word = words[terms[i].column];
-        if (word != BE_NOT_FOUND)
-            be_weigher_add(weigher, word,
-                           terms[i].amount * (draft->amounts_are_counts
-                                                  ? be_vocabulary_idf(draft->vocabulary, word)
-                                                  : 1));
-    }
-    self->starts[round->first + index + 1] = be_weigher_finish(weigher, terms).length;
+    const uint32_t *numbers = draft->terms_of_columns[document.numbering];
+    for (size_t i = 0; i < document.length; i++)
+        BE_TRY(be_weigh_term(dictionary_of(draft), numbers[terms[i].column], terms[i].amount,
+                             draft->amounts_are_counts, weigher));
+    be_terms vector = be_weigher_finish(weigher, terms);
+    self->starts[round->first + index + 1] = vector.words.length;
+    self->extra_starts[round->first + index + 1] = vector.extras.length;
+    self->scales[round->first + index] = vector.scale;
     return BE_OK;
 }
 
@@ -51,8 +57,11 @@ static be_status write_round(finisher *self, const round_of_documents *round) {
     for (size_t document = round->first; document < round->end; document++) {
         size_t length = self->starts[document + 1];
         size_t place = ((size_t *)round->places.data)[document - round->first];
-        be_writer_append(self->writer, (be_term *)round->terms.data + place,
-                         length * sizeof(be_term));
+        const be_term *terms = (be_term *)round->terms.data + place;
+        be_writer_append(self->writer, terms, length * sizeof *terms);
+        BE_TRY(be_spill_append(&self->extras, terms + length,
+                               self->extra_starts[document + 1] * sizeof *terms));
+        self->extra_starts[document + 1] += self->extra_starts[document];
         self->starts[document + 1] += self->starts[document];
         if (length == 0 && self->empty++ == 0)
             self->first_empty = document;
@@ -82,6 +91,9 @@ static be_status plan_round(const be_draft *draft, size_t first, round_of_docume
 static be_status write_vectors(finisher *self, be_team *team) {
     const be_draft *draft = self->draft;
     BE_TRY(BE_NEW(self->starts, draft->titles.count + 1));
+    BE_TRY(BE_NEW(self->extra_starts, draft->titles.count + 1));
+    BE_TRY(BE_NEW(self->scales, draft->titles.count));
+    BE_TRY(be_spill_open(&self->extras, draft->path));
     for (size_t worker = 0; worker < be_team_size(team); worker++)
         BE_TRY(be_weigher_create(&self->workers[worker].weigher,
                                  be_vocabulary_size(draft->vocabulary)));
@@ -111,6 +123,49 @@ static void write_buffer(be_writer *writer, const char *name, const be_buffer *b
     be_writer_section(writer, name, buffer->data, buffer->size);
 }
 
+static be_status write_extras(finisher *self) {
+    enum { PIECE_SIZE = 1 << 18 };
+    const be_draft *draft = self->draft;
+    size_t documents = draft->titles.count;
+    BE_TRY(be_spill_flush(&self->extras));
+    BE_TRY(be_buffer_reserve(&self->piece, PIECE_SIZE));
+    be_writer_begin(self->writer, "extras");
+    for (size_t done = 0; done < self->extras.size; done += PIECE_SIZE) {
+        size_t size = be_min(PIECE_SIZE, self->extras.size - done);
+        BE_TRY(be_spill_read(&self->extras, done, self->piece.data, size));
+        be_writer_append(self->writer, self->piece.data, size);
+    }
+    be_writer_section(self->writer, "extra_starts", self->extra_starts,
+                      (documents + 1) * sizeof *self->extra_starts);
+    be_writer_section(self->writer, "scales", self->scales, documents * sizeof *self->scales);
+    write_buffer(self->writer, "terms", &draft->extra_terms.text);
+    write_buffer(self->writer, "term_starts", &draft->extra_terms.starts);
+    write_buffer(self->writer, "term_documents", &draft->extra_frequencies);
+    return BE_OK;
+}
+
+/* A heading is a title's vector over all terms, in one list. Uses up `extra_starts`. */
+static be_status write_headings(finisher *self) {
+    const be_draft *draft = self->draft;
+    uint64_t *starts = self->extra_starts;
+    be_writer_begin(self->writer, "headings");
+    for (size_t document = 0; document < draft->titles.count; document++) {
+        be_terms title;
+        BE_TRY(be_weigh_text(dictionary_of(draft), be_strings_get(&draft->titles, document),
+                             &self->workers[0].weigher, &self->piece, &title));
+        be_writer_append(self->writer, title.words.words, title.words.length * sizeof(uint32_t));
+        be_writer_append(self->writer, title.extras.words, title.extras.length * sizeof(uint32_t));
+        for (size_t i = 0; i < title.words.length; i++)
+            be_writer_append(self->writer, &(float){title.scale * title.words.weights[i]},
+                             sizeof(float));
+        be_writer_append(self->writer, title.extras.weights, title.extras.length * sizeof(float));
+        starts[document + 1] = starts[document] + title.words.length + title.extras.length;
+    }
+    be_writer_section(self->writer, "heading_starts", starts,
+                      (draft->titles.count + 1) * sizeof *starts);
+    return BE_OK;
+}
+
 static be_status write_sections(finisher *self, const be_links *links, be_team *team) {
     const be_draft *draft = self->draft;
     const be_vocabulary *vocabulary = draft->vocabulary;
@@ -123,14 +178,16 @@ static be_status write_sections(finisher *self, const be_links *links, be_team *
     write_buffer(self->writer, "words", &vocabulary->lexicon.strings.text);
     write_buffer(self->writer, "word_starts", &vocabulary->lexicon.strings.starts);
     write_buffer(self->writer, "frequencies", &vocabulary->frequencies);
+    BE_TRY(write_extras(self));
+    BE_TRY(write_headings(self));
     char digest[17];
     be_format(digest, sizeof digest, "%016" PRIx64, be_vocabulary_digest(vocabulary));
     json_t *meta = json_pack(
-        "{sssIsIsIsIsIsbsssI}", "source", draft->source, "articles", (json_int_t)draft->articles,
+        "{sssIsIsIsIsIsIsbsssI}", "source", draft->source, "articles", (json_int_t)draft->articles,
         "documents", (json_int_t)documents, "empty_documents", (json_int_t)self->empty, "entries",
         (json_int_t)self->starts[documents], "words", (json_int_t)be_vocabulary_size(vocabulary),
-        "has_words", draft->has_words, "vocabulary", digest, "idf_documents",
-        (json_int_t)vocabulary->population);
+        "extra_terms", (json_int_t)draft->extras.count, "has_words", draft->has_words, "vocabulary",
+        digest, "idf_documents", (json_int_t)vocabulary->population);
     return be_corpus_write_links(self->writer, meta, links);
 }
 
@@ -147,5 +204,9 @@ be_status be_draft_write(const be_draft *draft, const be_links *links, be_team *
     }
     free(self.workers);
     free(self.starts);
+    free(self.extra_starts);
+    free(self.scales);
+    be_spill_close(&self.extras);
+    be_buffer_free(&self.piece);
     return status;
 }

@@ -141,9 +141,9 @@ static be_status choose_words(importer *self) {
     size_t kept = draft->recipe->vocabulary_size;
     if (kept > 0 && kept < self->columns)
         be_rank_candidates(self->candidates, self->columns);
-    BE_TRY(BE_NEW(draft->words_of_columns[0], self->columns));
-    return be_draft_choose_words(draft, self->candidates, self->columns,
-                                 kept ? kept : self->columns, draft->words_of_columns[0]);
+    BE_TRY(BE_NEW(draft->terms_of_columns[0], self->columns));
+    return be_draft_number_terms(draft, self->candidates, self->columns,
+                                 kept ? kept : self->columns, draft->terms_of_columns[0]);
 }
 
 static be_status name_rows(importer *self) {

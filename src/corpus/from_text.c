@@ -2,10 +2,11 @@
  *
  * Documents move in loads. While the workers count the words of one load, one of them first puts
  * the load before it away and reads the one after, so reading and decompressing overlap the
- * counting. */
+ * counting. A worker with nothing left to count helps to decompress. */
 #include "base/path.h"
 #include "corpus/counter.h"
 #include "corpus/documents.h"
+#include "corpus/markup.h"
 #include "runtime/team.h"
 
 #include <stdatomic.h>
@@ -16,12 +17,13 @@ enum { LOAD_BYTES = 2 << 20 };
 typedef struct entry {
     be_raw_document raw;
     /* Once counted: where its results are in that worker's share. */
-    size_t worker, title, terms, terms_size;
+    size_t worker, title, terms, terms_size, links, links_size;
 } entry;
 
 typedef struct share {
     alignas(BE_APART) be_buffer terms;
-    be_buffer titles, title, text;
+    be_buffer titles, links, title, text;
+    be_page_reader page_reader;
 } share;
 
 typedef struct load {
@@ -40,6 +42,7 @@ typedef struct origin {
 typedef struct pipeline {
     be_draft *draft;
     be_document_source *source;
+    be_backlog backlog;
     load loads[2];
     load *counting, *turning;
     atomic_size_t next_task;
@@ -51,7 +54,8 @@ typedef struct pipeline {
 static be_status fill_load(pipeline *self, load *into) {
     into->storage.size = into->entries.size = into->count = 0;
     for (size_t worker = 0; worker < BE_MAX_NUMBERINGS; worker++)
-        into->shares[worker].terms.size = into->shares[worker].titles.size = 0;
+        into->shares[worker].terms.size = into->shares[worker].titles.size =
+            into->shares[worker].links.size = 0;
     for (bool found; into->storage.size < LOAD_BYTES; into->count++) {
         entry next = {0};
         BE_TRY(be_documents_next(self->source, &into->storage, &next.raw, &found));
@@ -62,18 +66,40 @@ static be_status fill_load(pipeline *self, load *into) {
     return BE_OK;
 }
 
+/* Records a page's links, and leaves an article's title and prose in the share. */
+static be_status read_page(const char *storage, entry *one, share *mine) {
+    const be_raw_document *raw = &one->raw;
+    be_page page = {be_text_of(storage + raw->name),
+                    {storage + raw->text, raw->length},
+                    raw->form == BE_REDIRECT,
+                    raw->is_case_sensitive,
+                    storage + raw->category};
+    one->links = mine->links.size;
+    BE_TRY(be_record_page_links(&mine->page_reader, &page, &mine->links));
+    one->links_size = mine->links.size - one->links;
+    if (page.is_redirect)
+        return BE_OK;
+    const be_buffer *markup = &mine->page_reader.uncommented;
+    BE_TRY(be_markup_strip((be_text){markup->data, markup->size}, page.category, &mine->text));
+    return be_title_clean(page.title, &mine->title);
+}
+
 static be_status count_entry(pipeline *self, entry *one, size_t worker) {
     share *mine = &self->counting->shares[worker];
     const char *storage = self->counting->storage.data, *name = storage + one->raw.name;
     be_text text = {storage + one->raw.text, one->raw.length};
-    if (one->raw.line > 0) {
+    one->worker = worker;
+    if (one->raw.form == BE_FILE)
+        BE_TRY(be_title_from_path(be_path_base(name), &mine->title));
+    else if (one->raw.form == BE_RECORD)
         BE_TRY(be_parse_record(self->draft->recipe, name, one->raw.line, text, &mine->title,
                                &mine->text));
+    else
+        BE_TRY(read_page(storage, one, mine));
+    if (one->raw.form == BE_REDIRECT)
+        return BE_OK;
+    if (one->raw.form != BE_FILE)
         text = (be_text){mine->text.data, mine->text.size};
-    } else {
-        BE_TRY(be_title_from_path(be_path_base(name), &mine->title));
-    }
-    one->worker = worker;
     one->title = mine->titles.size;
     one->terms = mine->terms.size;
     BE_TRY(be_buffer_append(&mine->titles, mine->title.data, mine->title.size + 1));
@@ -88,10 +114,17 @@ static be_status put_away(pipeline *self, const load *counted) {
     for (size_t i = 0; i < counted->count; i++) {
         const entry *one = &entries[i];
         const share *from = &counted->shares[one->worker];
+        if (one->links_size > 0 && !draft->recipe->links) {
+            draft->wiki.is_case_sensitive = one->raw.is_case_sensitive;
+            BE_TRY(be_buffer_append(&draft->wiki.records, (char *)from->links.data + one->links,
+                                    one->links_size));
+        }
+        if (one->raw.form == BE_REDIRECT)
+            continue;
         be_draft_document document = {draft->terms.size,
                                       (uint32_t)(one->terms_size / sizeof(be_term)),
                                       (uint32_t)one->worker};
-        origin whence = {one->raw.input, self->titles.count, one->raw.line == 0, NULL, NULL};
+        origin whence = {one->raw.input, self->titles.count, one->raw.form == BE_FILE, NULL, NULL};
         const char *title = (char *)from->titles.data + one->title;
         const char *path = whence.is_file ? (char *)counted->storage.data + one->raw.name : "";
         BE_TRY(
@@ -104,16 +137,21 @@ static be_status put_away(pipeline *self, const load *counted) {
     return BE_OK;
 }
 
+static be_status turn_load(pipeline *self) {
+    be_backlog_set_reading(&self->backlog, true);
+    be_status status = put_away(self, self->turning);
+    if (status == BE_OK)
+        status = fill_load(self, self->turning);
+    be_backlog_set_reading(&self->backlog, false);
+    return status;
+}
+
 static be_status work(be_job *job, size_t worker, void *argument) {
     pipeline *self = argument;
-    for (size_t task; !be_job_failed(job) && (task = self->next_task++) <= self->counting->count;) {
-        if (task > 0) {
-            BE_TRY(count_entry(self, (entry *)self->counting->entries.data + task - 1, worker));
-        } else {
-            BE_TRY(put_away(self, self->turning));
-            BE_TRY(fill_load(self, self->turning));
-        }
-    }
+    entry *entries = self->counting->entries.data;
+    for (size_t task; !be_job_failed(job) && (task = self->next_task++) <= self->counting->count;)
+        BE_TRY(task > 0 ? count_entry(self, &entries[task - 1], worker) : turn_load(self));
+    be_backlog_help(&self->backlog);
     return BE_OK;
 }
 
@@ -190,8 +228,10 @@ static be_status run(pipeline *self, be_team *team) {
     BE_TRY(put_away(self, self->turning));
     BE_TRY(be_spill_flush(&draft->terms));
     draft->articles = self->titles.count + be_documents_report(self->source);
+    draft->source = draft->wiki.counts.dumps > 0 ? "MediaWiki" : "text";
     if (self->titles.count == 0)
-        return BE_FAIL(BE_ERROR_INPUT, "%s: holds no documents", draft->recipe->inputs[0]);
+        return BE_FAIL(BE_ERROR_INPUT, "%s: holds no %s", draft->recipe->inputs[0],
+                       draft->wiki.counts.dumps > 0 ? "articles" : "documents");
     BE_TRY(arrange(self));
     draft->own_vocabulary.population = self->titles.count;
     return be_counters_finish(self->counters, workers, draft);
@@ -203,16 +243,18 @@ static void free_load(load *self) {
     for (share *one = self->shares; one < self->shares + BE_MAX_NUMBERINGS; one++) {
         be_buffer_free(&one->terms);
         be_buffer_free(&one->titles);
+        be_buffer_free(&one->links);
+        be_page_reader_free(&one->page_reader);
         be_buffer_free(&one->title);
         be_buffer_free(&one->text);
     }
 }
 
 be_status be_draft_from_text(be_draft *draft, be_stream *first, be_team *team) {
-    pipeline self = {.draft = draft};
-    draft->source = "text";
+    pipeline self = {.draft = draft, .backlog = BE_BACKLOG_INIT};
     draft->amounts_are_counts = draft->has_words = true;
-    be_status status = be_documents_open(draft->recipe, first, &self.source);
+    be_status status =
+        be_documents_open(draft->recipe, first, &self.backlog, &draft->wiki.counts, &self.source);
     if (status == BE_OK)
         status = run(&self, team);
     be_documents_close(self.source);

@@ -2,8 +2,6 @@
 
 #include "base/hash.h"
 #include "base/sort.h"
-#include "corpus/corpus.h"
-#include "corpus/pairs.h"
 
 #include <besteffort/random.h>
 
@@ -82,53 +80,31 @@ bool be_links_contain(const be_links *links, uint32_t source, uint32_t target) {
     return low < end && links->array[low].target == target;
 }
 
-/* Sorts, and drops repeats and self-links. */
-static be_status normalize(const char *path, be_link *array, size_t *count) {
-    uint64_t *keys;
-    BE_TRY(BE_NEW(keys, be_times(*count, 2)));
+/* Leaves the distinct links that are not loops at the front of the array, in order. */
+static be_status normalize(be_link *array, size_t *count, size_t *loops) {
+    uint64_t *keys = (void *)array, *spare = be_allocate_untouched(*count, sizeof *spare);
+    if (!spare)
+        return BE_ERROR_MEMORY;
     size_t proper = 0, kept = 0;
     for (size_t i = 0; i < *count; i++)
         if (array[i].source != array[i].target)
-            keys[proper++] = link_key(array[i]);
-    be_sort_keys(keys, keys + proper, proper);
+            spare[proper++] = link_key(array[i]);
+    be_sort_keys(spare, keys, proper);
     for (size_t i = 0; i < proper; i++)
-        if (i == 0 || keys[i] != keys[i - 1])
-            array[kept++] = (be_link){(uint32_t)(keys[i] >> 32), (uint32_t)keys[i]};
-    free(keys);
-    if (kept == 0)
-        return BE_FAIL(BE_ERROR_INPUT, "%s: every link leads from a document to itself", path);
-    if (proper < *count)
-        be_note("%s: skipped %zu link%s from a document to itself", path, *count - proper,
-                be_plural(*count - proper));
-    if (kept < proper)
-        be_note("%s: skipped %zu repeated link%s", path, proper - kept, be_plural(proper - kept));
+        if (i == 0 || spare[i] != spare[i - 1])
+            array[kept++] = (be_link){(uint32_t)(spare[i] >> 32), (uint32_t)spare[i]};
+    free(spare);
+    *loops = *count - proper;
     *count = kept;
     return BE_OK;
 }
 
-be_status be_links_read_by(be_title_index *titles, const char *path, be_numbering numbering,
-                           be_links **links) {
-    *links = NULL;
-    be_buffer pairs = {0};
-    be_status status = be_read_pairs(path, titles, numbering, BE_UNKNOWN_IS_SKIPPED, &pairs);
-    size_t count = pairs.size / sizeof(be_link);
-    if (status == BE_OK)
-        status = normalize(path, pairs.data, &count);
-    if (status == BE_OK)
-        return adopt(pairs.data, count, titles->exact.strings.count, links);
-    be_buffer_free(&pairs);
-    return status;
-}
-
-be_status be_links_read(const be_corpus *corpus, const char *path, be_numbering numbering,
-                        be_links **links) {
-    *links = NULL;
-    be_title_index titles = {0};
-    be_status status = be_corpus_index_titles(corpus, &titles);
-    if (status == BE_OK)
-        status = be_links_read_by(&titles, path, numbering, links);
-    be_title_index_free(&titles);
-    return status;
+be_status be_links_from_pairs(be_buffer *pairs, size_t documents, size_t *loops, be_links **links) {
+    size_t count = pairs->size / sizeof(be_link);
+    BE_TRY(normalize(pairs->data, &count, loops));
+    be_link *array = pairs->data;
+    *pairs = (be_buffer){0};
+    return adopt(array, count, documents, links);
 }
 
 /* A random number that a link shares with its reverse. */

@@ -16,7 +16,11 @@ struct be_links {
 /* Borrows an array. BE_ERROR_INPUT, with no message, if it breaks the rules above. */
 be_status be_links_wrap(const be_link *array, size_t count, size_t documents, be_links **links);
 
-be_status be_links_read_by(be_title_index *titles, const char *path, be_numbering numbering,
+/* Takes over a buffer of be_link, in any order, and drops repeats and links to their own source. */
+be_status be_links_from_pairs(be_buffer *pairs, size_t documents, size_t *loops, be_links **links);
+
+/* Reads the recipe's link list or dump. */
+be_status be_links_read_by(be_title_index *titles, const be_corpus_recipe *recipe, be_team *team,
                            be_links **links);
 
 bool be_links_contain(const be_links *links, uint32_t source, uint32_t target);

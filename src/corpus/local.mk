@@ -7,12 +7,20 @@ libcore_la_SOURCES += \
 	%D%/documents.c \
 	%D%/documents.h \
 	%D%/draft.h \
+	%D%/draft_terms.c \
 	%D%/draft_write.c \
+	%D%/dump.c \
+	%D%/dump.h \
 	%D%/export.c \
+	%D%/extras.c \
+	%D%/extras.h \
 	%D%/from_matrix.c \
 	%D%/from_text.c \
 	%D%/links.c \
 	%D%/links.h \
+	%D%/links_read.c \
+	%D%/markup.c \
+	%D%/markup.h \
 	%D%/pairs.c \
 	%D%/pairs.h \
 	%D%/record.c \
@@ -24,5 +32,7 @@ libcore_la_SOURCES += \
 	%D%/vectors.h \
 	%D%/vocabulary.c \
 	%D%/vocabulary.h \
+	%D%/wiki_links.c \
+	%D%/wiki_links.h \
 	%D%/word_list.c \
 	%D%/word_list.h

@@ -150,8 +150,8 @@ static be_status report(const reader *self) {
     return BE_OK;
 }
 
-static be_status read_rows(reader *self, const char *path) {
-    BE_TRY(be_sheet_open(&self->sheet, path, count_known, self));
+static be_status read_rows(reader *self) {
+    BE_TRY(be_sheet_begin(&self->sheet, count_known, self));
     for (;;) {
         BE_TRY(be_sheet_next(&self->sheet));
         if (self->sheet.count == 0)
@@ -160,14 +160,15 @@ static be_status read_rows(reader *self, const char *path) {
     }
 }
 
-be_status be_read_pairs(const char *path, be_title_index *titles, be_numbering numbering,
+be_status be_read_pairs(be_stream *stream, be_title_index *titles, be_numbering numbering,
                         be_unknown_titles unknown, be_buffer *pairs) {
-    reader self = {.titles = titles,
+    reader self = {.sheet.lines.stream = stream,
+                   .titles = titles,
                    .numbering = numbering,
                    .unknown = unknown,
                    .pairs = pairs,
                    .columns = {0, 1}};
-    be_status status = read_rows(&self, path);
+    be_status status = read_rows(&self);
     be_sheet_close(&self.sheet);
     return status;
 }

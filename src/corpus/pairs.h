@@ -8,8 +8,9 @@
 
 typedef enum be_unknown_titles { BE_UNKNOWN_FAILS, BE_UNKNOWN_IS_SKIPPED } be_unknown_titles;
 
-/* Appends be_links to `pairs`, in the file's order. A file with none is an error. */
-be_status be_read_pairs(const char *path, be_title_index *titles, be_numbering numbering,
+/* Takes over a decoded stream. Appends be_links to `pairs`, in the file's order. A file with none
+ * is an error. */
+be_status be_read_pairs(be_stream *stream, be_title_index *titles, be_numbering numbering,
                         be_unknown_titles unknown, be_buffer *pairs);
 
 #endif

@@ -22,7 +22,7 @@ typedef struct tokenizer {
     be_buffer letters, folded, word;
 } tokenizer;
 
-typedef enum letter_kind { OTHER, LETTER, UNSPACED_LETTER, MARK, INVISIBLE } letter_kind;
+typedef enum letter_kind { OTHER, LETTER, UNSPACED_LETTER, DIGIT, MARK, INVISIBLE } letter_kind;
 
 static bool is_unspaced(int32_t c) {
     static const int32_t RANGES[][2] = {
@@ -48,6 +48,8 @@ static letter_kind classify(int32_t c) {
         return is_unspaced(c) ? UNSPACED_LETTER : LETTER;
     if (category >= UTF8PROC_CATEGORY_MN && category <= UTF8PROC_CATEGORY_ME)
         return MARK;
+    if (category == UTF8PROC_CATEGORY_ND)
+        return DIGIT;
     /* A soft hyphen or a joiner sits inside a word. */
     return c == 0xad || c == 0x200c || c == 0x200d || c == 0x2060 ? INVISIBLE : OTHER;
 }
@@ -123,6 +125,12 @@ static const char *skip_letter(const char *at, const char *end, letter_kind *kin
     return at;
 }
 
+bool be_is_word(const char *term) {
+    const char *end = term + strlen(term);
+    letter_kind kind;
+    return term < end && skip_letter(term, end, &kind) < end && kind != DIGIT;
+}
+
 /* Folding may have brought in spaces, or changed the count of letters, so this looks again. */
 static be_status emit_folded(tokenizer *self, const char *at, const char *end) {
     while (at < end) {
@@ -136,7 +144,7 @@ static be_status emit_folded(tokenizer *self, const char *at, const char *end) {
             if (kind == UNSPACED_LETTER)
                 BE_TRY(emit(self, last, (size_t)(next - last)));
         }
-        if (kind == LETTER && last != start)
+        if (kind == LETTER || kind == DIGIT || (kind == UNSPACED_LETTER && last == start))
             BE_TRY(emit(self, start, (size_t)(at - start)));
     }
     return BE_OK;
@@ -148,7 +156,7 @@ static be_status append_character(be_buffer *buffer, int32_t c) {
     return BE_OK;
 }
 
-/* Takes one run of letters and marks of any script, or one character that is neither. */
+/* Takes one run of letters, marks and digits of any script, or one other character. */
 static be_status take_general(tokenizer *self, const char **at, const char *end) {
     size_t count = 0;
     bool is_simple = true;
@@ -158,7 +166,7 @@ static be_status take_general(tokenizer *self, const char **at, const char *end)
         *at += be_decode_character(*at, end, &c);
         if (c < SIMPLE_END && simple_folds[c])
             c = simple_folds[c];
-        else if (c < 0x80 || classify(c) == OTHER)
+        else if (c < 0x80 ? c < '0' || c > '9' : classify(c) == OTHER)
             break;
         else
             is_simple = false;
@@ -166,7 +174,7 @@ static be_status take_general(tokenizer *self, const char **at, const char *end)
         count++;
     }
     if (is_simple)
-        return count > 1 ? emit(self, self->letters.data, self->letters.size) : BE_OK;
+        return count > 0 ? emit(self, self->letters.data, self->letters.size) : BE_OK;
     BE_TRY(be_fold(self->letters.data, self->letters.size, &self->folded));
     return emit_folded(self, self->folded.data, be_buffer_end(&self->folded));
 }
@@ -177,14 +185,15 @@ static inline uint64_t load_eight(const char *at) {
     return bytes;
 }
 
-/* A bit for each of SPAN bytes that is an ASCII letter or is not ASCII. */
+/* A bit for each of SPAN bytes that is an ASCII letter or digit, or is not ASCII. */
 static inline uint64_t find_word_bytes(const char *at) {
     typedef unsigned char sixteen __attribute__((vector_size(16)));
     uint64_t mask = 0;
     for (size_t i = 0; i < SPAN; i += sizeof(sixteen)) {
         sixteen bytes;
         memcpy(&bytes, at + i, sizeof bytes);
-        sixteen found = (sixteen)((sixteen)((bytes | 0x20) - 'a') < 26) | bytes;
+        sixteen found = (sixteen)((sixteen)((bytes | 0x20) - 'a') < 26) |
+                        (sixteen)((sixteen)(bytes - '0') < 10) | bytes;
         uint64_t halves[2];
         memcpy(halves, &found, sizeof halves);
         for (size_t half = 0; half < 2; half++) /* The product gathers each byte's top bit. */
@@ -207,10 +216,13 @@ static be_status take_span(tokenizer *self, const char **at, bool *needs_general
         const char *kept = (const char *)KEPT + KEY_BYTES - be_min(length, KEY_BYTES);
         be_key key = {(load_eight(word) | EACH_BYTE * 0x20) & load_eight(kept),
                       (load_eight(word + 8) | EACH_BYTE * 0x20) & load_eight(kept + 8)};
-        if (length > BE_SHORT_KEY || ((key.low | key.high) & EACH_BYTE * 0x80))
+        /* Of these bytes, only letters have the bit 0x40. */
+        uint64_t has = key.low | key.high;
+        uint64_t lacks = (~key.low & load_eight(kept)) | (~key.high & load_eight(kept + 8));
+        bool is_mixed = (has & EACH_BYTE * 0x40) && (lacks & EACH_BYTE * 0x40);
+        if (length > BE_SHORT_KEY || (has & EACH_BYTE * 0x80) || is_mixed)
             break;
-        self->tokens[self->count] = (be_token){key, NULL};
-        self->count += length > 1;
+        self->tokens[self->count++] = (be_token){key, NULL};
         if (self->count == RUN)
             BE_TRY(flush(self));
     }

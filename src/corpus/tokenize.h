@@ -1,7 +1,8 @@
-/* Text to words.
+/* Text to terms.
  *
- * A word is a run of two or more letters with their marks, in NFKC and case-folded. Scripts that
- * are written without spaces give each pair of neighbouring characters instead. */
+ * A term is a run of letters with their marks, or a run of digits, in NFKC and case-folded. Scripts
+ * that are written without spaces give each pair of neighbouring characters instead. A term of two
+ * or more letters is a word, and only words enter a vocabulary. */
 #ifndef BE_CORPUS_TOKENIZE_H
 #define BE_CORPUS_TOKENIZE_H
 
@@ -21,6 +22,8 @@ static inline const char *be_token_text(const be_token *token) {
 typedef be_status be_tokens_fn(const be_token *tokens, size_t count, void *user);
 
 be_status be_tokenize(const char *text, size_t length, be_tokens_fn *take, void *user);
+
+bool be_is_word(const char *term);
 
 /* Replaces `folded` with valid UTF-8 text in the form that words have, ending in a NUL. */
 be_status be_fold(const char *text, size_t length, be_buffer *folded);

@@ -16,6 +16,14 @@ static inline be_document be_vectors_get(const be_vectors *vectors, size_t docum
     return (be_document){words, (const float *)(words + length), length};
 }
 
+/* The place of the first word that is at least `word`, or the length. */
+static inline size_t be_first_at_least(be_document vector, size_t word) {
+    size_t place = 0, left = vector.length;
+    for (; left > 1; left -= left / 2)
+        place += vector.words[place + left / 2 - 1] < word ? left / 2 : 0;
+    return place + (left == 1 && vector.words[place] < word);
+}
+
 /* Copies the entries that weigh at least `threshold`, and returns their count. Each array needs
  * room for one more than that. */
 size_t be_keep_heavy_words(be_document document, double threshold, uint32_t *words, float *weights);

@@ -9,10 +9,13 @@
 /* A vector this close to length 1 is left alone, so that an exported corpus comes back the same. */
 static const double UNIT_TOLERANCE = 2e-7;
 
+double be_idf(size_t population, size_t frequency) {
+    return frequency > 0 && frequency < population ? log((double)population / (double)frequency)
+                                                   : 0;
+}
+
 be_status be_vocabulary_add(be_vocabulary *vocabulary, const char *word, uint32_t frequency) {
-    double idf = frequency > 0 && frequency < vocabulary->population
-                     ? log((double)vocabulary->population / frequency)
-                     : 0;
+    double idf = be_idf(vocabulary->population, frequency);
     BE_TRY(be_buffer_append(&vocabulary->frequencies, &frequency, sizeof frequency));
     BE_TRY(be_buffer_append(&vocabulary->idfs, &idf, sizeof idf));
     return be_lexicon_append(&vocabulary->lexicon, word, strlen(word));
@@ -39,9 +42,49 @@ be_status be_weigher_create(be_weigher *weigher, size_t vocabulary_size) {
 void be_weigher_destroy(be_weigher *weigher) {
     free(weigher->sums);
     free(weigher->words);
+    be_buffer_free(&weigher->extras);
 }
 
-be_document be_weigher_finish(be_weigher *weigher, void *entries) {
+be_status be_weigher_add_extra(be_weigher *weigher, uint32_t term, float weight) {
+    if (weight <= 0)
+        return BE_OK;
+    uint32_t bits;
+    memcpy(&bits, &weight, sizeof bits);
+    uint64_t key = (uint64_t)term << 32 | bits;
+    BE_TRY(be_buffer_reserve(&weigher->extras, weigher->extras.size + 2 * sizeof key));
+    return be_buffer_append(&weigher->extras, &key, sizeof key);
+}
+
+/* Returns the length of the whole vector, given the squared length of its words. */
+static double finish_extras(be_buffer *extras, double squares, uint32_t *terms,
+                            be_document *vector) {
+    uint64_t *keys = extras->data;
+    size_t count = extras->size / sizeof *keys, length = 0;
+    *vector = (be_document){terms, (float *)terms, 0};
+    if (count == 0)
+        return sqrt(squares);
+    be_sort_keys(keys, keys + count, count);
+    double *sums = (void *)(keys + count);
+    for (size_t i = 0; i < count; i++) {
+        float weight;
+        memcpy(&weight, &(uint32_t){(uint32_t)keys[i]}, sizeof weight);
+        if (length == 0 || terms[length - 1] != keys[i] >> 32) {
+            sums[length] = 0;
+            terms[length++] = (uint32_t)(keys[i] >> 32);
+        }
+        sums[length - 1] += weight;
+    }
+    for (size_t i = 0; i < length; i++)
+        squares += sums[i] * sums[i];
+    float *weights = (float *)(terms + length);
+    for (size_t i = 0; i < length; i++)
+        weights[i] = (float)(sums[i] / sqrt(squares));
+    extras->size = 0;
+    *vector = (be_document){terms, weights, length};
+    return sqrt(squares);
+}
+
+be_terms be_weigher_finish(be_weigher *weigher, void *entries) {
     size_t length = weigher->length;
     be_sort_keys(weigher->words, weigher->words + length, length);
     double squares = 0;
@@ -56,5 +99,8 @@ be_document be_weigher_finish(be_weigher *weigher, void *entries) {
         weigher->sums[words[i]] = 0;
     }
     weigher->length = 0;
-    return (be_document){words, weights, length};
+    be_terms terms = {.words = {words, weights, length}};
+    double whole = finish_extras(&weigher->extras, squares, words + 2 * length, &terms.extras);
+    terms.scale = whole > 0 ? (float)(sqrt(squares) / whole) : 0;
+    return terms;
 }

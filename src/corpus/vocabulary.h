@@ -14,6 +14,8 @@ typedef struct be_vocabulary {
     size_t population;     /* The documents that were counted. Set it before adding words. */
 } be_vocabulary;
 
+double be_idf(size_t population, size_t frequency);
+
 be_status be_vocabulary_add(be_vocabulary *vocabulary, const char *word, uint32_t frequency);
 void be_vocabulary_free(be_vocabulary *vocabulary);
 
@@ -32,11 +34,19 @@ static inline double be_vocabulary_idf(const be_vocabulary *vocabulary, size_t w
 /* Covers the words and their IDFs: what a model belongs to. */
 uint64_t be_vocabulary_digest(const be_vocabulary *vocabulary);
 
-/* Sums a document's weights by word, then gives its vector. Start from zero. */
+/* A vector over all terms, of length 1: `scale` times `words`, which has length 1 itself, and then
+ * the terms outside the vocabulary. */
+typedef struct be_terms {
+    be_document words, extras;
+    float scale;
+} be_terms;
+
+/* Sums a document's weights by term, then gives its vector. Start from zero. */
 typedef struct be_weigher {
     double *sums;
     uint64_t *words; /* Those with a sum, then room to sort them. */
     size_t length;
+    be_buffer extras; /* Of uint64_t: a term over its weight's bits. Likewise with room. */
 } be_weigher;
 
 be_status be_weigher_create(be_weigher *weigher, size_t vocabulary_size);
@@ -50,8 +60,14 @@ static inline void be_weigher_add(be_weigher *weigher, uint32_t word, double wei
     weigher->sums[word] += weight;
 }
 
-/* Writes `length` words, in order, and then their weights, scaled to length 1; so `entries`
- * needs 8 bytes for each. Leaves the weigher empty. */
-be_document be_weigher_finish(be_weigher *weigher, void *entries);
+be_status be_weigher_add_extra(be_weigher *weigher, uint32_t term, float weight);
+
+static inline size_t be_weigher_bytes(const be_weigher *weigher) {
+    return weigher->length * sizeof(uint64_t) + weigher->extras.size;
+}
+
+/* Writes the words, their weights, the extras and theirs, in at most be_weigher_bytes. Leaves the
+ * weigher empty. */
+be_terms be_weigher_finish(be_weigher *weigher, void *entries);
 
 #endif

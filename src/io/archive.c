@@ -144,12 +144,20 @@ be_status be_archive_next(be_archive *archive, be_member *member) {
     return be_stream_push(&member->contents, name, fill_from_member, NULL, archive);
 }
 
+static be_status fill_from_filter(be_stream *stream, unsigned char *bytes, size_t capacity,
+                                  size_t *size) {
+    const be_stream *below = stream->below;
+    be_status status = fill_from_member(stream, bytes, capacity, size);
+    if (status == BE_ERROR_INPUT && below->ended && below->start == below->end)
+        return be_stream_fail_truncated(stream);
+    return status == BE_OK ? be_stream_check_expansion(stream, *size) : status;
+}
+
 static void release_filter(void *state) {
     be_archive_close(state);
 }
 
 static be_status start_filter(be_archive *self) {
-    archive_read_support_filter_bzip2(self->reader);
     archive_read_support_filter_xz(self->reader);
     archive_read_support_filter_zstd(self->reader);
     archive_read_support_format_raw(self->reader);
@@ -174,7 +182,7 @@ be_status be_archive_push_filter(be_stream **stream) {
         return status;
     }
     bool is_empty = archive_format(filter->reader) == ARCHIVE_FORMAT_EMPTY;
-    BE_TRY(be_stream_push(stream, (*stream)->name, fill_from_member, release_filter, filter));
+    BE_TRY(be_stream_push(stream, (*stream)->name, fill_from_filter, release_filter, filter));
     (*stream)->ended = is_empty;
     return BE_OK;
 }

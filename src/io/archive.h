@@ -1,4 +1,4 @@
-/* All use of libarchive: tar and zip files, and the bzip2, xz and zstd layers of a stream. */
+/* All use of libarchive: tar and zip files, and the xz and zstd layers of a stream. */
 #ifndef BE_IO_ARCHIVE_H
 #define BE_IO_ARCHIVE_H
 

@@ -20,7 +20,8 @@ typedef enum be_kind {
     BE_KIND_SSI_MODEL,
     BE_KIND_CHECKPOINT,
     BE_KIND_GLVQ_MODEL,
-    BE_KIND_EYE_MODEL
+    BE_KIND_EYE_MODEL,
+    BE_KIND_SSI_INDEX
 } be_kind;
 
 typedef struct be_kind_info {
@@ -78,6 +79,10 @@ typedef struct be_container {
 } be_container;
 
 be_status be_container_open(const char *path, be_kind kind, be_container **container);
+/* Leaves out of that the sections in `unread`, a list that ends in NULL, where they are large. The
+ * caller uses none of them, or verifies what it uses. */
+be_status be_container_open_partly(const char *path, be_kind kind, const char *const *unread,
+                                   be_container **container);
 void be_container_close(be_container *container);
 
 /* A section, as an array of any length or of a known one. */

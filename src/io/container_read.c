@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PIECE_SIZE = 4 << 20, MAX_META_SIZE = 1 << 20 };
+enum { PIECE_SIZE = 4 << 20, MAX_META_SIZE = 1 << 20, LARGE_SECTION = 64 << 20 };
 
 static be_status fail_foreign(const be_container *self, be_kind wanted) {
     return BE_FAIL(BE_ERROR_INPUT, "%s: is not a besteffort %s%s", self->path,
@@ -101,7 +101,15 @@ static be_status verify_section(const be_container *self, const be_section_entry
     return BE_OK;
 }
 
-static be_status load(be_container *self, const char *path, be_kind wanted) {
+static bool is_left_unread(const be_section_entry *entry, const char *const *unread) {
+    for (; unread && *unread && entry->size > LARGE_SECTION; unread++)
+        if (strncmp(entry->name, *unread, BE_NAME_SIZE) == 0)
+            return true;
+    return false;
+}
+
+static be_status load(be_container *self, const char *path, be_kind wanted,
+                      const char *const *unread) {
     self->path = strdup(path);
     if (!self->path)
         return be_fail_memory();
@@ -114,7 +122,8 @@ static be_status load(be_container *self, const char *path, be_kind wanted) {
     BE_TRY(read_header(self, wanted));
     BE_TRY(read_directory(self));
     for (size_t i = 0; i < self->entry_count; i++)
-        BE_TRY(verify_section(self, &self->entries[i]));
+        if (!is_left_unread(&self->entries[i], unread))
+            BE_TRY(verify_section(self, &self->entries[i]));
     const void *text;
     size_t length;
     BE_TRY(be_container_section(self, "meta", 1, &text, &length));
@@ -124,8 +133,13 @@ static be_status load(be_container *self, const char *path, be_kind wanted) {
 }
 
 be_status be_container_open(const char *path, be_kind kind, be_container **container) {
+    return be_container_open_partly(path, kind, NULL, container);
+}
+
+be_status be_container_open_partly(const char *path, be_kind kind, const char *const *unread,
+                                   be_container **container) {
     BE_TRY(BE_NEW(*container, 1));
-    be_status status = load(*container, path, kind);
+    be_status status = load(*container, path, kind, unread);
     if (status != BE_OK) {
         be_container_close(*container);
         *container = NULL;

@@ -23,6 +23,7 @@ be_kind_info be_kind_describe(be_kind kind) {
         [BE_KIND_CHECKPOINT] = {"checkpoint", 1},
         [BE_KIND_GLVQ_MODEL] = {"glvq model", 1},
         [BE_KIND_EYE_MODEL] = {"eye model", 1},
+        [BE_KIND_SSI_INDEX] = {"ssi index", 1},
     };
     return (size_t)kind < BE_COUNT(KINDS) ? KINDS[kind] : (be_kind_info){0};
 }

@@ -1,5 +1,7 @@
-/* gzip goes through zlib, since libarchive does not check its CRC; the rest through libarchive. */
+/* gzip goes through zlib, since libarchive does not check its CRC; xz and zstd through libarchive.
+ */
 #include "io/archive.h"
+#include "io/bzip2.h"
 
 #include <string.h>
 #define ZLIB_CONST
@@ -35,16 +37,20 @@ static be_status fill_from_gzip(be_stream *stream, unsigned char *bytes, size_t 
         inflater->next_out = bytes;
         inflater->avail_out = (uInt)capacity;
         int result = inflate(inflater, Z_NO_FLUSH);
+        if (result == Z_MEM_ERROR)
+            return be_fail_memory();
+        if (result == Z_BUF_ERROR)
+            return be_stream_fail_truncated(stream);
         if (result != Z_OK && result != Z_STREAM_END)
             return BE_FAIL(BE_ERROR_INPUT, "%s: the gzip data is damaged: %s", stream->name,
-                           inflater->msg ? inflater->msg : "it is truncated");
+                           inflater->msg ? inflater->msg : "it cannot be read");
         be_stream_skip(stream->below, input.size - inflater->avail_in);
         *size = capacity - inflater->avail_out;
         gzip->between_members = result == Z_STREAM_END;
         if (gzip->between_members)
             inflateReset(inflater);
     }
-    return BE_OK;
+    return be_stream_check_expansion(stream, *size);
 }
 
 static be_status push_gzip(be_stream **stream) {
@@ -76,7 +82,9 @@ be_status be_stream_decompress(be_stream **stream) {
         BE_TRY(be_stream_peek(*stream, MAGIC_SIZE, &head));
         if (be_bytes_start_with(head, "\x1f\x8b", 2))
             BE_TRY(push_gzip(stream));
-        else if (is_bzip2(head) || is_zstd(head) || be_bytes_start_with(head, "\3757zXZ\0", 6))
+        else if (is_bzip2(head))
+            BE_TRY(be_stream_push_bzip2(stream));
+        else if (is_zstd(head) || be_bytes_start_with(head, "\3757zXZ\0", 6))
             BE_TRY(be_archive_push_filter(stream));
         else
             return BE_OK;

@@ -65,8 +65,7 @@ static be_status decode_wide_character(be_stream *stream, wide_text *wide) {
     if (input.size == 0)
         return BE_OK;
     if (input.size < wide->width)
-        return BE_FAIL(BE_ERROR_INPUT, "%s: is truncated within a UTF-%zu character", stream->name,
-                       wide->width * 8);
+        return be_stream_fail_truncated(stream);
     uint32_t character = code_unit(wide, input.data);
     be_stream_skip(stream->below, wide->width);
     if (wide->width == 2 && character >> 10 == 0xd800 >> 10 && input.size >= 4 &&
@@ -85,8 +84,10 @@ static be_status fill_from_wide(be_stream *stream, unsigned char *bytes, size_t 
                                 size_t *size) {
     wide_text *wide = stream->state;
     for (*size = 0; *size < capacity;) {
-        if (wide->pending_start == wide->pending_end)
-            BE_TRY(decode_wide_character(stream, wide));
+        be_status status =
+            wide->pending_start == wide->pending_end ? decode_wide_character(stream, wide) : BE_OK;
+        if (status != BE_OK)
+            return *size > 0 && be_stream_is_truncated(stream) ? BE_OK : status;
         if (wide->pending_end == 0)
             break;
         bytes[(*size)++] = wide->pending[wide->pending_start++];

@@ -8,8 +8,7 @@
 enum { MOST_QUOTED = 80, END_OF_FILE_MARK = 0x1a };
 
 be_status be_lines_open(be_lines *lines, const char *path) {
-    BE_TRY(be_stream_open(path, &lines->stream));
-    return be_stream_decode(&lines->stream);
+    return be_stream_open_text(path, &lines->stream);
 }
 
 void be_lines_close(be_lines *lines) {

@@ -4,6 +4,8 @@ libcore_la_SOURCES += \
 	%D%/array.h \
 	%D%/array_read.c \
 	%D%/array_write.c \
+	%D%/bzip2.c \
+	%D%/bzip2.h \
 	%D%/classes.c \
 	%D%/classes.h \
 	%D%/container.h \

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -25,8 +26,8 @@ be_status be_stream_push(be_stream **stream, const char *name, be_fill_fn *fill,
     layer->release = release;
     layer->state = state;
     layer->below = *stream;
-    layer->ended = false;
-    layer->start = layer->end = 0;
+    layer->ended = layer->is_truncated = layer->is_dialogue = false;
+    layer->start = layer->end = layer->filled = 0;
     *stream = layer;
     return BE_OK;
 }
@@ -59,7 +60,7 @@ static void close_file(void *state) {
     free(state);
 }
 
-be_status be_stream_open(const char *path, be_stream **stream) {
+static be_status open_file(const char *path, bool is_dialogue, be_stream **stream) {
     *stream = NULL;
     bool is_standard = strcmp(path, "-") == 0;
     int *descriptor = malloc(sizeof *descriptor);
@@ -74,8 +75,10 @@ be_status be_stream_open(const char *path, be_stream **stream) {
     }
     be_status status = be_stream_push(stream, is_standard ? "standard input" : path, fill_from_file,
                                       close_file, descriptor);
-    if (status == BE_OK)
+    if (status == BE_OK) {
+        (*stream)->is_dialogue = is_dialogue;
         status = be_stream_decompress(stream);
+    }
     if (status != BE_OK) {
         be_stream_close(*stream);
         *stream = NULL;
@@ -83,16 +86,48 @@ be_status be_stream_open(const char *path, be_stream **stream) {
     return status;
 }
 
+be_status be_stream_open(const char *path, be_stream **stream) {
+    return open_file(path, false, stream);
+}
+
+be_status be_stream_open_dialogue(const char *path, be_stream **stream) {
+    BE_TRY(open_file(path, true, stream));
+    return be_stream_decode(stream);
+}
+
+bool be_stream_would_wait(const be_stream *stream) {
+    if (!stream->is_dialogue ||
+        memchr(stream->window + stream->start, '\n', stream->end - stream->start))
+        return false;
+    struct pollfd input = {.fd = *(int *)stream->state, .events = POLLIN};
+    return poll(&input, 1, 0) == 0;
+}
+
+be_status be_stream_open_text(const char *path, be_stream **stream) {
+    BE_TRY(be_stream_open(path, stream));
+    return be_stream_decode(stream);
+}
+
 be_status be_stream_peek(be_stream *stream, size_t wanted, be_bytes *bytes) {
     wanted = be_min(wanted, BE_STREAM_WINDOW);
     while (stream->end - stream->start < wanted && !stream->ended) {
+        if (stream->is_dialogue &&
+            memchr(stream->window + stream->start, '\n', stream->end - stream->start))
+            break;
         memmove(stream->window, stream->window + stream->start, stream->end - stream->start);
         stream->end -= stream->start;
         stream->start = 0;
-        size_t got;
-        BE_TRY(stream->fill(stream, stream->window + stream->end, BE_STREAM_WINDOW - stream->end,
-                            &got));
+        size_t got = 0;
+        be_status status = stream->is_truncated
+                               ? be_stream_fail_truncated(stream)
+                               : stream->fill(stream, stream->window + stream->end,
+                                              BE_STREAM_WINDOW - stream->end, &got);
+        /* What came before the break is shown first. The next read meets it again. */
+        if (status != BE_OK && stream->end > 0 && be_stream_is_truncated(stream))
+            break;
+        BE_TRY(status);
         stream->end += got;
+        stream->filled += got;
         stream->ended = got == 0;
     }
     *bytes = (be_bytes){stream->window + stream->start, stream->end - stream->start};
@@ -112,4 +147,30 @@ be_status be_stream_read_all(be_stream *stream, size_t limit, be_buffer *buffer)
         BE_TRY(be_buffer_append(buffer, bytes.data, bytes.size));
         be_stream_skip(stream, bytes.size);
     }
+}
+
+be_status be_stream_fail_truncated(be_stream *stream) {
+    stream->is_truncated = true;
+    return BE_FAIL(BE_ERROR_INPUT, "%s: is truncated", stream->name);
+}
+
+bool be_stream_is_truncated(const be_stream *stream) {
+    while (stream && !stream->is_truncated)
+        stream = stream->below;
+    return stream != NULL;
+}
+
+be_status be_stream_check_expansion(const be_stream *stream, size_t size) {
+    enum { ALWAYS_ALLOWED = 64 << 20, MOST_EXPANSION = 500 };
+    const be_stream *source = stream;
+    while (source->below)
+        source = source->below;
+    size_t packed = source->filled - (source->end - source->start);
+    if (stream->filled + size <= be_max(ALWAYS_ALLOWED, be_times(packed, MOST_EXPANSION)))
+        return BE_OK;
+    return BE_FAIL(
+        BE_ERROR_INPUT,
+        "%s: unpacks to over the limit of %d times its size; if that is meant, unpack it "
+        "first",
+        stream->name, MOST_EXPANSION);
 }

@@ -20,7 +20,8 @@ struct be_stream {
     void (*release)(void *state);
     void *state;
     be_stream *below;
-    bool ended;
+    bool ended, is_truncated, is_dialogue;
+    size_t filled;     /* The bytes that it has given so far. */
     size_t start, end; /* What is left in the window. */
     unsigned char window[BE_STREAM_WINDOW];
 };
@@ -32,6 +33,12 @@ typedef struct be_bytes {
 
 /* Opens a file, or "-" for standard input, and undoes gzip, bzip2, xz or zstd, told by content. */
 be_status be_stream_open(const char *path, be_stream **stream);
+/* The same, and decodes it. Close it whatever the status. */
+be_status be_stream_open_text(const char *path, be_stream **stream);
+/* The same, for input that may come a line at a time: formats are told by what has arrived. */
+be_status be_stream_open_dialogue(const char *path, be_stream **stream);
+/* Whether the next read of such a stream would block. */
+bool be_stream_would_wait(const be_stream *stream);
 void be_stream_close(be_stream *stream);
 
 /* Puts a layer on `*stream`, or starts a stream if that is NULL. Takes `state` over, even on
@@ -51,6 +58,14 @@ static inline void be_stream_skip(be_stream *stream, size_t size) {
 
 /* Appends all that is left; an error if that is over `limit`. */
 be_status be_stream_read_all(be_stream *stream, size_t limit, be_buffer *buffer);
+
+/* For a layer that unpacks. The first records that its input broke off; the second refuses a bomb,
+ * given the bytes that it is about to hand on. */
+be_status be_stream_fail_truncated(be_stream *stream);
+be_status be_stream_check_expansion(const be_stream *stream, size_t size);
+
+/* After a failure: whether the cause was that the input broke off. */
+bool be_stream_is_truncated(const be_stream *stream);
 
 bool be_bytes_start_with(be_bytes bytes, const char *prefix, size_t length);
 

@@ -27,11 +27,8 @@ typedef struct tiling {
 } tiling;
 
 INLINE quad sum_four(const lanes sums[BE_TILE_ROWS]) {
-    quad a = fold_lanes(sums[0]), b = fold_lanes(sums[1]);
-    quad c = fold_lanes(sums[2]), d = fold_lanes(sums[3]);
-    quad low = (quad){a[0], b[0], a[1], b[1]} + (quad){a[2], b[2], a[3], b[3]};
-    quad high = (quad){c[0], d[0], c[1], d[1]} + (quad){c[2], d[2], c[3], d[3]};
-    return (quad){low[0], low[1], high[0], high[1]} + (quad){low[2], low[3], high[2], high[3]};
+    return sum_quads(fold_lanes(sums[0]), fold_lanes(sums[1]), fold_lanes(sums[2]),
+                     fold_lanes(sums[3]));
 }
 
 INLINE void sum_tile(tiling job, size_t count) {

@@ -34,10 +34,11 @@ typedef void be_sparse_fn(const be_matrix *matrix, be_sparse_op *ops, size_t cou
 
 enum {
     BE_DENSE_UNIT = 16, /* The lengths of dense rows and vectors are multiples of this. */
-    BE_TILE_ROWS = 4
+    BE_TILE_ROWS = 4,
+    BE_VECTORS_IN_CACHE = 18 /* So many, of a few hundred floats, stay in the first level. */
 };
 
-enum { BE_SHORTEST_NETWORK = 64 };
+enum { BE_SHORTEST_NETWORK = 64, BE_COARSE_BINS = 4 };
 enum { BE_DIRECTIONS = 8, BE_HALF_CELL = 3 };
 
 /* The floats from one vector's results to the next's, for a matrix of this many rows. */
@@ -55,6 +56,9 @@ typedef struct be_kernels {
      * may be `near` */
     void (*block_margins)(float *margins, float *difference, const float *query, const float *near,
                           const float *far, size_t blocks);
+    /* Adagrad: adds each block's mean square to its sum, and divides the block by the root of that
+     * sum plus `floor` */
+    void (*adapt_blocks)(float *gradient, float *sums, float floor, size_t blocks);
     float (*dot)(const float *row, const float *other, size_t length);
     float (*squared_distance)(const float *row, const float *other, size_t length);
     /* row += scale * other */
@@ -86,6 +90,9 @@ typedef struct be_kernels {
     /* The colour bin of each pixel of 8 bits; see be_color_histograms */
     void (*bin_colors)(const uint8_t *pixels, size_t channels, size_t count, size_t bins,
                        uint32_t *found);
+    /* Adds the first of some RGB pixels to a histogram of BE_COARSE_BINS a channel, and returns how
+     * many it took. May be NULL. */
+    size_t (*count_coarse_colors)(const uint8_t *pixels, size_t count, uint32_t *counts);
 } be_kernels;
 
 /* The table in use; see be_instruction_set. */

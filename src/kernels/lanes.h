@@ -153,6 +153,21 @@ INLINE quad fold_lanes(lanes value) {
 #endif
 }
 
+/* The sum of each. */
+INLINE quad sum_quads(quad a, quad b, quad c, quad d) {
+    quad low = (quad){a[0], b[0], a[1], b[1]} + (quad){a[2], b[2], a[3], b[3]};
+    quad high = (quad){c[0], d[0], c[1], d[1]} + (quad){c[2], d[2], c[3], d[3]};
+    return (quad){low[0], low[1], high[0], high[1]} + (quad){low[2], low[3], high[2], high[3]};
+}
+
+INLINE quad root_of(quad value) {
+#if defined(__aarch64__)
+    return vsqrtq_f32(value);
+#else
+    return _mm_sqrt_ps(value);
+#endif
+}
+
 INLINE float sum_lanes(lanes value) {
     quad sum = fold_lanes(value);
     return (sum[0] + sum[2]) + (sum[1] + sum[3]);

@@ -24,3 +24,11 @@ plugins_pdf_so_CFLAGS = $(AM_CFLAGS) -fPIC $(POPPLER_CFLAGS)
 plugins_pdf_so_LDADD = $(POPPLER_LIBS)
 plugins_pdf_so_LINK = $(MODULE_LINK)
 endif
+
+if HAVE_MPI
+plugin_PROGRAMS += plugins/mpi.so
+plugins_mpi_so_SOURCES = %D%/mpi/mpi.c
+plugins_mpi_so_CFLAGS = $(AM_CFLAGS) -fPIC $(MPI_CFLAGS)
+plugins_mpi_so_LDADD = $(MPI_LIBS)
+plugins_mpi_so_LINK = $(MODULE_LINK)
+endif

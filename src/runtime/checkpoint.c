@@ -1,13 +1,16 @@
 /* Checkpoints: all of a run's state, in a form that does not depend on its threads. */
+#include "base/hash.h"
 #include "base/number.h"
 #include "io/container.h"
 #include "runtime/state.h"
+
+#include <besteffort/vector.h>
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-enum { BLOCK_BYTES = 1 << 20, SETTING_SIZE = 256 };
+enum { SETTING_SIZE = 256 };
 
 /* The "totals" section. */
 typedef struct totals {
@@ -42,10 +45,6 @@ static void name_table(char *name, be_copy copy, size_t table) {
 
 static bool has_best(const be_run *run) {
     return run->options.patience > 0 && !isnan(run->progress.best_quality);
-}
-
-static size_t rows_in_a_block(const be_table *table) {
-    return be_max(1, BLOCK_BYTES / (table->columns * sizeof(float)));
 }
 
 static bool add_lines(json_t *settings, const char *lines) {
@@ -85,20 +84,23 @@ static json_t *describe_settings(const be_run *run) {
     return NULL;
 }
 
-static be_status write_table(const be_run *run, be_writer *writer, be_copy copy, size_t index) {
-    const be_table *table = &run->model.tables[index];
-    size_t step = rows_in_a_block(table);
-    float *block;
-    BE_TRY(BE_NEW(block, step * table->columns));
-    char name[BE_NAME_SIZE];
-    name_table(name, copy, index);
-    be_writer_begin(writer, name);
-    for (size_t first = 0; first < table->rows; first += step) {
-        size_t count = be_min(step, table->rows - first);
-        be_model_get_rows(&run->model, copy, index, first, count, block);
-        be_writer_append(writer, block, count * table->columns * sizeof *block);
+static void append_rows(const float *values, size_t first, size_t count, void *writer) {
+    (void)first;
+    be_writer_append(writer, values, count * sizeof *values);
+}
+
+/* A rank with no writer only sends its share. */
+static be_status write_tables(const be_run *run, be_writer *writer) {
+    for (size_t table = 0; table < run->model.table_count; table++) {
+        for (be_copy copy = BE_COPY_LIVE; copy <= (has_best(run) ? BE_COPY_BEST : BE_COPY_LIVE);
+             copy++) {
+            char name[BE_NAME_SIZE];
+            name_table(name, copy, table);
+            if (writer)
+                be_writer_begin(writer, name);
+            BE_TRY(be_run_visit_table(run, copy, table, append_rows, writer));
+        }
     }
-    free(block);
     return BE_OK;
 }
 
@@ -129,19 +131,59 @@ static be_status write_sections(const be_run *run, be_writer *writer) {
     for (size_t i = 0; i < PLAIN_SECTIONS; i++)
         be_writer_section(writer, plain[i].name, plain[i].bytes, plain[i].size);
     be_writer_section(writer, "history", run->history.data, run->history.size);
-    for (size_t t = 0; t < run->model.table_count; t++) {
-        BE_TRY(write_table(run, writer, BE_COPY_LIVE, t));
-        if (has_best(run))
-            BE_TRY(write_table(run, writer, BE_COPY_BEST, t));
-    }
-    return BE_OK;
+    return write_tables(run, writer);
+}
+
+static be_status write_file(const be_run *run) {
+    be_writer *writer;
+    BE_TRY(be_writer_open(run->options.checkpoint, BE_KIND_CHECKPOINT, &writer));
+    return be_writer_finish(writer, write_sections(run, writer));
 }
 
 be_status be_checkpoint_save(be_run *run) {
     BE_TRY(be_run_check_finite(run));
-    be_writer *writer;
-    BE_TRY(be_writer_open(run->options.checkpoint, BE_KIND_CHECKPOINT, &writer));
-    return be_writer_finish(writer, write_sections(run, writer));
+    return be_cluster_agree(run->cluster,
+                            be_run_writes_files(run) ? write_file(run) : write_tables(run, NULL));
+}
+
+be_status be_checkpoint_try(be_run *run) {
+    be_status status = be_checkpoint_save(run);
+    if (status != BE_ERROR_SYSTEM && status != BE_ERROR_MEMORY)
+        return status;
+    be_note("%s; training goes on", be_last_error());
+    be_cluster_recover(run->cluster);
+    return BE_OK;
+}
+
+be_status be_run_check_ranks_alike(be_run *run) {
+    if (!run->cluster)
+        return BE_OK;
+    const char *instruction_set;
+    BE_TRY(be_instruction_set(&instruction_set));
+    json_t *settings = describe_settings(run);
+    char *text = json_dumps(settings, 0);
+    json_decref(settings);
+    if (!text)
+        return be_fail_memory();
+    struct identity {
+        uint64_t settings, instruction_set, position, epochs;
+    } own = {XXH3_64bits(text, strlen(text)), XXH3_64bits(instruction_set, strlen(instruction_set)),
+             run->schedule.position, run->options.epochs};
+    free(text);
+    const void *votes;
+    BE_TRY(be_cluster_poll(run->cluster, &own, sizeof own, &votes));
+    const struct identity *all = votes;
+    for (size_t rank = 1; rank < be_cluster_size(run->cluster); rank++) {
+        if (all[rank].instruction_set != all->instruction_set)
+            return BE_FAIL(BE_ERROR_INPUT,
+                           "ranks 0 and %zu use different instruction sets; set BESTEFFORT_ISA to "
+                           "one that all have",
+                           rank);
+        if (memcmp(&all[rank], all, sizeof own) != 0)
+            return BE_FAIL(BE_ERROR_INPUT,
+                           "ranks 0 and %zu have different options, data or checkpoints", rank);
+    }
+    return BE_OK;
 }
 
 static be_status compare_settings(const char *path, json_t *ours, json_t *saved) {
@@ -166,7 +208,7 @@ static be_status read_table(be_run *run, const be_container *file, be_copy copy,
     name_table(name, copy, index);
     const void *values;
     BE_TRY(be_container_array(file, name, table->rows * table->columns, sizeof(float), &values));
-    size_t step = rows_in_a_block(table);
+    size_t step = be_rows_in_a_block(table);
     for (size_t first = 0; first < table->rows; first += step) {
         be_model_set_rows(&run->model, copy, index, first, be_min(step, table->rows - first),
                           (const float *)values + first * table->columns);

@@ -45,6 +45,9 @@ static be_status evaluate(be_run *run) {
     be_status status = run->algorithm.evaluate(run, run->algorithm.user, &progress->quality);
     if (status != BE_OK)
         return be_last_error()[0] ? status : be_fail(status, "a callback failed");
+    const void *qualities; /* Ranks that disagreed would stop at different epochs. */
+    BE_TRY(be_cluster_poll(run->cluster, &progress->quality, sizeof progress->quality, &qualities));
+    progress->quality = *(const double *)qualities;
     if (!isfinite(progress->quality))
         return BE_FAIL(BE_ERROR_DIVERGED, "the %s is not finite", progress->quality_name);
     if (isnan(progress->best_quality) ||
@@ -79,7 +82,7 @@ static void print_log(const be_run *run, be_output *log) {
 
 /* A log that cannot be written is no reason to lose the model. */
 static void write_log(be_run *run) {
-    if (!run->options.log)
+    if (!run->options.log || !be_run_writes_files(run))
         return;
     be_output *log;
     be_status status = be_output_open(run->options.log, &log);
@@ -144,9 +147,8 @@ static be_status run_epochs(be_run *run) {
 static be_status finish(be_run *run) {
     be_progress *progress = &run->progress;
     BE_TRY(be_run_check_finite(run));
-    if (run->options.checkpoint_seconds >= 0 && progress->stop != BE_STOP_INTERRUPTED &&
-        be_checkpoint_save(run) != BE_OK)
-        be_note("%s", be_last_error());
+    if (run->options.checkpoint_seconds >= 0 && progress->stop != BE_STOP_INTERRUPTED)
+        BE_TRY(be_checkpoint_try(run));
     if (!be_schedule_between_epochs(&run->schedule) || isnan(progress->quality))
         BE_TRY(evaluate(run));
     if (run->options.patience > 0) {

@@ -18,6 +18,7 @@ void be_run_report(const be_run *run) {
 }
 
 be_status be_run_note_outcome(be_run *run, be_status status) {
+    status = be_cluster_share(run->cluster, status);
     if (status != BE_OK)
         run->is_over = true;
     if (status == BE_ERROR_DIVERGED && run->options.rate > 0)
@@ -45,15 +46,9 @@ static bool checkpoint_is_due(const be_run *run, double now) {
     return after_an_epoch || now >= run->started + MIN_CHECKPOINT_SECONDS;
 }
 
-static be_status checkpoint_if_due(be_run *run) {
+static be_status take_checkpoint(be_run *run) {
     double start = be_now();
-    if (!checkpoint_is_due(run, start))
-        return BE_OK;
-    be_status status = be_checkpoint_save(run);
-    if (status == BE_ERROR_SYSTEM) /* Stopping now would be sure to lose the work. */
-        be_note("%s; training goes on", be_last_error());
-    else
-        BE_TRY(status);
+    BE_TRY(be_checkpoint_try(run));
     double end = be_now(), interval = run->options.checkpoint_seconds;
     if (interval == 0)
         interval = fmax(MIN_CHECKPOINT_SECONDS, (end - start) / CHECKPOINT_COST_SHARE);
@@ -108,14 +103,34 @@ static be_status run_stretch(be_run *run) {
     return BE_OK;
 }
 
+/* What depends on a clock or a signal, and so must be settled among the ranks. */
+typedef struct outlook {
+    uint64_t stop, stretch, saves;
+} outlook;
+
+static be_status look_around(be_run *run, bool *saves) {
+    outlook own = {outside_stop(run), run->stretch, checkpoint_is_due(run, be_now())};
+    const void *votes;
+    BE_TRY(be_cluster_poll(run->cluster, &own, sizeof own, &votes));
+    const outlook *all = votes;
+    run->stretch = all->stretch;
+    *saves = all->saves;
+    run->progress.stop = BE_STOP_NONE;
+    for (size_t rank = 0; rank < be_cluster_size(run->cluster); rank++)
+        run->progress.stop = (be_stop)be_max(run->progress.stop, all[rank].stop);
+    return BE_OK;
+}
+
 be_status be_run_epoch(be_run *run) {
     for (;;) {
-        run->progress.stop = outside_stop(run);
+        bool saves;
+        BE_TRY(look_around(run, &saves));
         if (run->progress.stop == BE_STOP_INTERRUPTED && run->options.checkpoint)
             return be_checkpoint_save(run);
         if (run->progress.stop != BE_STOP_NONE)
             return BE_OK;
-        BE_TRY(checkpoint_if_due(run));
+        if (saves)
+            BE_TRY(take_checkpoint(run));
         BE_TRY(run_stretch(run));
         if (be_schedule_between_epochs(&run->schedule))
             return BE_OK;

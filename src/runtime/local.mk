@@ -1,6 +1,8 @@
 libcore_la_SOURCES += \
 	%D%/backend.h \
 	%D%/checkpoint.c \
+	%D%/cluster.c \
+	%D%/cluster.h \
 	%D%/converge.c \
 	%D%/cpus.c \
 	%D%/cpus.h \
@@ -20,6 +22,7 @@ libcore_la_SOURCES += \
 	%D%/probe.c \
 	%D%/probe.h \
 	%D%/relaxed.c \
+	%D%/rows.c \
 	%D%/run.c \
 	%D%/schedule.c \
 	%D%/schedule.h \
@@ -27,7 +30,8 @@ libcore_la_SOURCES += \
 	%D%/steps.c \
 	%D%/steps.h \
 	%D%/team.c \
-	%D%/team.h
+	%D%/team.h \
+	%D%/transport.h
 
 noinst_LTLIBRARIES += libbackend_openmp.la libbackend_tbb.la
 libcore_la_LIBADD += libbackend_openmp.la libbackend_tbb.la

@@ -4,6 +4,9 @@
  * batch k - 1, then draws and reads batch k, so a batch costs one join. A worker takes its own
  * shard's task and then any that nobody has started. It only ever waits for a task that is running,
  * which no back end can deadlock, however few threads it really supplies.
+ *
+ * Under MPI, whoever ends a phase's last task swaps this rank's partials for the others' before the
+ * next phase may start. Every rank keeps the same books.
  */
 #include "runtime/gate.h"
 #include "runtime/meter.h"
@@ -28,7 +31,10 @@ typedef struct lockstep {
     be_run *run;
     owner *owners;
     size_t owner_count;
+    /* Under MPI, a batch's partials: rank after rank, and within a rank by iteration. */
+    unsigned char *mail[2];
     alignas(BE_APART) atomic_size_t tasks_done;
+    atomic_size_t tasks_mailed;
     alignas(BE_APART) be_gate gate;
     /* The books, which the last shard keeps. */
     alignas(BE_APART) be_tally tally;
@@ -62,6 +68,10 @@ static be_status create(be_run *run) {
     self->owner_count = run->model.shard_count;
     for (size_t shard = 0; shard < self->owner_count; shard++)
         BE_TRY(create_owner(run, shard, &self->owners[shard]));
+    size_t batch = be_min(run->options.batch, run->schedule.epoch_length);
+    for (size_t i = 0; run->cluster && i < BE_COUNT(self->mail); i++)
+        BE_TRY(
+            BE_NEW(self->mail[i], be_times(batch, run->model.parts * run->algorithm.partial_size)));
     return BE_OK;
 }
 
@@ -75,11 +85,46 @@ static void destroy(be_run *run) {
     }
     free(self->owners);
     free(self->stamps);
+    free(self->mail[0]);
+    free(self->mail[1]);
     free(self);
 }
 
 static size_t batch_size(const be_plan *plan, size_t batch) {
     return plan->batch_starts[batch + 1] - plan->batch_starts[batch];
+}
+
+/* Where iteration i's partial for a part of some rank lies. */
+static unsigned char *in_mail(const lockstep *self, size_t batch, size_t rank, size_t i,
+                              size_t part) {
+    const size_t *parts = &self->run->model.rank_parts[rank];
+    size_t place = parts[0] * batch_size(&self->run->schedule.plan, batch) +
+                   i * (parts[1] - parts[0]) + (part - parts[0]);
+    return self->mail[batch % 2] + place * self->run->algorithm.partial_size;
+}
+
+static be_status swap_mail(const lockstep *self, size_t batch, be_meter *meter) {
+    be_run *run = self->run;
+    size_t part_bytes = batch_size(&run->schedule.plan, batch) * run->algorithm.partial_size;
+    be_meter_lap(meter, BE_ACTIVITY_OVERHEAD);
+    be_wait_begin();
+    be_status status =
+        be_cluster_gather(run->cluster, self->mail[batch % 2], run->model.rank_parts, part_bytes);
+    be_wait_end();
+    run->progress.exchanges++;
+    run->progress.exchanged_bytes += part_bytes * run->model.parts;
+    return status;
+}
+
+static void collect_mail(const lockstep *self, const owner *shard, size_t batch, size_t count) {
+    const be_run *run = self->run;
+    size_t size = run->algorithm.partial_size;
+    for (size_t rank = 0; rank < be_cluster_size(run->cluster); rank++) {
+        const size_t *parts = &run->model.rank_parts[rank];
+        for (size_t i = 0; rank != be_cluster_rank(run->cluster) && i < count; i++)
+            memcpy((char *)shard->workspace.iterations[i]->partials + parts[0] * size,
+                   in_mail(self, batch, rank, i, parts[0]), (parts[1] - parts[0]) * size);
+    }
 }
 
 static be_status start_batch(const lockstep *self, const owner *shard, size_t batch,
@@ -94,6 +139,9 @@ static be_status start_batch(const lockstep *self, const owner *shard, size_t ba
     be_meter_lap(meter, BE_ACTIVITY_WORK);
     for (size_t i = 0; self->owner_count > 1 && i < count; i++)
         memcpy(shard->outboxes[batch % 2] + i * shard->partials_size,
+               (char *)iterations[i]->partials + shard->partials_offset, shard->partials_size);
+    for (size_t i = 0; self->run->cluster && i < count; i++)
+        memcpy(in_mail(self, batch, be_cluster_rank(self->run->cluster), i, shard->view.first_part),
                (char *)iterations[i]->partials + shard->partials_offset, shard->partials_size);
     return BE_OK;
 }
@@ -121,6 +169,8 @@ static be_status finish_batch(lockstep *self, const owner *shard, size_t batch, 
     be_iteration *const *iterations = shard->workspace.iterations;
     size_t count = batch_size(&self->run->schedule.plan, batch), writers = 0;
     collect_partials(self, shard, batch, count);
+    if (self->run->cluster)
+        collect_mail(self, shard, batch, count);
     be_meter_lap(meter, BE_ACTIVITY_OVERHEAD);
     for (size_t i = 0; i < count; i++) {
         BE_TRY(be_step_decide(self->run, &shard->view, iterations[i]));
@@ -138,10 +188,13 @@ static be_status run_task(lockstep *self, const owner *shard, size_t phase, be_m
     be_meter_next_task(meter);
     if (phase > 0)
         BE_TRY(finish_batch(self, shard, phase - 1, meter));
-    if (phase < self->run->schedule.plan.batches)
-        return start_batch(self, shard, phase, meter);
-    be_meter_lap(meter, BE_ACTIVITY_WORK);
-    return BE_OK;
+    if (phase == self->run->schedule.plan.batches) {
+        be_meter_lap(meter, BE_ACTIVITY_WORK);
+        return BE_OK;
+    }
+    BE_TRY(start_batch(self, shard, phase, meter));
+    bool is_last = self->run->cluster && ++self->tasks_mailed % self->owner_count == 0;
+    return is_last ? swap_mail(self, phase, meter) : BE_OK;
 }
 
 /* Runs a shard's task of this phase, unless another worker has taken it. */

@@ -30,8 +30,7 @@ static be_status adopt_tables(be_model *model, const be_table *tables) {
     return model->table_count > 0 ? BE_OK : BE_FAIL(BE_ERROR_ARGUMENT, "the model has no table");
 }
 
-/* The rectangle alone: no memory. */
-static be_slice rectangle(const be_table *table, size_t first_part, size_t end_part) {
+be_slice be_table_rectangle(const be_table *table, size_t first_part, size_t end_part) {
     size_t first = first_part * table->part_size;
     size_t end = be_min(end_part * table->part_size, extent(table));
     if (table->split == BE_SPLIT_ROWS)
@@ -47,7 +46,8 @@ static size_t slice_floats(const be_slice *slice) {
 static be_status allocate_shard(const be_model *model, be_shard *shard, bool keeps_best) {
     for (size_t t = 0; t < model->table_count; t++) {
         be_slice *slice = &shard->view.tables[t];
-        *slice = rectangle(&model->tables[t], shard->view.first_part, shard->view.end_part);
+        *slice =
+            be_table_rectangle(&model->tables[t], shard->view.first_part, shard->view.end_part);
         /* Rows start on a cache line, unless they are short enough to share one. */
         slice->stride = slice->columns <= LINE_FLOATS / 2
                             ? slice->columns
@@ -62,32 +62,46 @@ static be_status allocate_shard(const be_model *model, be_shard *shard, bool kee
     return BE_OK;
 }
 
-/* Columns are dealt out in whole cache lines where that still gives every owner some: half a line
- * costs as much to fetch as a whole one. */
-static size_t parts_in_a_deal(const be_model *model, size_t owners) {
+/* Where a holder's share of `count` parts starts.
+ *
+ * Columns are dealt out in whole cache lines where that still gives every holder some: half a line
+ * costs as much to fetch as a whole one. Rounding up leaves the last holder, which also keeps the
+ * books, the lightest. */
+static size_t share_start(const be_model *model, size_t count, size_t holders, size_t holder) {
     const be_table *table = &model->tables[0];
-    if (table->split != BE_SPLIT_COLUMNS || LINE_FLOATS % table->part_size != 0)
-        return 1;
-    size_t parts = LINE_FLOATS / table->part_size;
-    return be_divide_up(model->parts, parts) >= owners ? parts : 1;
+    size_t deal = 1;
+    if (table->split == BE_SPLIT_COLUMNS && LINE_FLOATS % table->part_size == 0 &&
+        be_divide_up(count, LINE_FLOATS / table->part_size) >= holders)
+        deal = LINE_FLOATS / table->part_size;
+    return be_min(be_divide_up(holder * be_divide_up(count, deal), holders) * deal, count);
 }
 
-be_status be_model_create(be_model *model, const be_table *tables, size_t owners,
-                          const be_view *common, bool keeps_best) {
+static be_status deal_to_ranks(be_model *model, size_t ranks) {
+    if (ranks > model->parts)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "the model has %zu part%s, too few for %zu ranks",
+                       model->parts, be_plural(model->parts), ranks);
+    BE_TRY(BE_NEW(model->rank_parts, ranks + 1));
+    for (size_t rank = 0; rank <= ranks; rank++)
+        model->rank_parts[rank] = share_start(model, model->parts, ranks, rank);
+    return BE_OK;
+}
+
+be_status be_model_create(be_model *model, const be_table *tables, const be_cluster *cluster,
+                          size_t owners, const be_view *common, bool keeps_best) {
     BE_TRY(adopt_tables(model, tables));
     if (common->locks_writes)
         BE_TRY(BE_NEW(model->locks, model->table_count * model->most_rows));
-    owners = be_min(owners, model->parts);
+    BE_TRY(deal_to_ranks(model, be_cluster_size(cluster)));
+    const size_t *own = &model->rank_parts[be_cluster_rank(cluster)];
+    owners = be_min(owners, own[1] - own[0]);
     BE_TRY(BE_NEW(model->shards, owners));
     model->shard_count = owners;
-    size_t deal = parts_in_a_deal(model, owners), deals = be_divide_up(model->parts, deal);
     for (size_t s = 0; s < owners; s++) {
         be_view *view = &model->shards[s].view;
         *view = *common;
         view->parts = model->parts;
-        /* Rounding up leaves the last shard, which also keeps the books, the lightest. */
-        view->first_part = be_divide_up(s * deals, owners) * deal;
-        view->end_part = be_min(be_divide_up((s + 1) * deals, owners) * deal, model->parts);
+        view->first_part = own[0] + share_start(model, own[1] - own[0], owners, s);
+        view->end_part = own[0] + share_start(model, own[1] - own[0], owners, s + 1);
         BE_TRY(allocate_shard(model, &model->shards[s], keeps_best));
     }
     return BE_OK;
@@ -109,6 +123,7 @@ void be_model_destroy(be_model *model) {
             free(model->shards[s].view.tables[t].values);
     free(model->shards);
     free(model->locks);
+    free(model->rank_parts);
 }
 
 be_view be_model_narrow(const be_model *model, const be_view *view, size_t first, size_t end) {
@@ -117,7 +132,7 @@ be_view be_model_narrow(const be_model *model, const be_view *view, size_t first
     narrow.end_part = end;
     for (size_t t = 0; t < model->table_count; t++) {
         const be_slice *wide = &view->tables[t];
-        be_slice slice = rectangle(&model->tables[t], first, end);
+        be_slice slice = be_table_rectangle(&model->tables[t], first, end);
         slice.stride = wide->stride;
         slice.locks = wide->locks;
         slice.values = be_row(view, t, slice.first_row) + (slice.first_column - wide->first_column);

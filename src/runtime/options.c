@@ -11,7 +11,7 @@ enum { MAX_EPOCHS = 1000000000, MAX_STREAK = 255 };
 
 static const char *const MODES[] = {"lockstep", "sequential", "conventional", "relaxed"};
 static const char *const MITIGATIONS[] = {"none", "atomic-write", "atomic", "reschedule"};
-static const char *const BACKENDS[] = {"tbb", "openmp"};
+static const char *const BACKENDS[] = {"tbb", "openmp", "mpi"};
 
 const char *be_mode_name(be_mode mode) {
     return (size_t)mode < BE_COUNT(MODES) ? MODES[mode] : NULL;
@@ -131,6 +131,8 @@ static const char *first_fault(const be_options *options) {
         return "--batch applies to the lockstep and relaxed modes; this one runs in order";
     if (options->mitigation != BE_MITIGATE_NONE && options->mode != BE_MODE_RELAXED)
         return "--mitigate applies to --mode relaxed; the other modes lose no writes";
+    if (options->backend == BE_BACKEND_MPI && options->mode != BE_MODE_LOCKSTEP)
+        return "--backend mpi runs only the lockstep mode";
     if (options->owners > 0 &&
         (options->mode == BE_MODE_SEQUENTIAL || options->mode == BE_MODE_RELAXED))
         return "--owners applies to the lockstep and conventional modes";

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { DEFAULT_BATCH = 16, DEFAULT_EPOCHS = 10, ROWS_A_COPY = 1024 };
+enum { DEFAULT_BATCH = 16, DEFAULT_EPOCHS = 10 };
 
 void be_fill_defaults(be_algorithm *algorithm, be_options *options) {
     if (algorithm->epoch_length == 0)
@@ -24,6 +24,8 @@ void be_fill_defaults(be_algorithm *algorithm, be_options *options) {
         options->batch = algorithm->default_batch ? algorithm->default_batch : DEFAULT_BATCH;
     if (options->epochs == 0)
         options->epochs = algorithm->default_epochs ? algorithm->default_epochs : DEFAULT_EPOCHS;
+    if (options->patience == 0)
+        options->patience = algorithm->default_patience;
     if (options->rate == 0)
         options->rate = algorithm->default_rate;
 }
@@ -74,8 +76,8 @@ static be_status allocate_state(be_run *run) {
     bool is_relaxed = options->mode == BE_MODE_RELAXED;
     size_t owners =
         options->owners ? options->owners : be_min(options->threads, be_team_cpus(run->team));
-    BE_TRY(be_model_create(&run->model, algorithm->tables, is_relaxed ? 1 : owners, &common,
-                           options->patience > 0));
+    BE_TRY(be_model_create(&run->model, algorithm->tables, run->cluster, is_relaxed ? 1 : owners,
+                           &common, options->patience > 0));
     BE_TRY(be_schedule_create(&run->schedule, algorithm, options));
     BE_TRY(
         be_profile_reset(options->profile, is_relaxed ? options->threads : run->model.shard_count));
@@ -92,7 +94,10 @@ static be_status clear_shard(size_t shard, size_t worker, void *user) {
 
 static be_status set_up(be_run *run, const be_algorithm *algorithm, const be_options *options) {
     BE_TRY(adopt(run, algorithm, options));
-    BE_TRY(check_outputs(&run->options));
+    if (run->options.backend == BE_BACKEND_MPI)
+        BE_TRY(be_cluster_join(&run->cluster));
+    if (be_run_writes_files(run))
+        BE_TRY(check_outputs(&run->options));
     BE_TRY(be_team_create(run->options.backend, run->options.threads, &run->team));
     run->options.threads = be_team_size(run->team);
     run->progress = (be_progress){
@@ -100,6 +105,8 @@ static be_status set_up(be_run *run, const be_algorithm *algorithm, const be_opt
         .quality_name = run->algorithm.quality_name,
         .quality = NAN,
         .best_quality = NAN,
+        .keeps_best = run->options.patience > 0,
+        .ranks = be_cluster_size(run->cluster),
     };
     for (size_t i = 0; i < BE_MAX_COUNTERS; i++)
         run->progress.counter_names[i] = run->algorithm.counter_names[i];
@@ -108,6 +115,7 @@ static be_status set_up(be_run *run, const be_algorithm *algorithm, const be_opt
     BE_TRY(be_parallel_for(run->team, run->model.shard_count, clear_shard, &run->model));
     BE_TRY(run->options.resume ? be_checkpoint_load(run)
                                : be_run_on_shards(run, run->algorithm.initialize));
+    BE_TRY(be_run_check_ranks_alike(run));
     run->started = be_now();
     return BE_OK;
 }
@@ -116,6 +124,7 @@ be_status be_run_create(const be_algorithm *algorithm, const be_options *options
     BE_TRY(BE_NEW(*run, 1));
     be_status status = set_up(*run, algorithm, options);
     if (status != BE_OK) {
+        status = be_cluster_share((*run)->cluster, status);
         be_run_destroy(*run);
         *run = NULL;
     }
@@ -148,24 +157,33 @@ typedef struct gathering {
 static be_status gather_range(size_t range, size_t worker, void *user) {
     const gathering *job = user;
     const be_model *model = &job->run->model;
-    be_view view =
-        model->shard_count > 1
-            ? model->shards[range].view
-            : be_model_narrow(model, &model->shards[0].view, range * model->parts / job->ranges,
-                              (range + 1) * model->parts / job->ranges);
+    be_view view = model->shards[model->shard_count > 1 ? range : 0].view;
+    size_t first = view.first_part, parts = view.end_part - first;
+    if (model->shard_count == 1)
+        view = be_model_narrow(model, &view, first + range * parts / job->ranges,
+                               first + (range + 1) * parts / job->ranges);
     view.scratch = be_run_scratch(job->run, worker);
     view.locks_reads = view.locks_writes = false; /* The ranges do not overlap. */
     return job->body(&view, job->results ? job->results + view.first_part * job->result_size : NULL,
                      job->user);
 }
 
+static be_status gather_here(gathering job) {
+    be_run *run = job.run;
+    const be_view *first = &run->model.shards[0].view;
+    job.ranges = run->model.shard_count;
+    if (job.ranges == 1)
+        job.ranges = be_min(be_min(run->options.threads, be_team_cpus(run->team)),
+                            first->end_part - first->first_part);
+    return be_parallel_for(run->team, job.ranges, gather_range, &job);
+}
+
 be_status be_parallel_gather(be_run *run, be_gather_fn *body, void *user, void *results,
                              size_t result_size) {
-    size_t ranges = run->model.shard_count;
-    if (ranges == 1)
-        ranges = be_min(be_min(run->options.threads, be_team_cpus(run->team)), run->model.parts);
-    gathering job = {run, ranges, body, user, results, result_size};
-    return be_parallel_for(run->team, ranges, gather_range, &job);
+    be_status status = gather_here((gathering){run, 0, body, user, results, result_size});
+    if (status == BE_OK)
+        status = be_cluster_gather(run->cluster, results, run->model.rank_parts, result_size);
+    return be_cluster_share(run->cluster, status);
 }
 
 static be_status call_hook(const be_view *view, void *results, void *user) {
@@ -175,7 +193,7 @@ static be_status call_hook(const be_view *view, void *results, void *user) {
 }
 
 be_status be_run_on_shards(be_run *run, be_parts_fn *hook) {
-    return hook ? be_parallel_gather(run, call_hook, &hook, NULL, 0) : BE_OK;
+    return hook ? gather_here((gathering){.run = run, .body = call_hook, .user = &hook}) : BE_OK;
 }
 
 static be_status check_finite(const be_view *view, void *results, void *user) {
@@ -192,8 +210,6 @@ be_status be_run_check_finite(be_run *run) {
 typedef struct copying {
     const be_model *model;
     be_copy from;
-    size_t table;
-    float *values;
 } copying;
 
 static be_status copy_shard(size_t shard, size_t worker, void *user) {
@@ -206,23 +222,6 @@ static be_status copy_shard(size_t shard, size_t worker, void *user) {
 be_status be_run_copy_model(be_run *run, be_copy from) {
     copying job = {.model = &run->model, .from = from};
     return be_parallel_for(run->team, run->model.shard_count, copy_shard, &job);
-}
-
-static be_status copy_rows(size_t index, size_t worker, void *user) {
-    (void)worker;
-    const copying *job = user;
-    size_t first = index * ROWS_A_COPY;
-    be_model_get_rows(job->model, BE_COPY_LIVE, job->table, first, ROWS_A_COPY,
-                      job->values + first * job->model->tables[job->table].columns);
-    return BE_OK;
-}
-
-be_status be_run_read_table(be_run *run, size_t table, float *values) {
-    if (table >= run->model.table_count)
-        return BE_FAIL(BE_ERROR_ARGUMENT, "the model has no table %zu", table);
-    copying job = {.model = &run->model, .table = table, .values = values};
-    return be_parallel_for(run->team, be_divide_up(run->model.tables[table].rows, ROWS_A_COPY),
-                           copy_rows, &job);
 }
 
 const be_progress *be_run_progress(const be_run *run) {

@@ -3,6 +3,7 @@
 #define BE_RUNTIME_STATE_H
 
 #include "base/memory.h"
+#include "runtime/cluster.h"
 #include "runtime/model.h"
 #include "runtime/schedule.h"
 
@@ -28,6 +29,7 @@ struct be_run {
     be_algorithm algorithm;
     be_options options;
     be_team *team;
+    be_cluster *cluster; /* NULL but under MPI. */
     be_model model;
     be_schedule schedule;
     void *global;
@@ -61,7 +63,19 @@ be_status be_run_copy_model(be_run *run, be_copy from);
 /* BE_ERROR_DIVERGED unless every value of the model is finite. */
 be_status be_run_check_finite(be_run *run);
 
-/* Ends the run on a failure, adding advice to a divergence. Returns `status`. */
+/* Hands a table to `visit`, a block of rows at a time; `first` and `count` are in floats. All ranks
+ * must call it, and those with no use for the values give a `user` of NULL. */
+typedef void be_rows_fn(const float *values, size_t first, size_t count, void *user);
+be_status be_run_visit_table(const be_run *run, be_copy copy, size_t table, be_rows_fn *visit,
+                             void *user);
+size_t be_rows_in_a_block(const be_table *table);
+
+/* Only one rank writes the log and the checkpoint. */
+static inline bool be_run_writes_files(const be_run *run) {
+    return be_cluster_rank(run->cluster) == 0;
+}
+
+/* Ends the run on a failure, on every rank, adding advice to a divergence. Returns the status. */
 be_status be_run_note_outcome(be_run *run, be_status status);
 
 /* be_parallel_iterate, without the two checks around it. */
@@ -71,5 +85,9 @@ void be_run_report(const be_run *run);
 
 be_status be_checkpoint_save(be_run *run);
 be_status be_checkpoint_load(be_run *run);
+/* Notes a save that the system refused, since stopping then would be sure to lose the work. */
+be_status be_checkpoint_try(be_run *run);
+/* Fails unless all ranks have the same settings, data, instruction set and place in the run. */
+be_status be_run_check_ranks_alike(be_run *run);
 
 #endif

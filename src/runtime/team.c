@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "runtime/backend.h"
+#include "runtime/cluster.h"
 
 #include <stdatomic.h>
 
@@ -25,14 +26,17 @@ struct be_job {
 
 be_status be_team_create(be_backend backend, size_t threads, be_team **team) {
     *team = NULL;
-    if (backend != BE_BACKEND_TBB && backend != BE_BACKEND_OPENMP)
+    if (backend != BE_BACKEND_TBB && backend != BE_BACKEND_OPENMP && backend != BE_BACKEND_MPI)
         return BE_FAIL(BE_ERROR_ARGUMENT, "there is no back end %d", (int)backend);
     if (threads > BE_MAX_THREADS)
         return BE_FAIL(BE_ERROR_ARGUMENT, "--threads must be at most %d", BE_MAX_THREADS);
+    be_cluster *cluster = NULL;
+    if (backend == BE_BACKEND_MPI)
+        BE_TRY(be_cluster_join(&cluster));
     be_team *made;
     BE_TRY(BE_NEW(made, 1));
-    made->backend = backend == BE_BACKEND_TBB ? &be_backend_tbb : &be_backend_openmp;
-    made->cpus = be_available_cpus();
+    made->backend = backend == BE_BACKEND_OPENMP ? &be_backend_openmp : &be_backend_tbb;
+    made->cpus = be_cluster_cpus(cluster);
     made->size = threads ? threads : be_min(made->cpus, BE_MAX_THREADS);
     if (made->size > 1 && !made->backend->open(made->size, &made->pool)) {
         free(made);

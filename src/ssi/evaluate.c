@@ -4,23 +4,25 @@
  * turn its TF-IDF scores into the same gather that embeds a document: no inverted index is needed.
  */
 #include "base/sort.h"
-#include "ssi/model.h"
+#include "ssi/index.h"
 #include "ssi/triples.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { BLOCK = 32, PRECISION_AT = 10 };
-static const double MATCH_FLOOR = 0.001, POPULARITY_POWER = 0.35;
+static const float POPULARITY_POWER = 0.35F;
 
 typedef struct workspace {
     float *table;  /* words x BLOCK; zero between uses. */
     float *scores; /* BLOCK x documents. */
     uint64_t *keys;
+    be_question questions[BLOCK];
 } workspace;
 
 typedef struct evaluation {
-    const be_ssi_index *index;
+    be_ssi_index index; /* A copy, whose popularity counts no held-out link. */
+    float *popularity;
     const be_corpus *corpus;
     const be_links *held_out;
     be_links *training;
@@ -33,9 +35,9 @@ typedef struct evaluation {
     be_ssi_quality (*results)[BE_RANKER_COUNT]; /* Sums, for each task. */
 } evaluation;
 
-/* Ranks as ln(match + MATCH_FLOOR) + POPULARITY_POWER ln(1 + links) does. */
+/* Ranks as ln(match + BE_MATCH_FLOOR) + POPULARITY_POWER ln(1 + links) does. */
 static float with_popularity(const evaluation *self, float match, size_t document) {
-    return (match + (float)MATCH_FLOOR) * self->boosts[document];
+    return (match + BE_MATCH_FLOOR) * self->boosts[document];
 }
 
 static void set_column(const evaluation *self, float *table, size_t column, size_t document,
@@ -70,8 +72,8 @@ static be_status judge_triples(size_t task, size_t worker, void *user) {
         match_block(self, table, one.random, random);
         if (i + 1 == count || one.query != triples[i + 1].query)
             set_column(self, table, 0, one.query, false);
-        sums[BE_RANKER_MODEL].accuracy += be_ssi_score(self->index, one.query, one.relevant) >
-                                          be_ssi_score(self->index, one.query, one.random);
+        sums[BE_RANKER_MODEL].accuracy += be_ssi_score(&self->index, one.query, one.relevant) >
+                                          be_ssi_score(&self->index, one.query, one.random);
         sums[BE_RANKER_TFIDF].accuracy += relevant[0] > random[0];
         sums[BE_RANKER_TFIDF_POPULARITY].accuracy +=
             with_popularity(self, relevant[0], one.relevant) >
@@ -112,13 +114,17 @@ static be_status judge_queries(size_t task, size_t worker, void *user) {
     const uint32_t *queries = self->queries + task * BLOCK;
     size_t count = be_min(BLOCK, self->query_count - task * BLOCK),
            documents = self->corpus->documents;
-    const workspace *space = &self->workspaces[worker];
+    workspace *space = &self->workspaces[worker];
     be_ssi_quality *sums = self->results[task];
 
-    for (size_t document = 0; document < documents; document++)
+    for (size_t q = 0; q < count; q++)
+        BE_TRY(be_question_prepare(&self->index, (be_ssi_query){.document = queries[q]}, NULL,
+                                   &space->questions[q]));
+    for (size_t first = 0; first < documents; first += BE_SCORED_AT_ONCE)
         for (size_t q = 0; q < count; q++)
-            space->scores[q * documents + document] =
-                be_ssi_score(self->index, queries[q], document);
+            be_question_score(&self->index, &space->questions[q], first,
+                              be_min(BE_SCORED_AT_ONCE, documents - first),
+                              space->scores + q * documents + first);
     for (size_t q = 0; q < count; q++) {
         judge_ranking(self, queries[q], space->scores + q * documents, space->keys,
                       &sums[BE_RANKER_MODEL]);
@@ -150,10 +156,10 @@ static be_status find_popularity(evaluation *self) {
             "looks better than it is",
             self->corpus->file->path, seen);
     BE_TRY(BE_NEW(self->boosts, self->corpus->documents));
-    for (size_t i = 0; i < self->training->count; i++)
-        self->boosts[self->training->array[i].target]++;
+    BE_TRY(be_find_popularity(self->training, &self->popularity));
+    self->index.popularity = self->popularity;
     for (size_t document = 0; document < self->corpus->documents; document++)
-        self->boosts[document] = (float)pow(1 + (double)self->boosts[document], POPULARITY_POWER);
+        self->boosts[document] = expf(POPULARITY_POWER * self->popularity[document]);
     return BE_OK;
 }
 
@@ -212,7 +218,7 @@ static be_status prepare(evaluation *self, uint64_t seed, size_t max_queries) {
 be_status be_ssi_evaluate(const be_ssi_index *index, be_team *team, const be_links *held_out,
                           uint64_t seed, size_t max_queries,
                           be_ssi_quality quality[BE_RANKER_COUNT]) {
-    evaluation self = {.index = index, .corpus = index->corpus, .held_out = held_out};
+    evaluation self = {.index = *index, .corpus = index->corpus, .held_out = held_out};
     BE_TRY(BE_NEW(self.workspaces, be_team_size(team)));
     be_status status = prepare(&self, seed, max_queries);
     if (status == BE_OK)
@@ -221,10 +227,13 @@ be_status be_ssi_evaluate(const be_ssi_index *index, be_team *team, const be_lin
         free(self.workspaces[worker].table);
         free(self.workspaces[worker].scores);
         free(self.workspaces[worker].keys);
+        for (size_t q = 0; q < BLOCK; q++)
+            be_question_free(&self.workspaces[worker].questions[q]);
     }
     be_links_destroy(self.training);
     free(self.workspaces);
     free(self.boosts);
+    free(self.popularity);
     free(self.triples);
     free(self.queries);
     free(self.results);

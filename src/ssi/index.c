@@ -1,66 +1,137 @@
-/* A corpus's document vectors: computing them, scoring with them, and exporting them. */
+/* Computes an index, and exports its vectors. */
+#include "ssi/index.h"
+
+#include "base/hash.h"
+#include "corpus/tokenize.h"
 #include "io/array.h"
-#include "ssi/model.h"
+#include "io/encoding.h"
 
 enum { DOCUMENTS_A_TASK = 64 };
 
-static be_status embed_documents(size_t task, size_t worker, void *user) {
+be_status be_hash_title(const char *title, be_buffer buffers[2], uint64_t *hash) {
+    be_buffer *key = &buffers[0];
+    BE_TRY(be_title_key(be_text_of(title), key));
+    if (be_is_ascii(key->data, key->size)) {
+        for (char *c = key->data; *c; c++)
+            *c = (char)(*c >= 'A' && *c <= 'Z' ? *c | 0x20 : *c);
+    } else {
+        BE_TRY(be_fold(key->data, key->size, &buffers[1]));
+        key = &buffers[1];
+    }
+    *hash = XXH3_64bits(key->data, key->size) | 1;
+    return BE_OK;
+}
+
+static be_status index_documents(size_t task, size_t worker, void *user) {
     (void)worker;
     const be_ssi_index *index = user;
     size_t end = be_min((task + 1) * DOCUMENTS_A_TASK, index->corpus->documents);
-    for (size_t document = task * DOCUMENTS_A_TASK; document < end; document++)
-        be_ssi_embed(index->model, be_corpus_vector(index->corpus, document),
-                     index->vectors + document * index->model->dimensions);
-    return BE_OK;
+    be_buffer buffers[2] = {{0}};
+    be_status status = BE_OK;
+    for (size_t document = task * DOCUMENTS_A_TASK; status == BE_OK && document < end; document++) {
+        be_ssi_embed_document(index->model, be_corpus_vector(index->corpus, document),
+                              (float *)be_ssi_vector(index, document));
+        if (index->title_hashes)
+            status = be_hash_title(be_corpus_title(index->corpus, document), buffers,
+                                   (uint64_t *)&index->title_hashes[document]);
+    }
+    be_buffer_free(&buffers[0]);
+    be_buffer_free(&buffers[1]);
+    return status;
+}
+
+static be_status compute(be_ssi_index *self, be_team *team) {
+    const be_corpus *corpus = self->corpus;
+    BE_TRY(be_ssi_model_check(self->model, corpus));
+    self->vectors =
+        be_allocate_untouched(corpus->documents * self->model->dimensions, sizeof(float));
+    if (!self->vectors)
+        return BE_ERROR_MEMORY;
+    if (self->model->variant == BE_SSI_FULL) {
+        float *popularity;
+        BE_TRY(be_find_popularity(corpus->links, &popularity));
+        self->popularity = popularity;
+        BE_TRY(BE_NEW(self->title_hashes, corpus->documents));
+        BE_TRY(be_postings_create(corpus, false, team, &self->bodies));
+        BE_TRY(be_postings_create(corpus, true, team, &self->titles));
+    }
+    return be_parallel_for(team, be_divide_up(corpus->documents, DOCUMENTS_A_TASK), index_documents,
+                           self);
 }
 
 be_status be_ssi_index_create(const be_ssi_model *model, const be_corpus *corpus, be_team *team,
                               be_ssi_index **index) {
-    *index = NULL;
-    BE_TRY(be_ssi_model_check(model, corpus));
-    be_ssi_index *self;
-    BE_TRY(BE_NEW(self, 1));
-    *self = (be_ssi_index){
-        model, corpus, be_allocate_untouched(corpus->documents * model->dimensions, sizeof(float))};
-    be_status status =
-        self->vectors ? be_parallel_for(team, be_divide_up(corpus->documents, DOCUMENTS_A_TASK),
-                                        embed_documents, self)
-                      : BE_ERROR_MEMORY;
-    if (status == BE_OK)
-        *index = self;
-    else
-        be_ssi_index_destroy(self);
+    BE_TRY(BE_NEW(*index, 1));
+    **index = (be_ssi_index){.model = model, .corpus = corpus};
+    be_status status = compute(*index, team);
+    if (status != BE_OK) {
+        be_ssi_index_destroy(*index);
+        *index = NULL;
+    }
     return status;
 }
 
 void be_ssi_index_destroy(be_ssi_index *index) {
-    if (index)
-        free(index->vectors);
+    if (!index)
+        return;
+    if (!index->file) {
+        free((void *)index->vectors);
+        free((void *)index->popularity);
+        free((void *)index->title_hashes);
+        free(index->bodies.lists.owned);
+        free(index->titles.lists.owned);
+    }
+    be_container_close(index->file);
     free(index);
 }
 
-float be_ssi_score(const be_ssi_index *index, size_t query, size_t document) {
-    return be_kernels_active()->dot(be_ssi_vector(index, document), be_ssi_vector(index, query),
-                                    index->model->dimensions);
+static void write_queries(const be_ssi_index *index, be_output *output) {
+    size_t shape[] = {index->corpus->documents, index->model->dimensions};
+    be_npy_write_header(output, shape, BE_COUNT(shape));
+    for (size_t document = 0; document < shape[0]; document++) {
+        float vector[BE_SSI_MAX_DIMENSIONS];
+        be_ssi_embed_query(index->model, be_corpus_terms(index->corpus, document), vector);
+        be_output_write(output, vector, shape[1] * sizeof *vector);
+    }
 }
 
 be_status be_ssi_export(const be_ssi_index *index, const char *folder) {
-    enum { WORD_VECTORS, BIAS, DOCUMENT_VECTORS, WORDS, TITLES, FILES };
-    static const char *const NAMES[FILES] = {"words.npy", "bias.npy", "documents.npy", "words.txt",
-                                             "titles.txt"};
+    enum {
+        WORD_VECTORS,
+        DOCUMENT_VECTORS,
+        WORDS,
+        TITLES,
+        BIAS,
+        QUERY_WORDS = BIAS,
+        QUERIES,
+        FILES
+    };
     const be_ssi_model *model = index->model;
+    bool is_full = model->variant == BE_SSI_FULL;
+    const char *names[FILES] = {"words.npy",
+                                "documents.npy",
+                                "words.txt",
+                                "titles.txt",
+                                is_full ? "query_words.npy" : "bias.npy",
+                                "queries.npy"};
     be_output *outputs[FILES] = {0};
-    be_status status = be_output_open_folder(folder, NAMES, FILES, outputs);
-    if (status == BE_OK) {
+    be_status status = be_output_open_folder(folder, names, is_full ? FILES : QUERIES, outputs);
+    if (status != BE_OK)
+        return be_output_finish_all(outputs, FILES, status);
+    be_npy_write(outputs[WORD_VECTORS], model->weights, model->words, model->dimensions);
+    be_npy_write(outputs[DOCUMENT_VECTORS], index->vectors, index->corpus->documents,
+                 model->dimensions);
+    for (size_t word = 0; word < model->words; word++)
+        be_output_print(outputs[WORDS], "%s\n", be_corpus_word(index->corpus, word));
+    be_corpus_print_titles(index->corpus, outputs[TITLES]);
+    if (is_full) {
+        be_npy_write(outputs[QUERY_WORDS], model->weights + model->words * model->dimensions,
+                     model->words, model->dimensions);
+        write_queries(index, outputs[QUERIES]);
+    } else {
         float bias[BE_SSI_MAX_DIMENSIONS];
-        be_ssi_embed(model, (be_document){0}, bias);
-        be_npy_write(outputs[WORD_VECTORS], model->weights, model->words, model->dimensions);
+        be_ssi_embed_document(model, (be_document){0}, bias);
         be_npy_write(outputs[BIAS], bias, 0, model->dimensions);
-        be_npy_write(outputs[DOCUMENT_VECTORS], index->vectors, index->corpus->documents,
-                     model->dimensions);
-        for (size_t word = 0; word < model->words; word++)
-            be_output_print(outputs[WORDS], "%s\n", be_corpus_word(index->corpus, word));
-        be_corpus_print_titles(index->corpus, outputs[TITLES]);
     }
-    return be_output_finish_all(outputs, FILES, status);
+    return be_output_finish_all(outputs, FILES, BE_OK);
 }

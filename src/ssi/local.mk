@@ -2,10 +2,24 @@ libcore_la_SOURCES += \
 	%D%/basic.c \
 	%D%/basic.h \
 	%D%/evaluate.c \
+	%D%/exact.c \
+	%D%/exact.h \
+	%D%/fit.c \
+	%D%/full.c \
+	%D%/full.h \
+	%D%/full_write.c \
+	%D%/group.c \
+	%D%/group.h \
 	%D%/index.c \
+	%D%/index.h \
+	%D%/index_file.c \
 	%D%/model.c \
 	%D%/model.h \
+	%D%/postings.c \
+	%D%/score.c \
 	%D%/search.c \
+	%D%/task.c \
+	%D%/task.h \
 	%D%/train.c \
 	%D%/trainer.c \
 	%D%/trainer.h \

@@ -1,15 +1,34 @@
 /* A trained model, and its file. */
 #include "ssi/model.h"
 
+#include "base/hash.h"
+#include "base/json.h"
+
 #include <string.h>
 
 enum { WORDS_AT_ONCE = 1024 };
 
+const char *be_ssi_variant_name(be_ssi_variant variant) {
+    return variant == BE_SSI_BASIC ? "basic" : "full";
+}
+
+static be_status need_weights(const be_ssi_model *model) {
+    return model->weights ? BE_OK
+                          : BE_FAIL(BE_ERROR_ARGUMENT, "only rank 0 holds the trained model");
+}
+
+uint64_t be_ssi_model_digest(const be_ssi_model *model) {
+    uint64_t seed = XXH3_64bits(&model->drop_read, sizeof model->drop_read);
+    return XXH3_64bits_withSeed(model->weights,
+                                be_ssi_model_rows(model) * model->dimensions * sizeof(float), seed);
+}
+
 be_status be_ssi_model_save(const be_ssi_model *model, const char *path) {
+    BE_TRY(need_weights(model));
     be_writer *writer;
     BE_TRY(be_writer_open(path, BE_KIND_SSI_MODEL, &writer));
     be_writer_section(writer, "weights", model->weights,
-                      (model->words + 1) * model->dimensions * sizeof *model->weights);
+                      be_ssi_model_rows(model) * model->dimensions * sizeof *model->weights);
     return be_writer_finish(writer, be_writer_meta(writer, json_deep_copy(model->meta)));
 }
 
@@ -23,13 +42,20 @@ static be_status load(be_ssi_model *self, const char *path) {
                     &self->drop_read) != 0 ||
         words < 1 || words >= BE_NOT_FOUND || dimensions < 1 || dimensions > BE_SSI_MAX_DIMENSIONS)
         return be_container_damaged(self->file, "its description is incomplete");
-    if (strcmp(variant, "basic") != 0)
+    self->variant = strcmp(variant, "basic") == 0 ? BE_SSI_BASIC : BE_SSI_FULL;
+    if (strcmp(variant, be_ssi_variant_name(self->variant)) != 0)
         return BE_FAIL(BE_ERROR_INPUT, "%s: is of the variant '%s', from a newer besteffort", path,
                        variant);
+    for (size_t i = 0; self->variant == BE_SSI_FULL && i < BE_SIGNALS; i++) {
+        double weight = be_real_at(json_object_get(self->meta, "signals"), BE_SIGNAL_NAMES[i]);
+        if (!(fabs(weight) < 1e6))
+            return be_container_damaged(self->file, "its description is incomplete");
+        self->signal_weights[i] = (float)weight;
+    }
     self->words = (size_t)words;
     self->dimensions = (size_t)dimensions;
     const void *weights;
-    BE_TRY(be_container_array(self->file, "weights", (self->words + 1) * self->dimensions,
+    BE_TRY(be_container_array(self->file, "weights", be_ssi_model_rows(self) * self->dimensions,
                               sizeof *self->weights, &weights));
     self->weights = weights;
     return BE_OK;
@@ -63,6 +89,7 @@ const be_progress *be_ssi_model_progress(const be_ssi_model *model) {
 }
 
 be_status be_ssi_model_check(const be_ssi_model *model, const be_corpus *corpus) {
+    BE_TRY(need_weights(model));
     if (model->words == be_corpus_words(corpus) &&
         json_equal(json_object_get(model->meta, "vocabulary"),
                    json_object_get(corpus->file->meta, "vocabulary")))
@@ -73,11 +100,10 @@ be_status be_ssi_model_check(const be_ssi_model *model, const be_corpus *corpus)
                    corpus->file->path, model->file ? model->file->path : "the model");
 }
 
-void be_ssi_embed(const be_ssi_model *model, be_document document, float *vector) {
-    const float *bias = model->weights + model->words * model->dimensions;
-    for (size_t i = 0; i < model->dimensions; i++)
-        vector[i] = BE_BIAS_WEIGHT * bias[i];
-    be_matrix table = {(float *)model->weights, model->words, model->dimensions, model->dimensions};
+static void add_words(const be_ssi_model *model, size_t first_row, be_document document,
+                      float *vector) {
+    be_matrix table = {(float *)model->weights + first_row * model->dimensions, model->words,
+                       model->dimensions, model->dimensions};
     uint32_t words[WORDS_AT_ONCE + 1];
     float weights[WORDS_AT_ONCE + 1];
     for (size_t first = 0; first < document.length; first += WORDS_AT_ONCE) {
@@ -89,4 +115,22 @@ void be_ssi_embed(const be_ssi_model *model, be_document document, float *vector
                             .count = be_keep_heavy_words(some, model->drop_read, words, weights)};
         be_kernels_active()->gather(&table, &sum, 1);
     }
+}
+
+void be_ssi_embed_document(const be_ssi_model *model, be_document document, float *vector) {
+    const float *bias = model->weights + model->words * model->dimensions;
+    for (size_t i = 0; i < model->dimensions; i++)
+        vector[i] = model->variant == BE_SSI_BASIC ? BE_BIAS_WEIGHT * bias[i] : 0;
+    add_words(model, 0, document, vector);
+}
+
+void be_ssi_embed_query(const be_ssi_model *model, be_terms query, float *vector) {
+    if (model->variant == BE_SSI_BASIC) {
+        be_ssi_embed_document(model, query.words, vector);
+        return;
+    }
+    memset(vector, 0, model->dimensions * sizeof *vector);
+    add_words(model, model->words, query.words, vector);
+    for (size_t i = 0; i < model->dimensions; i++)
+        vector[i] *= query.scale;
 }

@@ -1,8 +1,8 @@
 #ifndef BE_SSI_MODEL_H
 #define BE_SSI_MODEL_H
 
-#include "corpus/corpus.h"
 #include "kernels/kernels.h"
+#include "ssi/exact.h"
 
 #include <besteffort/ssi.h>
 
@@ -10,10 +10,22 @@
  * a hundred times as fast, which costs about a point of accuracy. */
 #define BE_BIAS_WEIGHT 0.1F
 
+#define KNOBF(n, d)                                                                                \
+    ({                                                                                             \
+        static double v_ = -1;                                                                     \
+        if (v_ < 0)                                                                                \
+            v_ = getenv("K" n) ? atof(getenv("K" n)) : (d);                                        \
+        v_;                                                                                        \
+    })
+#define KNOB(n, d) ((size_t)KNOBF(n, d))
+
 struct be_ssi_model {
+    be_ssi_variant variant;
     size_t words, dimensions;
     double drop_read;
-    const float *weights; /* A row for each word, then the bias word's. */
+    const float
+        *weights; /* A row for each word; then the bias word's, or each word's in a query. */
+    float signal_weights[BE_SIGNALS];
     json_t *meta;
 
     /* Either trained here, or opened. */
@@ -22,20 +34,19 @@ struct be_ssi_model {
     be_container *file;
 };
 
-/* Fails unless the corpus has the model's vocabulary. */
+static inline size_t be_ssi_model_rows(const be_ssi_model *model) {
+    return model->variant == BE_SSI_FULL ? 2 * model->words : model->words + 1;
+}
+
+const char *be_ssi_variant_name(be_ssi_variant variant);
+
+/* Fails unless the model has its weights, and the corpus has its vocabulary. */
 be_status be_ssi_model_check(const be_ssi_model *model, const be_corpus *corpus);
 
-/* A document's vector, with the model's light words dropped. */
-void be_ssi_embed(const be_ssi_model *model, be_document document, float *vector);
+uint64_t be_ssi_model_digest(const be_ssi_model *model);
 
-struct be_ssi_index {
-    const be_ssi_model *model;
-    const be_corpus *corpus;
-    float *vectors; /* A row for each document. */
-};
-
-static inline const float *be_ssi_vector(const be_ssi_index *index, size_t document) {
-    return index->vectors + document * index->model->dimensions;
-}
+/* Both drop the model's light words. */
+void be_ssi_embed_document(const be_ssi_model *model, be_document document, float *vector);
+void be_ssi_embed_query(const be_ssi_model *model, be_terms query, float *vector);
 
 #endif

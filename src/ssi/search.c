@@ -1,16 +1,22 @@
-/* The best documents for each query. A block of queries shares one pass over the vectors. */
-#include "ssi/model.h"
+/* The best documents for each query. A block of queries shares one pass over the documents, and the
+ * team shares that pass, so one query is as parallel as many. */
+#include "ssi/index.h"
 
-#include <math.h>
+#include <stdalign.h>
 
-enum { QUERIES_A_TASK = 16 };
+enum { QUERIES_AT_ONCE = 32 };
+
+typedef struct searcher {
+    alignas(BE_APART) be_weigher weigher;
+    be_ssi_hit *heaps; /* For each query of the block. */
+} searcher;
 
 typedef struct search {
     const be_ssi_index *index;
-    const be_ssi_query *queries;
+    const be_ssi_query *queries; /* The block's. */
     size_t count, top;
-    be_ssi_hit *hits;
-    float *vectors; /* A block's worth for each worker. */
+    be_question questions[QUERIES_AT_ONCE];
+    searcher *workers;
 } search;
 
 static bool is_worse(be_ssi_hit a, be_ssi_hit b) {
@@ -38,44 +44,80 @@ static void sort_heap(be_ssi_hit *heap, size_t size) {
     }
 }
 
-static be_status search_block(size_t task, size_t worker, void *user) {
+static void offer(be_ssi_hit *heap, size_t size, be_ssi_hit hit) {
+    if (is_worse(heap[0], hit))
+        replace_worst(heap, size, hit);
+}
+
+static be_status prepare_question(size_t q, size_t worker, void *user) {
+    search *job = user;
+    be_weigher *weigher = &job->workers[worker].weigher;
+    if (job->queries[q].text && !weigher->sums)
+        BE_TRY(be_weigher_create(weigher, job->index->model->words));
+    return be_question_prepare(job->index, job->queries[q], weigher, &job->questions[q]);
+}
+
+static be_status search_range(size_t range, size_t worker, void *user) {
     const search *job = user;
-    const be_ssi_index *index = job->index;
-    const be_kernels *kernels = be_kernels_active();
-    size_t dimensions = index->model->dimensions, first = task * QUERIES_A_TASK;
-    size_t count = be_min(QUERIES_A_TASK, job->count - first);
-    const be_ssi_query *queries = job->queries + first;
-    float *vectors = job->vectors + worker * QUERIES_A_TASK * dimensions;
-    be_ssi_hit *hits = job->hits + first * job->top;
-    for (size_t q = 0; q < count; q++)
-        be_ssi_embed(index->model, queries[q].vector, vectors + q * dimensions);
-    for (size_t i = 0; i < count * job->top; i++)
-        hits[i] = (be_ssi_hit){BE_NO_DOCUMENT, -INFINITY};
-    for (size_t document = 0; document < index->corpus->documents; document++) {
-        for (size_t q = 0; q < count; q++) {
-            be_ssi_hit hit = {document, kernels->dot(be_ssi_vector(index, document),
-                                                     vectors + q * dimensions, dimensions)};
-            if (is_worse(hits[q * job->top], hit) && document != queries[q].excluded)
-                replace_worst(hits + q * job->top, job->top, hit);
-        }
+    size_t first = range * BE_SCORED_AT_ONCE;
+    size_t count = be_min(BE_SCORED_AT_ONCE, job->index->corpus->documents - first);
+    for (size_t q = 0; q < job->count; q++) {
+        if (!job->questions[q].is_answerable)
+            continue;
+        float scores[BE_SCORED_AT_ONCE];
+        size_t excluded = job->queries[q].text ? BE_NO_DOCUMENT : job->queries[q].document;
+        be_ssi_hit *heap = job->workers[worker].heaps + q * job->top;
+        be_question_score(job->index, &job->questions[q], first, count, scores);
+        for (size_t i = 0; i < count; i++)
+            if (first + i != excluded)
+                offer(heap, job->top, (be_ssi_hit){first + i, scores[i]});
     }
-    for (size_t q = 0; q < count; q++)
-        sort_heap(hits + q * job->top, job->top);
+    return BE_OK;
+}
+
+static be_status search_block(search *job, be_team *team, be_ssi_hit *hits) {
+    size_t places = job->count * job->top, workers = be_team_size(team);
+    for (size_t i = 0; i < places; i++)
+        hits[i] = (be_ssi_hit){BE_NO_DOCUMENT, -INFINITY};
+    for (searcher *one = job->workers; one < job->workers + workers; one++) {
+        if (!one->heaps)
+            BE_TRY(BE_NEW(one->heaps, places));
+        memcpy(one->heaps, hits, places * sizeof *hits);
+    }
+    BE_TRY(be_parallel_for(team, job->count, prepare_question, job));
+    BE_TRY(be_parallel_for(team, be_divide_up(job->index->corpus->documents, BE_SCORED_AT_ONCE),
+                           search_range, job));
+    for (size_t first = 0; first < places; first += job->top) {
+        for (const searcher *one = job->workers; one < job->workers + workers; one++)
+            for (size_t i = first; i < first + job->top; i++)
+                offer(hits + first, job->top, one->heaps[i]);
+        sort_heap(hits + first, job->top);
+    }
     return BE_OK;
 }
 
 be_status be_ssi_search(const be_ssi_index *index, be_team *team, const be_ssi_query *queries,
                         size_t count, size_t top, be_ssi_hit *hits) {
-    for (size_t q = 0; q < count; q++)
-        for (size_t i = 0; i < queries[q].vector.length; i++)
-            if (queries[q].vector.words[i] >= index->model->words)
-                return BE_FAIL(BE_ERROR_ARGUMENT, "query %zu has a word outside the vocabulary", q);
-    if (top == 0)
-        return BE_OK;
-    search job = {index, queries, count, top, hits, NULL};
-    BE_TRY(BE_NEW(job.vectors, be_team_size(team) * QUERIES_A_TASK * index->model->dimensions));
-    be_status status =
-        be_parallel_for(team, be_divide_up(count, QUERIES_A_TASK), search_block, &job);
-    free(job.vectors);
+    for (size_t q = 0; q < count; q++) {
+        if (queries[q].text)
+            BE_TRY(be_corpus_need_words(index->corpus));
+        else if (queries[q].document >= index->corpus->documents)
+            return BE_FAIL(BE_ERROR_ARGUMENT, "query %zu is neither a text nor a document", q);
+    }
+    search job = {.index = index, .top = top};
+    BE_TRY(BE_NEW(job.workers, be_team_size(team)));
+    be_status status = BE_OK;
+    for (size_t first = 0; status == BE_OK && top > 0 && first < count; first += QUERIES_AT_ONCE) {
+        job.queries = queries + first;
+        job.count = be_min(QUERIES_AT_ONCE, count - first);
+        status = search_block(&job, team, hits + first * top);
+    }
+    for (size_t worker = 0; worker < be_team_size(team); worker++) {
+        be_weigher_destroy(&job.workers[worker].weigher);
+        free(job.workers[worker].heaps);
+    }
+    for (size_t q = 0; q < QUERIES_AT_ONCE; q++)
+        be_question_free(&job.questions[q]);
+    free(job.workers);
     return status;
 }

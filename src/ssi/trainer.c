@@ -1,7 +1,7 @@
 #include "ssi/trainer.h"
 
-#include "base/hash.h"
 #include "base/number.h"
+#include "ssi/basic.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -24,6 +24,8 @@ static be_status adopt_options(be_ssi_options *options, const be_ssi_options *gi
     const be_ssi_model *initial = options->initial;
     if (initial)
         BE_TRY(be_ssi_model_check(initial, corpus));
+    if (options->variant == BE_SSI_DEFAULT)
+        options->variant = initial ? initial->variant : BE_SSI_FULL;
     if (options->dimensions == 0)
         options->dimensions = initial ? initial->dimensions : DEFAULT_DIMENSIONS;
     if (isnan(options->drop_read))
@@ -36,7 +38,11 @@ static be_status check_options(const be_ssi_options *options) {
     if (initial && options->dimensions != initial->dimensions)
         return BE_FAIL(BE_ERROR_ARGUMENT, "--dim is %zu, but the model to start from has %zu",
                        options->dimensions, initial->dimensions);
-    if (options->variant != BE_SSI_BASIC || options->dimensions > BE_SSI_MAX_DIMENSIONS ||
+    if (initial && options->variant != initial->variant)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--variant is %s, but the model to start from is %s",
+                       be_ssi_variant_name(options->variant),
+                       be_ssi_variant_name(initial->variant));
+    if (options->variant > BE_SSI_FULL || options->dimensions > BE_SSI_MAX_DIMENSIONS ||
         options->drop_read < 0 || !(options->drop_write >= 0))
         return BE_FAIL(BE_ERROR_ARGUMENT,
                        "the variant, the dimensions or a threshold is out of range");
@@ -83,13 +89,11 @@ static void describe_settings(be_ssi_trainer *self) {
     const be_ssi_options *options = &self->options;
     char initial[32] = "none";
     if (options->initial)
-        be_format(initial, sizeof initial, "%016" PRIx64,
-                  XXH3_64bits(options->initial->weights,
-                              (options->initial->words + 1) * options->dimensions * sizeof(float)));
+        be_format(initial, sizeof initial, "%016" PRIx64, be_ssi_model_digest(options->initial));
     be_format(self->settings, sizeof self->settings,
               "the corpus's digest=%016" PRIx64 "\nthe digest of --valid-links=%016" PRIx64
               "\nthe digest of --init=%s\n--dim=%zu\n--drop-read=%.15g\n--drop-write=%.15g",
-              self->basic.corpus->file->checksum, be_links_digest(options->validation), initial,
+              self->corpus->file->checksum, be_links_digest(options->validation), initial,
               options->dimensions, options->drop_read, options->drop_write);
 }
 
@@ -107,7 +111,8 @@ be_status be_ssi_trainer_create(be_ssi_trainer *trainer, const be_corpus *corpus
 void be_ssi_trainer_rest(be_ssi_trainer *trainer) {
     be_validator_destroy(&trainer->validator);
     trainer->validator = (be_validator){0};
-    be_basic_destroy(&trainer->basic);
+    be_full_destroy(&trainer->full);
+    be_ssi_task_destroy(&trainer->full.task);
 }
 
 void be_ssi_trainer_destroy(be_ssi_trainer *trainer) {
@@ -116,13 +121,17 @@ void be_ssi_trainer_destroy(be_ssi_trainer *trainer) {
     be_links_destroy(trainer->own_validation);
 }
 
-be_status be_ssi_trainer_algorithm(be_ssi_trainer *trainer, be_algorithm *algorithm) {
+be_status be_ssi_trainer_algorithm(be_ssi_trainer *trainer, be_mode mode, be_algorithm *algorithm) {
     be_ssi_trainer_rest(trainer);
     BE_TRY(check_options(&trainer->options));
-    BE_TRY(be_basic_create(&trainer->basic, trainer->corpus, trainer->links, &trainer->options));
-    BE_TRY(be_validator_create(&trainer->validator, &trainer->basic, trainer->options.validation));
+    be_full *full = trainer->options.variant == BE_SSI_FULL ? &trainer->full : NULL;
+    be_ssi_task *task = &trainer->full.task;
+    BE_TRY(be_ssi_task_create(task, trainer->corpus, trainer->links, &trainer->options));
+    if (full)
+        BE_TRY(be_full_create(full));
+    BE_TRY(be_validator_create(&trainer->validator, task, full, trainer->options.validation));
     describe_settings(trainer);
-    *algorithm = be_basic_algorithm(&trainer->basic);
+    *algorithm = full ? be_full_algorithm(full, mode) : be_basic_algorithm(task);
     algorithm->evaluate = evaluate;
     algorithm->quality_name = "accuracy";
     algorithm->settings = trainer->settings;

@@ -5,7 +5,7 @@
 #include "ssi/validate.h"
 
 typedef struct be_ssi_trainer {
-    be_basic basic; /* First, since the algorithm's user is both. */
+    be_full full; /* First, since the algorithm's user is both. `basic` uses only its task. */
     const be_corpus *corpus;
     be_ssi_options options;
     be_links *own_validation, *links;
@@ -22,7 +22,7 @@ void be_ssi_trainer_destroy(be_ssi_trainer *trainer);
 /* Gets ready for a run with the trainer's options, whose dimensions and thresholds may have
  * changed.
  */
-be_status be_ssi_trainer_algorithm(be_ssi_trainer *trainer, be_algorithm *algorithm);
+be_status be_ssi_trainer_algorithm(be_ssi_trainer *trainer, be_mode mode, be_algorithm *algorithm);
 /* Gives back what only a run needs. */
 void be_ssi_trainer_rest(be_ssi_trainer *trainer);
 

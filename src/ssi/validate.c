@@ -1,5 +1,7 @@
 #include "ssi/validate.h"
 
+#include "ssi/basic.h"
+
 /* A group's vectors take at most this share of the model's memory. */
 enum { MODEL_SHARE = 4, FEWEST_DOCUMENTS = 256 };
 
@@ -26,24 +28,50 @@ static void form_groups(be_validator *self, size_t limit, uint32_t *places) {
     self->group_count = (size_t)(group - self->groups);
 }
 
-be_status be_validator_create(be_validator *validator, const be_basic *basic,
+/* Also numbers the queries apart from the documents, as be_embed_fn has them. */
+static void score_signals(be_validator *self, const be_full *full) {
+    const be_corpus *corpus = full->task.corpus;
+    for (size_t i = 0; i < self->count; i++) {
+        be_triple *triple = &self->triples[i];
+        uint32_t documents[] = {triple->relevant, triple->random};
+        float scores[BE_COUNT(documents)];
+        for (size_t d = 0; d < BE_COUNT(documents); d++)
+            scores[d] = be_exact_score(full->signal_weights,
+                                       be_overlap_of(corpus, be_corpus_terms(corpus, triple->query),
+                                                     full->task.drop_read, documents[d]),
+                                       full->grouping.popularity[documents[d]]);
+        self->exact_margins[i] = scores[0] - scores[1];
+        triple->query += (uint32_t)corpus->documents;
+    }
+}
+
+be_status be_validator_create(be_validator *validator, const be_ssi_task *task, const be_full *full,
                               const be_links *held_out) {
-    validator->parts = basic->columns / BE_BLOCK;
+    validator->parts = task->columns / BE_BLOCK;
     BE_TRY(BE_NEW(validator->triples, BE_TEST_TRIPLES));
-    BE_TRY(be_draw_test_triples(basic->corpus, held_out, BE_DEFAULT_SEED, validator->triples,
+    BE_TRY(be_draw_test_triples(task->corpus, held_out, BE_DEFAULT_SEED, validator->triples,
                                 &validator->count));
+    validator->embed = full ? be_full_embed : be_basic_embed;
+    BE_TRY(BE_NEW(validator->exact_margins, validator->count));
+    if (full)
+        score_signals(validator, full);
     BE_TRY(BE_NEW(validator->documents, 3 * validator->count));
     BE_TRY(BE_NEW(validator->groups, 3 * validator->count / (FEWEST_DOCUMENTS - 2) + 2));
     uint32_t *places;
-    BE_TRY(BE_NEW(places, basic->corpus->documents));
-    form_groups(validator, be_max(basic->bias_row / MODEL_SHARE, FEWEST_DOCUMENTS), places);
+    BE_TRY(BE_NEW(places, (full ? 2 : 1) * task->corpus->documents));
+    form_groups(validator, be_max(task->words / MODEL_SHARE, FEWEST_DOCUMENTS), places);
     free(places);
-    BE_TRY(BE_NEW(validator->vectors, validator->most_documents * basic->columns));
+    /* A rank touches only its own columns. */
+    validator->vectors =
+        be_allocate_untouched(validator->most_documents * task->columns, sizeof(float));
+    if (!validator->vectors)
+        return BE_ERROR_MEMORY;
     return BE_NEW(validator->margins, validator->parts * validator->count);
 }
 
 void be_validator_destroy(be_validator *validator) {
     free(validator->triples);
+    free(validator->exact_margins);
     free(validator->documents);
     free(validator->groups);
     free(validator->vectors);
@@ -52,19 +80,19 @@ void be_validator_destroy(be_validator *validator) {
 
 static be_status measure_parts(const be_view *view, void *results, void *user) {
     const be_validator *self = user;
-    const be_basic *basic = view->user;
+    const be_ssi_task *task = view->user;
     size_t columns = view->tables[0].columns, parts = view->end_part - view->first_part;
     float *vectors = self->vectors + view->tables[0].first_column * self->most_documents;
     float difference[BE_SSI_MAX_DIMENSIONS], margins[BE_SSI_MAX_DIMENSIONS / BE_BLOCK];
     for (const be_triple_group *group = self->groups; group < self->groups + self->group_count;
          group++) {
-        be_basic_embed(view, self->documents + group->first_document,
-                       group[1].first_document - group->first_document, vectors);
+        self->embed(view, self->documents + group->first_document,
+                    group[1].first_document - group->first_document, vectors);
         for (size_t i = group->first_triple; i < group[1].first_triple; i++) {
             be_triple triple = self->triples[i];
-            basic->kernels->block_margins(margins, difference, vectors + triple.query * columns,
-                                          vectors + triple.relevant * columns,
-                                          vectors + triple.random * columns, parts);
+            task->kernels->block_margins(margins, difference, vectors + triple.query * columns,
+                                         vectors + triple.relevant * columns,
+                                         vectors + triple.random * columns, parts);
             for (size_t part = 0; part < parts; part++)
                 ((float *)results)[part * self->count + i] = margins[part];
         }
@@ -75,7 +103,7 @@ static be_status measure_parts(const be_view *view, void *results, void *user) {
 static be_status count_wins(size_t first, size_t end, double *wins, void *user) {
     const be_validator *self = user;
     for (size_t i = first; i < end; i++) {
-        float margin = 0;
+        float margin = self->exact_margins[i];
         for (size_t part = 0; part < self->parts; part++)
             margin += self->margins[part * self->count + i];
         *wins += margin > 0;

@@ -166,6 +166,8 @@ static be_status check_lists(const be_study *study) {
             BE_TRY(be_find_knob(study, name)
                        ? be_option_real(name, text, BE_RANGE_ANY, &scratch.rate)
                        : be_options_set(&scratch, name, text));
+            if (scratch.backend == BE_BACKEND_MPI)
+                return BE_FAIL(BE_ERROR_ARGUMENT, "--backend mpi applies only to training");
         }
     }
     return BE_OK;

@@ -69,6 +69,28 @@ static inline __attribute__((always_inline)) void count_pixels(const counting *s
     }
 }
 
+/* Returns how many pixels it has counted. */
+static size_t count_coarsely(const counting *self, size_t index, size_t first, size_t end) {
+    enum { SIDE = BE_COARSE_BINS };
+    const be_image *image = &self->job->images[index];
+    const be_kernels *kernels = be_kernels_active();
+    size_t bins = self->job->bins;
+    if (!kernels->count_coarse_colors || image->depth != BE_DEPTH_8 || image->channels != 3 ||
+        SIDE % bins != 0)
+        return 0;
+    uint32_t counts[SIDE * SIDE * SIDE] = {0};
+    size_t done = kernels->count_coarse_colors((const uint8_t *)image->pixels + 3 * first,
+                                               end - first, counts);
+    for (size_t i = 0, merged = SIDE / bins; i < BE_COUNT(counts); i++) {
+        size_t bin =
+            (i / SIDE / SIDE / merged * bins + i / SIDE % SIDE / merged) * bins + i % SIDE / merged;
+        if (counts[i] > 0)
+            __atomic_fetch_add(&self->job->counts[index * self->bins + bin], counts[i],
+                               __ATOMIC_RELAXED);
+    }
+    return done;
+}
+
 static be_status count_segment(size_t segment, size_t worker, void *user) {
     const counting *self = user;
     size_t index = 0;
@@ -77,6 +99,7 @@ static be_status count_segment(size_t segment, size_t worker, void *user) {
     const be_image *image = &self->job->images[index];
     size_t first = (segment - self->first_segments[index]) * SEGMENT_PIXELS,
            end = be_min(first + SEGMENT_PIXELS, image->width * image->height);
+    first += count_coarsely(self, index, first, end);
     uint32_t *counters = self->scratch + worker * self->scratch_stride;
     if (self->bins <= MOST_BINS_FOR_COPIES && end - first >= COPIES * self->bins)
         count_pixels(self, index, first, end, counters, COPIES);

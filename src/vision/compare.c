@@ -50,6 +50,8 @@ static be_status take_tokens(const be_token *tokens, size_t count, void *user) {
     reader *self = user;
     for (size_t i = 0; i < count; i++) {
         uint32_t word;
+        if (!be_is_word(be_token_text(&tokens[i])))
+            continue;
         BE_TRY(be_lexicon_intern(&self->vocabulary, be_token_text(&tokens[i]),
                                  strlen(be_token_text(&tokens[i])), &word));
         BE_TRY(be_buffer_append(&self->tokens, &(uint64_t){word}, sizeof(uint64_t)));

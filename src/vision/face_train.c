@@ -196,7 +196,7 @@ be_status be_train_face_stages(be_eye_model *model, const be_faces *faces, be_te
                                const be_options *options) {
     trainer self = {.model = model, .faces = faces, .team = team, .seed = options->seed ^ 0xface};
     be_options_init(&self.options, sizeof self.options);
-    self.options.backend = options->backend;
+    self.options.backend = options->backend == BE_BACKEND_MPI ? BE_BACKEND_TBB : options->backend;
     self.options.threads = options->threads;
     self.options.seed = options->seed;
     self.options.interrupt = options->interrupt;

@@ -153,7 +153,30 @@ START_TEST(colours_are_binned_as_the_reference_does) {
 }
 END_TEST
 
+START_TEST(colours_are_counted_exactly) {
+    enum { WIDTH = 211, HEIGHT = 97 };
+    static uint8_t pixels[WIDTH * HEIGHT * 3];
+    be_random random = be_random_stream(5, 0);
+    size_t bins = (size_t)_i;
+    uint64_t got[125], expected[125] = {0};
+    for (size_t i = 0; i < sizeof pixels; i++) /* The flat third fills the kernel's counters. */
+        pixels[i] = i < sizeof pixels / 3 ? 200 : (uint8_t)be_random_next(&random);
+    for (const uint8_t *at = pixels; at < pixels + sizeof pixels; at += 3)
+        expected[(at[0] * bins / 256 * bins + at[1] * bins / 256) * bins + at[2] * bins / 256]++;
+    const be_image *image = &(be_image){.size = sizeof *image,
+                                        .width = WIDTH,
+                                        .height = HEIGHT,
+                                        .channels = 3,
+                                        .depth = BE_DEPTH_8,
+                                        .pixels = pixels};
+    be_color_options options = {.size = sizeof options, .bins = bins};
+    ASSERT_OK(be_color_histograms(&image, 1, &options, NULL, got));
+    ASSERT_SAME_BYTES(got, expected, bins * bins * bins * sizeof *got);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, colours_are_counted_exactly, 2, 6);
     tcase_add_loop_test(tests, sliding_equals_rebuilding, 0, 36);
     tcase_add_loop_test(tests, a_flat_window_gives_no_nan, 0, 2);
     tcase_add_test(tests, both_forms_give_haralicks_matrices);

@@ -106,8 +106,9 @@ typedef struct be_algorithm {
     /* The algorithm's own test, asked after each epoch. */
     bool (*converged)(const struct be_progress *progress, void *user);
 
-    size_t default_batch;  /* 0: 16. */
-    size_t default_epochs; /* 0: 10. */
+    size_t default_batch;    /* 0: 16. */
+    size_t default_epochs;   /* 0: 10. */
+    size_t default_patience; /* 0: none. */
     double default_rate;
 
     /* Lines of `name=value` for all else that shapes the result, such as the algorithm's own

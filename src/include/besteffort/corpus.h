@@ -4,6 +4,7 @@
 
 #include <besteffort/team.h>
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct be_corpus be_corpus;
@@ -26,11 +27,12 @@ typedef enum be_numbering { BE_UNNUMBERED, BE_FROM_ZERO, BE_FROM_ONE } be_number
 /* Set `size` to sizeof(be_corpus_recipe), and leave what is not needed at zero. */
 typedef struct be_corpus_recipe {
     size_t size;
-    /* Folders, tar or zip archives, text files and JSON Lines; or one Matrix Market or SVMlight
-     * file. Any may be compressed, and "-" is standard input. */
+    /* Folders, tar or zip archives, text files, JSON Lines and MediaWiki dumps; or one Matrix
+     * Market or SVMlight file. Any may be compressed, and "-" is standard input. */
     const char *const *inputs;
     size_t input_count;
-    const char *links;
+    const char *links;      /* A link list, or a dump. NULL: those of any dumps among the inputs. */
+    bool allows_truncation; /* Of a dump: keep what came before the break. */
     be_numbering link_numbering; /* BE_UNNUMBERED: by title. */
     size_t vocabulary_size;      /* 0: 30,000 for text, and every column of a matrix. */
     const be_corpus *vocabulary_from;
@@ -64,11 +66,6 @@ BE_API const be_links *be_corpus_links(const be_corpus *corpus);
 /* Titles match whether URL-encoded or not, with underscores or spaces; case matters. */
 BE_API be_status be_corpus_find_title(const be_corpus *corpus, const char *title, size_t *document);
 
-/* Turns text into a vector in the corpus's vocabulary, of length 0 if no word is known. */
-BE_API be_status be_corpus_vectorize(const be_corpus *corpus, const char *text,
-                                     be_document **vector);
-BE_API void be_document_destroy(be_document *vector);
-
 /* Writes a copy of the corpus without a share of its links, and those as a link list. A link and
  * its reverse fall on the same side. */
 BE_API be_status be_corpus_split(const be_corpus *corpus, double share, uint64_t seed,
@@ -78,8 +75,8 @@ BE_API be_status be_corpus_split(const be_corpus *corpus, double share, uint64_t
 /* Writes tfidf.mm, words.txt, titles.txt and links.tsv, making the folder if need be. */
 BE_API be_status be_corpus_export(const be_corpus *corpus, const char *folder);
 
-/* Reads a list of links between the corpus's documents. Repeats, self-links and links to unknown
- * titles are left out, each kind with a note; a list with nothing else is an error. */
+/* Reads a list of links, or a dump's, between the corpus's documents. Repeats, self-links and links
+ * to unknown titles are left out, each kind with a note; a list with nothing else is an error. */
 BE_API be_status be_links_read(const be_corpus *corpus, const char *path, be_numbering numbering,
                                be_links **links);
 BE_API void be_links_destroy(be_links *links);

@@ -55,7 +55,8 @@ typedef struct be_options {
 
     size_t epochs;     /* At most this many. 0: the algorithm's default. */
     double target;     /* Stop at this quality. NAN: none. */
-    size_t patience;   /* Stop after this many epochs with no new best, and end on the best. */
+    size_t patience;   /* Stop after this many epochs with no new best, and end on the best. 0: the
+                        * algorithm's default. */
     double time_limit; /* In seconds. 0: none. */
 
     const char *checkpoint; /* Where an interrupted run is saved. NULL: nowhere. */

@@ -34,7 +34,12 @@ typedef struct be_progress {
     double quality; /* The latest measure, or NAN. Once stopped, that of the model as it is. */
     double best_quality;
     uint64_t best_epoch;
+    bool keeps_best; /* The run has patience, and so ends on its best model. */
     double train_seconds, eval_seconds;
+
+    /* Under MPI, since the run was created: the batches whose partials were exchanged, and their
+     * bytes. Each rank sends its share of those to every other. */
+    uint64_t ranks, exchanges, exchanged_bytes;
 } be_progress;
 
 /* Allocates the state, and initialises it or loads the checkpoint. Copies both structs. */
@@ -58,7 +63,7 @@ typedef be_status be_gather_fn(const be_view *view, void *results, void *user);
 BE_API be_status be_parallel_gather(be_run *run, be_gather_fn *body, void *user, void *results,
                                     size_t result_size);
 
-/* Copies a whole table into `values`, row after row. */
+/* Copies a whole table into `values`, row after row. A rank that needs no copy may give NULL. */
 BE_API be_status be_run_read_table(be_run *run, size_t table, float *values);
 
 /* These stay the run's, and last as long as it does. */

@@ -10,7 +10,11 @@
 typedef struct be_ssi_model be_ssi_model;
 typedef struct be_ssi_index be_ssi_index;
 
-typedef enum be_ssi_variant { BE_SSI_BASIC } be_ssi_variant;
+typedef enum be_ssi_variant {
+    BE_SSI_DEFAULT, /* That of `initial`, or else BE_SSI_FULL. */
+    BE_SSI_BASIC,   /* One table of words, trained on triples. */
+    BE_SSI_FULL     /* Tables for queries and documents, with exact matches and popularity. */
+} be_ssi_variant;
 
 /* Set up with be_ssi_options_init. */
 typedef struct be_ssi_options {
@@ -31,7 +35,7 @@ typedef struct be_ssi_options {
 BE_API void be_ssi_options_init(be_ssi_options *options, size_t size);
 
 /* Trains a model; quality is accuracy in per cent. An interrupted run succeeds with the model as it
- * stands, which be_ssi_model_progress tells. */
+ * stands, which be_ssi_model_progress tells. Under MPI only rank 0's model has weights. */
 BE_API be_status be_ssi_train(const be_corpus *corpus, const be_ssi_options *ssi_options,
                               const be_options *options, be_ssi_model **model);
 
@@ -42,10 +46,14 @@ BE_API size_t be_ssi_model_dimensions(const be_ssi_model *model);
 /* How the training ended; NULL for a model that was opened from a file. */
 BE_API const be_progress *be_ssi_model_progress(const be_ssi_model *model);
 
-/* Computes the vectors of a corpus's documents. Fails unless the corpus has the vocabulary that the
- * model was trained on. Both must outlive the index. */
+/* Computes the vectors of a corpus's documents, and the lists for exact matching. Fails unless the
+ * corpus has the vocabulary that the model was trained on. Both must outlive the index. */
 BE_API be_status be_ssi_index_create(const be_ssi_model *model, const be_corpus *corpus,
                                      be_team *team, be_ssi_index **index);
+BE_API be_status be_ssi_index_save(const be_ssi_index *index, const char *path);
+/* Maps a saved index. Fails unless it was made from this model and this corpus. */
+BE_API be_status be_ssi_index_open(const char *path, const be_ssi_model *model,
+                                   const be_corpus *corpus, be_ssi_index **index);
 BE_API void be_ssi_index_destroy(be_ssi_index *index);
 
 /* The score of one of the index's documents, for another as the query. */
@@ -54,8 +62,8 @@ BE_API float be_ssi_score(const be_ssi_index *index, size_t query, size_t docume
 #define BE_NO_DOCUMENT SIZE_MAX
 
 typedef struct be_ssi_query {
-    be_document vector;
-    size_t excluded; /* A document to leave out, such as the query itself, or BE_NO_DOCUMENT. */
+    const char *text; /* NULL: the query is `document`, which is left out of its hits. */
+    size_t document;
 } be_ssi_query;
 
 typedef struct be_ssi_hit {
@@ -64,7 +72,7 @@ typedef struct be_ssi_hit {
 } be_ssi_hit;
 
 /* Fills `hits` with `top` for each query, best first and ties to the lower number. Places for which
- * there is no document get BE_NO_DOCUMENT. */
+ * there is no document get BE_NO_DOCUMENT, as do all those of a query with no known word. */
 BE_API be_status be_ssi_search(const be_ssi_index *index, be_team *team,
                                const be_ssi_query *queries, size_t count, size_t top,
                                be_ssi_hit *hits);
@@ -88,8 +96,8 @@ BE_API be_status be_ssi_evaluate(const be_ssi_index *index, be_team *team, const
                                  uint64_t seed, size_t max_queries,
                                  be_ssi_quality quality[BE_RANKER_COUNT]);
 
-/* Writes words.npy, bias.npy and documents.npy, with words.txt and titles.txt to name their rows,
- * making the folder if need be. A document's vector is x words + bias. */
+/* Writes words.npy and documents.npy, with words.txt and titles.txt to name their rows, making the
+ * folder if need be. `basic` adds bias.npy; `full` adds query_words.npy and queries.npy. */
 BE_API be_status be_ssi_export(const be_ssi_index *index, const char *folder);
 
 #endif

@@ -8,7 +8,17 @@
 
 #define BE_MAX_THREADS 1024
 
-typedef enum be_backend { BE_BACKEND_TBB, BE_BACKEND_OPENMP } be_backend;
+typedef enum be_backend {
+    BE_BACKEND_TBB,
+    BE_BACKEND_OPENMP,
+    /* A run's model is shared among the ranks of an MPI job, each with a team of oneTBB's threads.
+     * Every rank must make the same calls on the run, in the same order. */
+    BE_BACKEND_MPI
+} be_backend;
+
+/* This process's rank, once BE_BACKEND_MPI has been used; otherwise 0. Only rank 0 writes a run's
+ * log and checkpoint, and only it should save or print the result. */
+BE_API size_t be_rank(void);
 
 /* Wherever a team is asked for, NULL means the calling thread alone. */
 typedef struct be_team be_team;
@@ -16,7 +26,7 @@ typedef struct be_team be_team;
 /* The CPUs that this process's affinity and control group allow. */
 BE_API size_t be_available_cpus(void);
 
-/* `threads` 0 means be_available_cpus(). */
+/* `threads` 0 means be_available_cpus(), or under MPI this rank's share of them. */
 BE_API be_status be_team_create(be_backend backend, size_t threads, be_team **team);
 BE_API void be_team_destroy(be_team *team);
 BE_API size_t be_team_size(const be_team *team);

@@ -1,0 +1,60 @@
+/* The terms of `full`'s score that need no embedding: exact matches, and popularity. */
+#ifndef BE_SSI_EXACT_H
+#define BE_SSI_EXACT_H
+
+#include "corpus/corpus.h"
+
+#include <math.h>
+
+#define BE_MATCH_FLOOR 0.001F
+
+/* How a query meets a document. Each is a sum over their terms, taken in rising order wherever it
+ * is computed, so that training, scoring and searching agree. */
+typedef struct be_overlap {
+    float match;    /* q.d, without the query's light terms. */
+    float mention;  /* q.t, where t is the title's vector. */
+    float coverage; /* The share of t.t that is in terms which the query has. */
+} be_overlap;
+
+static inline void be_overlap_add_title(be_overlap *overlap, float query_weight,
+                                        float title_weight) {
+    overlap->mention += query_weight * title_weight;
+    overlap->coverage += title_weight * title_weight;
+}
+
+be_overlap be_overlap_of(const be_corpus *corpus, be_terms query, float drop_read, size_t document);
+
+typedef enum be_signal {
+    BE_SIGNAL_MATCH,
+    BE_SIGNAL_POPULARITY,
+    BE_SIGNAL_MENTION,
+    BE_SIGNAL_COVERAGE,
+    BE_SIGNAL_WHOLE,
+    BE_SIGNALS
+} be_signal;
+
+extern const char *const BE_SIGNAL_NAMES[BE_SIGNALS];
+
+/* `popularity` is ln(1 + links into the document). */
+static inline void be_signals_of(be_overlap overlap, float popularity, float *signals) {
+    const float mention_unit = 0.01F, nearly_all = 0.9999F;
+    signals[BE_SIGNAL_MATCH] = overlap.match > 0 ? logf(1 + overlap.match / BE_MATCH_FLOOR) : 0;
+    signals[BE_SIGNAL_POPULARITY] = popularity;
+    signals[BE_SIGNAL_MENTION] =
+        overlap.mention > 0 ? overlap.coverage * logf(1 + overlap.mention / mention_unit) : 0;
+    signals[BE_SIGNAL_COVERAGE] = overlap.coverage;
+    signals[BE_SIGNAL_WHOLE] = overlap.coverage > nearly_all ? 1 : 0;
+}
+
+static inline float be_exact_score(const float *weights, be_overlap overlap, float popularity) {
+    float signals[BE_SIGNALS], score = 0;
+    be_signals_of(overlap, popularity, signals);
+    for (size_t i = 0; i < BE_SIGNALS; i++)
+        score += weights[i] * signals[i];
+    return score;
+}
+
+/* ln(1 + links into it), for each document. Free it. */
+be_status be_find_popularity(const be_links *links, float **popularity);
+
+#endif

@@ -1,0 +1,100 @@
+/* Scores: of one pair, and of a query with a range of documents. The two give the same bits. */
+#include "ssi/index.h"
+
+#include <string.h>
+
+/* For a text that is a document's whole title. No link can teach this; it outweighs the rest. */
+static const float TITLE_BONUS = 20;
+
+float be_ssi_score(const be_ssi_index *index, size_t query, size_t document) {
+    const be_ssi_model *model = index->model;
+    const be_kernels *kernels = be_kernels_active();
+    if (model->variant == BE_SSI_BASIC)
+        return kernels->dot(be_ssi_vector(index, document), be_ssi_vector(index, query),
+                            model->dimensions);
+    float vector[BE_SSI_MAX_DIMENSIONS];
+    be_terms terms = be_corpus_terms(index->corpus, query);
+    be_ssi_embed_query(model, terms, vector);
+    return kernels->dot(be_ssi_vector(index, document), vector, model->dimensions) +
+           be_exact_score(model->signal_weights,
+                          be_overlap_of(index->corpus, terms, (float)model->drop_read, document),
+                          index->popularity[document]);
+}
+
+static be_status verify_postings(const be_ssi_index *index, be_document terms) {
+    const be_postings *bodies = &index->bodies;
+    for (size_t i = 0; bodies->checksums && i < terms.length; i++)
+        if (terms.weights[i] >= (float)index->model->drop_read &&
+            be_postings_checksum(bodies, terms.words[i]) != bodies->checksums[terms.words[i]])
+            return be_container_damaged(index->file, "a list of postings fails its checksum");
+    return BE_OK;
+}
+
+be_status be_question_prepare(const be_ssi_index *index, be_ssi_query query, be_weigher *weigher,
+                              be_question *question) {
+    const be_corpus *corpus = index->corpus;
+    bool is_full = index->model->variant == BE_SSI_FULL;
+    be_terms *terms = &question->terms;
+    if (!question->vector)
+        BE_TRY(BE_NEW(question->vector, index->model->dimensions));
+    question->title_hash = 0;
+    if (query.text)
+        BE_TRY(be_weigh_text(be_corpus_dictionary(corpus), query.text, weigher, &question->storage,
+                             terms));
+    else
+        *terms = be_corpus_terms(corpus, query.document);
+    if (query.text && is_full)
+        BE_TRY(be_hash_title(query.text, question->buffers, &question->title_hash));
+    question->is_answerable = terms->words.length > 0 || (is_full && terms->extras.length > 0);
+    for (size_t i = 0; question->title_hash && !question->is_answerable && i < corpus->documents;
+         i++)
+        question->is_answerable = index->title_hashes[i] == question->title_hash;
+    be_ssi_embed_query(index->model, *terms, question->vector);
+    BE_TRY(verify_postings(index, terms->words));
+    return verify_postings(index, terms->extras);
+}
+
+void be_question_free(be_question *question) {
+    free(question->vector);
+    be_buffer_free(&question->storage);
+    be_buffer_free(&question->buffers[0]);
+    be_buffer_free(&question->buffers[1]);
+}
+
+static void add_overlaps(const be_ssi_index *index, be_document terms, float scale, size_t first,
+                         size_t count, be_overlap *overlaps) {
+    for (size_t t = 0; t < terms.length; t++) {
+        float weight = scale * terms.weights[t];
+        be_document list = be_vectors_get(&index->titles.lists, terms.words[t]);
+        for (size_t i = be_first_at_least(list, first);
+             i < list.length && list.words[i] - first < count; i++)
+            be_overlap_add_title(&overlaps[list.words[i] - first], weight, list.weights[i]);
+        if (terms.weights[t] < (float)index->model->drop_read)
+            continue;
+        list = be_vectors_get(&index->bodies.lists, terms.words[t]);
+        for (size_t i = be_first_at_least(list, first);
+             i < list.length && list.words[i] - first < count; i++)
+            overlaps[list.words[i] - first].match += weight * list.weights[i];
+    }
+}
+
+void be_question_score(const be_ssi_index *index, const be_question *question, size_t first,
+                       size_t count, float *scores) {
+    const be_ssi_model *model = index->model;
+    const be_kernels *kernels = be_kernels_active();
+    for (size_t i = 0; i < count; i++)
+        scores[i] =
+            kernels->dot(be_ssi_vector(index, first + i), question->vector, model->dimensions);
+    if (model->variant == BE_SSI_BASIC)
+        return;
+    be_overlap overlaps[BE_SCORED_AT_ONCE];
+    memset(overlaps, 0, count * sizeof *overlaps);
+    add_overlaps(index, question->terms.words, question->terms.scale, first, count, overlaps);
+    add_overlaps(index, question->terms.extras, 1, first, count, overlaps);
+    for (size_t i = 0; i < count; i++) {
+        scores[i] +=
+            be_exact_score(model->signal_weights, overlaps[i], index->popularity[first + i]);
+        if (index->title_hashes[first + i] == question->title_hash)
+            scores[i] += TITLE_BONUS;
+    }
+}
