@@ -39,8 +39,9 @@ const command ssi_train_command = {
     .operands = "CORPUS",
     .summary = "Learn from a corpus's links to rank its documents",
     .details =
-        "In the variant full an epoch is a pass over the links, and training stops after 3 with "
-        "no new best. In basic it is 10,000 triples, and there are 40, at rate 0.07. "
+        "In the variant full an epoch is a pass over the links, and training stops after 2 with "
+        "no new best, or 30 in all, at rate 0.025. In basic it is 10,000 triples, and there are "
+        "40, at rate 0.07. "
         "--drop-read 0 drops nothing.",
     .example = "besteffort ssi train wiki.corpus -o wiki.model",
     .fewest_operands = 1,

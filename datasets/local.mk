@@ -1,1 +1,2 @@
-EXTRA_DIST += %D%/fashion_mnist.py %D%/foldoc.py %D%/gensim_titles.py %D%/yale.py
+EXTRA_DIST += %D%/fashion_mnist.py %D%/foldoc.py %D%/gensim_titles.py %D%/synthetic.py %D%/wiki.py \
+	%D%/yale.py

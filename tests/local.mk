@@ -4,7 +4,8 @@ SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' \
 	PYTHON='$(PYTHON)';
 
-CLI_TESTS = %D%/cli/corpus.sh %D%/cli/eyes.sh %D%/cli/glvq.sh %D%/cli/opencl.sh %D%/cli/real_data.sh %D%/cli/rerank.sh \
+CLI_TESTS = %D%/cli/corpus.sh %D%/cli/dumps.sh %D%/cli/eyes.sh %D%/cli/glvq.sh %D%/cli/mpi.sh \
+	%D%/cli/opencl.sh %D%/cli/real_data.sh %D%/cli/search.sh %D%/cli/rerank.sh \
 	%D%/cli/recovery.sh %D%/cli/ssi.sh %D%/cli/study.sh %D%/cli/templates.sh \
 	%D%/cli/texture.sh %D%/cli/usage.sh
 EXTRA_DIST += $(CLI_TESTS) %D%/cli/support.sh %D%/peers %D%/unit/missing_check.sh
@@ -18,7 +19,7 @@ if HAVE_CHECK
 RUNTIME_TESTS = %D%/unit/converge %D%/unit/glvq %D%/unit/modes %D%/unit/relaxed %D%/unit/team
 UNIT_TESTS = $(RUNTIME_TESTS) %D%/unit/base %D%/unit/container %D%/unit/dense_kernels \
 	%D%/unit/kernels %D%/unit/readers %D%/unit/ssi %D%/unit/study %D%/unit/texture \
-	%D%/unit/vision %D%/unit/words
+	%D%/unit/vision %D%/unit/wiki %D%/unit/words
 check_PROGRAMS += $(UNIT_TESTS)
 tests_unit_study_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=clock_gettime
 check_LTLIBRARIES = libsupport.la

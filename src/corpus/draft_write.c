@@ -106,7 +106,9 @@ static be_status write_vectors(finisher *self, be_team *team) {
         BE_TRY(
             be_parallel_for(team, 1 + self->weighing->end - self->weighing->first, run_task, self));
     } while (self->weighing->first < draft->titles.count);
-    if (self->empty == draft->titles.count)
+    /* A lone text is probably many documents that were not told apart; a lone article is not. */
+    bool is_lone_article = draft->titles.count == 1 && draft->wiki.counts.articles == 1;
+    if (self->empty == draft->titles.count && !is_lone_article)
         return BE_FAIL(BE_ERROR_INPUT, "%s: %s", draft->recipe->inputs[0],
                        draft->recipe->vocabulary_from
                            ? "no document has a word of that vocabulary"

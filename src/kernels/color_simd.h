@@ -3,6 +3,7 @@
 #ifndef BE_KERNELS_COLOR_SIMD_H
 #define BE_KERNELS_COLOR_SIMD_H
 
+#include "base/memory.h"
 #include "kernels/lanes.h"
 
 /* Two channels fit 16 bits at any number of bins, which doubles the lanes for most of the work. */
@@ -118,8 +119,9 @@ static size_t count_coarse_colors(const uint8_t *pixels, size_t count, uint32_t 
     }
     return done;
 }
+#define COUNT_COARSE_COLORS count_coarse_colors
 #else
-#define count_coarse_colors NULL /* Without a look-up of bytes, counters are faster. */
+#define COUNT_COARSE_COLORS NULL /* Without a look-up of bytes, counters are faster. */
 #endif
 
 #endif

@@ -99,5 +99,5 @@ const be_kernels KERNELS_TABLE = {
     .blend_four = blend_four,
     .sort_network = sort_network,
     .bin_colors = bin_colors,
-    .count_coarse_colors = count_coarse_colors,
+    .count_coarse_colors = COUNT_COARSE_COLORS,
 };

@@ -3,12 +3,27 @@
 const char *const BE_SIGNAL_NAMES[BE_SIGNALS] = {"match", "popularity", "mention", "coverage",
                                                  "whole_title"};
 
+/* The same as be_first_at_least, for a word that lies a little past `place`. */
+static size_t skip_to(be_document document, size_t place, uint32_t word) {
+    enum { STEP = 8 };
+    while (place + STEP <= document.length && document.words[place + STEP - 1] < word)
+        place += STEP;
+    if (place + STEP > document.length)
+        return place +
+               be_first_at_least(
+                   (be_document){document.words + place, NULL, document.length - place}, word);
+    uint32_t before = 0;
+    for (size_t i = 0; i < STEP; i++)
+        before += document.words[place + i] < word;
+    return place + before;
+}
+
 static float match_terms(be_document query, float query_scale, float drop_read,
                          be_document document, float scale, float match) {
-    for (size_t i = 0; i < query.length; i++) {
+    for (size_t i = 0, place = 0; i < query.length; i++) {
         if (query.weights[i] < drop_read)
             continue;
-        size_t place = be_first_at_least(document, query.words[i]);
+        place = skip_to(document, place, query.words[i]);
         if (place < document.length && document.words[place] == query.words[i])
             match += (query_scale * query.weights[i]) * (scale * document.weights[place]);
     }

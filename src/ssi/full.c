@@ -3,15 +3,15 @@
 
 #include <string.h>
 
-enum { DEFAULT_EPOCHS = 30, DEFAULT_PATIENCE = 3, RACING_BATCH = 8, FEWEST_USES = 1 << 18 };
-static const double DEFAULT_RATE = 0.05;
-static const float STARTING_LENGTH = 0.3F; /* Of a row. */
+enum { DEFAULT_EPOCHS = 30, DEFAULT_PATIENCE = 2, RACING_BATCH = 8, FEWEST_USES = 1 << 18 };
+static const double DEFAULT_RATE = 0.025;
+static const float STARTING_LENGTH = 0.6F; /* Of a row. */
 static const float RUNAWAY_SCORE = 1e6F, NEGLIGIBLE_PULL = 1e-4F, NEGLIGIBLE_SCORE = -30;
 
 static be_status initialize(const be_view *view) {
     const be_ssi_task *task = view->user;
     be_ssi_task_initialize(view, 2 * (size_t)task->words,
-                           (float)KNOBF("S", STARTING_LENGTH) / sqrtf((float)task->dimensions));
+                           STARTING_LENGTH / sqrtf((float)task->dimensions));
     return BE_OK;
 }
 

@@ -15,6 +15,9 @@
 
 #include <stdalign.h>
 
+/* Without it, the faintest gradient would move a rare word as far as a strong one. */
+#define BE_ADAGRAD_FLOOR 0.01F
+
 typedef struct be_full {
     be_ssi_task task;
     be_grouping grouping;

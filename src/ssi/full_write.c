@@ -128,9 +128,7 @@ static void step_row(const writer *self, size_t row, float *gradient) {
     float sums[BE_SSI_MAX_DIMENSIONS / BE_BLOCK];
     for (size_t part = 0; part < parts; part++)
         sums[part] = be_load(&shared[part]);
-    if (KNOBF("D", 0) > 0)
-        kernels->add(gradient, -(float)KNOBF("D", 0), values, self->columns);
-    kernels->adapt_blocks(gradient, sums, (float)KNOBF("A", 1e-3), parts);
+    kernels->adapt_blocks(gradient, sums, BE_ADAGRAD_FLOOR, parts);
     for (size_t part = 0; part < parts; part++)
         be_store(&shared[part], sums[part]);
     kernels->add(values, (float)view->rate, gradient, self->columns);

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { BUCKETS = 1 << 15, POSTINGS = 1 << 16, FEWEST_GROUPS = 64, RIVALS = 256, LINKS = 512 };
+enum { BUCKETS = 1 << 15, POSTINGS = 1 << 16, FEWEST_GROUPS = 64 };
 
 typedef struct posting {
     uint32_t term, owner;
@@ -22,12 +22,11 @@ typedef struct small_index {
 be_status be_grouping_create(be_grouping *grouping, const be_ssi_task *task) {
     const be_corpus *corpus = task->corpus;
     size_t links =
-        be_min(be_round_up(task->links->count / KNOB("FG", FEWEST_GROUPS) + 1, BE_DENSE_UNIT),
-               KNOB("G", LINKS));
+        be_min(be_round_up(task->links->count / FEWEST_GROUPS + 1, BE_DENSE_UNIT), BE_MOST_LINKS);
     *grouping = (be_grouping){.task = task,
                               .groups = be_divide_up(task->links->count, links),
                               .links = links,
-                              .rivals = be_min(KNOB("N", RIVALS), corpus->documents),
+                              .rivals = be_min(BE_MOST_RIVALS, corpus->documents),
                               .postings = POSTINGS};
     for (size_t document = 0; document < corpus->documents; document++) {
         size_t body = be_vectors_get(&task->read, document).length +

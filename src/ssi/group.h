@@ -4,7 +4,7 @@
 
 #include "ssi/task.h"
 
-enum { BE_MOST_LINKS = 1024, BE_MOST_RIVALS = 1024 };
+enum { BE_MOST_LINKS = 512, BE_MOST_RIVALS = 256 };
 
 /* What all of a run's groups share. */
 typedef struct be_grouping {

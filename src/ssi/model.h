@@ -10,15 +10,6 @@
  * a hundred times as fast, which costs about a point of accuracy. */
 #define BE_BIAS_WEIGHT 0.1F
 
-#define KNOBF(n, d)                                                                                \
-    ({                                                                                             \
-        static double v_ = -1;                                                                     \
-        if (v_ < 0)                                                                                \
-            v_ = getenv("K" n) ? atof(getenv("K" n)) : (d);                                        \
-        v_;                                                                                        \
-    })
-#define KNOB(n, d) ((size_t)KNOBF(n, d))
-
 struct be_ssi_model {
     be_ssi_variant variant;
     size_t words, dimensions;

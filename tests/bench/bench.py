@@ -12,11 +12,15 @@ from pathlib import Path
 import glvq_speed
 import histogram_speed
 import rerank_speed
+import search_speed
 import ssi_speed
 from harness import DATA, Bench, MissingDataError
 
 SUITES: dict[str, Callable[[Bench], None]] = {
     "ssi": ssi_speed.measure,
+    "search": search_speed.measure_quality,
+    "dumps": search_speed.measure_dumps,
+    "ranks": search_speed.measure_ranks,
     "glvq": glvq_speed.measure_training,
     "profile": glvq_speed.measure_profiling,
     "accuracy": glvq_speed.measure_accuracy,
@@ -26,6 +30,7 @@ SUITES: dict[str, Callable[[Bench], None]] = {
     "histograms": histogram_speed.measure,
 }
 LONG_SUITES: dict[str, Callable[[Bench], None]] = {
+    "search-large": search_speed.measure_large,
     "rerank-large": rerank_speed.measure_large,
     "histogram-devices": histogram_speed.measure_devices,
     "texture-large": histogram_speed.measure_large,

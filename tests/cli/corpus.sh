@@ -54,7 +54,7 @@ test_truncated_or_damaged_packing_is_an_error() {
     for packer in gzip bzip2 xz zstd; do
         $packer -c text.tar | head -c -6 >short
         expect_failure 1 'short' besteffort corpus build short -o c.corpus
-        $packer -c text.jsonl | head -c 2000 >short
+        $packer -c text.jsonl >short && truncate -s 2000 short
         expect_failure 1 'short' besteffort corpus build short -o c.corpus
     done
     head -c 20000 text.zip >short

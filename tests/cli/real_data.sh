@@ -3,6 +3,20 @@
 # shellcheck source=tests/cli/support.sh
 . "$(dirname "$0")/support.sh"
 
+expect_full_beats_the_baselines() {
+    besteffort ssi train c -o model "$@"
+    besteffort ssi eval model c --links test.tsv --max-queries 500 --json >out
+    expect_json out '.accuracy > .tfidf_popularity.accuracy and .map > 1.2 * .tfidf_popularity.map'
+}
+
+test_the_greek_dump_trains_and_answers() {
+    need_data mediawiki
+    besteffort corpus build "$DATA/mediawiki/sample-pages-articles.xml.bz2" -o all
+    besteffort corpus split all -o c --held-out test.tsv
+    expect_full_beats_the_baselines --epochs 2
+    expect_equal "$(besteffort ssi search model c 'ΑΘΉΝΑ' --top 1 | cut -f 3)" Αθήνα
+}
+
 test_wikispeedia_trains_to_its_target_and_answers() {
     need_data wikispeedia
     local from=$DATA/wikispeedia
@@ -55,6 +69,7 @@ test_foldoc_trains_and_answers() {
     expect_json out '.accuracy > 94'
     besteffort ssi search model c 'lazy functional programming language' >hits
     expect_in hits 'functional programming'
+    expect_full_beats_the_baselines --epochs 2
 }
 
 run_tests

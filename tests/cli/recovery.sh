@@ -3,7 +3,7 @@
 # shellcheck source=tests/cli/support.sh
 . "$(dirname "$0")/support.sh"
 
-TRAIN=(besteffort ssi train c.corpus --valid-links test.tsv --dim 24 --json)
+TRAIN=(besteffort ssi train c.corpus --variant basic --valid-links test.tsv --dim 24 --json)
 
 # Stops an endless run, then resumes it to two epochs past wherever it was.
 stop_and_resume() {

@@ -21,16 +21,18 @@ need_data() {
     [[ -e $DATA/$1 ]] || skip "no $1 in BESTEFFORT_DATA"
 }
 
-# cross_check MODULES SCRIPT ARGUMENT...
-cross_check() {
-    local python
-    for python in /usr/bin/python3 "$PYTHON"; do
-        if "$python" -c "import $1" 2>/dev/null; then
-            "$python" "$SOURCE_DIR/tests/peers/$2" "${@:3}"
-            return
-        fi
+# Sets FOUND_PYTHON to an interpreter that has these modules.
+find_python() {
+    for FOUND_PYTHON in /usr/bin/python3 "$PYTHON"; do
+        if "$FOUND_PYTHON" -c "import $1" 2>/dev/null; then return; fi
     done
     skip "Python lacks $1"
+}
+
+# cross_check MODULES SCRIPT ARGUMENT...
+cross_check() {
+    find_python "$1"
+    "$FOUND_PYTHON" "$SOURCE_DIR/tests/peers/$2" "${@:3}"
 }
 
 await_file() {
@@ -103,6 +105,15 @@ make_table() {
     BEGIN { state = 1; split("apple pear fig", kinds); print "width,height,mass,kind"
         for (n = 0; n < 90; n++) { k = n % 3
             printf "%.3f,%.3f,%.3f,%s\n", 2 * k + noise(), 2 * (k == 1) + noise(), noise(), kinds[k + 1] } }' >table.csv
+}
+
+# 600 points in 20 dimensions, in three well-separated blocks; the first is the positive class.
+make_points() {
+    awk 'BEGIN { state = 1
+        for (n = 0; n < 600; n++) { block = int(n / 200); printf "%d", block ? -1 : 1
+            for (i = 1; i <= 20; i++) { state = state * 16807 % 2147483647
+                if (state % 5) printf " %d:%.3f", i, (i % 3 == block) + state % 100 / 250 }
+            print "" } }' >points
 }
 
 # make_matrix ITEMS: points.txt in five clusters, with two duplicates; their distances in matrix.txt;

@@ -5,15 +5,6 @@
 
 EXACT=('--mode conventional --threads 3' '--mode lockstep --batch 1 --threads 2' '--mode relaxed --batch 1')
 
-# 600 points in 20 dimensions, in three well-separated blocks; the first is the positive class.
-make_points() {
-    awk 'BEGIN { state = 1
-        for (n = 0; n < 600; n++) { block = int(n / 200); printf "%d", block ? -1 : 1
-            for (i = 1; i <= 20; i++) { state = state * 16807 % 2147483647
-                if (state % 5) printf " %d:%.3f", i, (i % 3 == block) + state % 100 / 250 }
-            print "" } }' >points
-}
-
 expect_exact_modes_agree() {
     "$@" --mode sequential >expected
     for flags in "${EXACT[@]}"; do

@@ -6,7 +6,7 @@
 test_every_command_has_help_with_an_example_and_a_version() {
     besteffort --help >help
     expect_equal "$(besteffort --version)" "besteffort $(besteffort info --json | jq -r .version)"
-    for name in info rerank texture compare corpus\ {build,split,export} ssi\ {train,eval,search,score,export} \
+    for name in info rerank texture compare corpus\ {build,split,export} ssi\ {train,eval,index,search,score,export} \
         glvq\ {train,eval,predict,export} eyes\ {train,crop,eval,detect} features\ {gradient,color,texture} {study,tune}\ {ssi,glvq}; do
         expect_in help "  $name "
         read -ra words <<<"$name"
@@ -22,7 +22,7 @@ test_bad_usage_exits_with_two() {
     expect_failure 2 '-o is required' besteffort ssi train c
     expect_failure 2 'expected MODEL CORPUS' besteffort ssi eval m
     expect_failure 2 '--links is required' besteffort ssi eval m c
-    expect_failure 2 'exactly one of' besteffort ssi search m c text --like-all
+    expect_failure 2 'only one of' besteffort ssi search m c text --like-all
     expect_failure 2 "unrecognized option '--epochs'" besteffort ssi search m c text --epochs 2
     bad() { expect_failure 2 "$1" besteffort ssi train c -o m "${@:2}"; }
     bad 'lockstep, sequential, conventional or relaxed' --mode fast
@@ -32,7 +32,7 @@ test_bad_usage_exits_with_two() {
     bad '--rate takes a positive number' --rate nan
     bad 'such as 93.5' --target-accuracy 0.935
     bad '--drop-share takes' --drop-share 1
-    bad '--backend takes tbb or openmp' --backend cuda
+    bad '--backend takes tbb, openmp or mpi' --backend cuda
     expect_failure 2 'this CPU can run reference' env BESTEFFORT_ISA=mmx besteffort info
 }
 

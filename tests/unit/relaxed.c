@@ -110,9 +110,10 @@ END_TEST
 
 static be_status look_for_tears(const be_view *view, be_iteration *const *iterations,
                                 size_t count) {
-    (void)iterations, (void)count;
+    (void)count;
     const float *row = be_read_begin(view, 0, 0);
-    for (int look = 0; look < 4; look++) {
+    /* Looks of unequal length keep the threads from reading and writing in step. */
+    for (uint64_t look = 0; look <= iterations[0]->number % 7; look++) {
         ((scene *)view->user)->harms += be_load(&row[0]) != be_load(&row[1]);
         pause_microseconds(PAUSE / 2);
     }

@@ -1,5 +1,7 @@
 /* TF-IDF, SSI's gradient and its measures, against their definitions. */
 #include "ssi/basic.h"
+#include "ssi/full.h"
+#include "ssi/index.h"
 #include "ssi/triples.h"
 #include "support.h"
 
@@ -45,16 +47,22 @@ START_TEST(weights_are_tf_idf_of_length_one) {
     for (size_t word = 0; word < BE_COUNT(RANKED); word++)
         ck_assert_str_eq(be_corpus_word(corpus, word), RANKED[word]);
     double raw[] = {log(1.5), 2 * log(3), log(3)}, length = hypot(hypot(raw[0], raw[1]), raw[2]);
-    be_document *typed, stored = be_corpus_document(corpus, 0);
-    ASSERT_OK(be_corpus_vectorize(corpus, "ZZ rare, unknown two RARE", &typed));
-    ck_assert(stored.length == 3 && typed->length == 3 &&
+    be_document stored = be_corpus_document(corpus, 0);
+    be_weigher weigher = {0};
+    be_buffer storage = {0};
+    be_terms typed;
+    ASSERT_OK(be_weigher_create(&weigher, BE_COUNT(RANKED)));
+    ASSERT_OK(be_weigh_text(be_corpus_dictionary(corpus), "ZZ rare, unknown two RARE", &weigher,
+                            &storage, &typed));
+    ck_assert(stored.length == 3 && typed.words.length == 3 &&
               be_corpus_document(corpus, 2).length == 0);
     ck_assert(stored.words[0] == 1 && stored.words[1] == 2 && stored.words[2] == 4);
     for (size_t i = 0; i < 3; i++) {
         ck_assert_double_eq_tol(stored.weights[i], raw[i] / length, 1e-6);
-        ck_assert_double_eq_tol(typed->weights[i], raw[i] / length, 1e-6);
+        ck_assert_double_eq_tol(typed.words.weights[i], raw[i] / length, 1e-6);
     }
-    be_document_destroy(typed);
+    be_weigher_destroy(&weigher);
+    be_buffer_free(&storage);
     be_corpus_close(corpus);
 }
 END_TEST
@@ -110,8 +118,8 @@ START_TEST(a_step_follows_the_finite_difference_gradient) {
     be_corpus *corpus = random_corpus();
     be_ssi_options ssi = {
         .dimensions = DIMENSIONS, .drop_read = _i > 0 ? 0.2 : 0, .drop_write = _i > 1 ? 0.35 : 0};
-    be_basic basic;
-    ASSERT_OK(be_basic_create(&basic, corpus, corpus->links, &ssi));
+    be_ssi_task basic;
+    ASSERT_OK(be_ssi_task_create(&basic, corpus, corpus->links, &ssi));
     be_algorithm algorithm = be_basic_algorithm(&basic);
     algorithm.epoch_length = 1;
     real_draw = algorithm.draw;
@@ -129,7 +137,101 @@ START_TEST(a_step_follows_the_finite_difference_gradient) {
     uint64_t settled = be_run_progress(run)->settled;
     ck_assert_msg(settled > 0 && settled < 70, "both sides of the hinge must occur");
     be_run_destroy(run);
-    be_basic_destroy(&basic);
+    be_ssi_task_destroy(&basic);
+    be_corpus_close(corpus);
+}
+END_TEST
+
+enum { FULL_VALUES = 2 * WORDS * COLUMNS, PARTS = COLUMNS / BE_BLOCK };
+static be_group drawn_group;
+
+static be_status watch_group(const be_view *view, be_iteration *iteration) {
+    BE_TRY(real_draw(view, iteration));
+    drawn_group = ((be_lesson *)iteration->data)->group;
+    return BE_OK;
+}
+
+static double full_score(const be_full *full, const double *weights, uint32_t query,
+                         uint32_t document, bool is_target) {
+    const be_corpus *corpus = full->task.corpus;
+    be_terms q = be_corpus_terms(corpus, query);
+    be_document d = be_corpus_document(corpus, document);
+    double links_in = -(double)is_target, score = 0;
+    for (size_t i = 0; i < corpus->links->count; i++)
+        links_in += corpus->links->array[i].target == document;
+    for (size_t c = 0; c < DIMENSIONS; c++) {
+        double left = 0, right = 0;
+        for (size_t i = 0; i < q.words.length; i++)
+            left += q.scale * q.words.weights[i] *
+                    weights[((size_t)WORDS + q.words.words[i]) * COLUMNS + c];
+        for (size_t i = 0; i < d.length; i++)
+            right += d.weights[i] * weights[(size_t)d.words[i] * COLUMNS + c];
+        score += left * right;
+    }
+    return score + be_exact_score(full->signal_weights, be_overlap_of(corpus, q, 0, document),
+                                  (float)log(1 + links_in));
+}
+
+static double group_loss(const be_full *full, const double *weights) {
+    double sum = 0;
+    for (size_t link = 0; link < drawn_group.links; link++) {
+        uint32_t query = drawn_group.queries[link];
+        double target = full_score(full, weights, query, drawn_group.targets[link], true), odds = 1;
+        for (size_t i = 0; i < full->grouping.rivals; i++) {
+            uint32_t rival = drawn_group.rivals[i];
+            if (rival != query && !be_links_contain(full->task.links, query, rival))
+                odds += exp(full_score(full, weights, query, rival, false) - target);
+        }
+        sum += log(odds);
+    }
+    return sum;
+}
+
+static void check_block(const be_full *full, const float *before, const float *after, size_t block,
+                        double sum_before, double sum_after) {
+    double moved[FULL_VALUES], slopes[BE_BLOCK], sum = sum_before;
+    for (size_t i = 0; i < FULL_VALUES; i++)
+        moved[i] = before[i];
+    for (size_t i = 0, place = block * BE_BLOCK; i < BE_BLOCK; i++, place++) {
+        moved[place] += 1e-6;
+        double above = group_loss(full, moved);
+        moved[place] = before[place];
+        slopes[i] = (above - group_loss(full, moved)) / 1e-6;
+        sum += slopes[i] * slopes[i] / BE_BLOCK;
+    }
+    ck_assert_double_eq_tol(sum_after, sum, 1e-4 * (1 + sum));
+    for (size_t i = 0, place = block * BE_BLOCK; i < BE_BLOCK; i++, place++)
+        ck_assert_double_eq_tol(after[place] - before[place],
+                                -0.5 * slopes[i] / sqrt(sum + BE_ADAGRAD_FLOOR), 1e-4);
+}
+
+START_TEST(a_group_takes_adagrads_step_on_its_softmax_loss) {
+    be_corpus *corpus = random_corpus();
+    be_full full = {0};
+    ASSERT_OK(be_ssi_task_create(&full.task, corpus, corpus->links,
+                                 &(be_ssi_options){.dimensions = DIMENSIONS}));
+    ASSERT_OK(be_full_create(&full));
+    full.most_uses = 200; /* So that the rows are written in several rounds. */
+    be_algorithm algorithm = be_full_algorithm(&full, BE_MODE_SEQUENTIAL);
+    algorithm.epoch_length = 1;
+    algorithm.default_patience = 0;
+    real_draw = algorithm.draw;
+    algorithm.draw = watch_group;
+    be_options options = options_from("--mode sequential --rate 0.5");
+    be_run *run;
+    ASSERT_OK(be_run_create(&algorithm, &options, &run));
+    float values[2][FULL_VALUES], sums[2][2 * WORDS * PARTS];
+    for (int step = 0; step < 4; step++) {
+        ASSERT_OK(be_parallel_iterate(run));
+        ASSERT_OK(be_run_read_table(run, 0, values[step % 2]));
+        ASSERT_OK(be_run_read_table(run, 1, sums[step % 2]));
+    }
+    for (size_t block = 0; block < BE_COUNT(sums[0]); block += 9)
+        check_block(&full, values[0], values[1], block, sums[0][block], sums[1][block]);
+    ck_assert(memcmp(values[0], values[1], sizeof values[0]) != 0);
+    be_run_destroy(run);
+    be_full_destroy(&full);
+    be_ssi_task_destroy(&full.task);
     be_corpus_close(corpus);
 }
 END_TEST
@@ -189,7 +291,7 @@ static be_ssi_quality naive_quality(const be_ssi_index *index, be_ssi_ranker ran
 
 static void check_search(const be_ssi_index *index) {
     be_ssi_hit all[DOCUMENTS], few[5];
-    be_ssi_query query = {be_corpus_document(index->corpus, 7), 7};
+    be_ssi_query query = {.document = 7};
     ASSERT_OK(be_ssi_search(index, NULL, &query, 1, DOCUMENTS, all));
     ASSERT_OK(be_ssi_search(index, NULL, &query, 1, BE_COUNT(few), few));
     for (size_t i = 0; i < DOCUMENTS - 1; i++) {
@@ -206,6 +308,7 @@ START_TEST(measures_and_search_match_their_definitions) {
     ASSERT_OK(be_links_read(corpus, "test", BE_UNNUMBERED, &test));
     be_ssi_options ssi;
     be_ssi_options_init(&ssi, sizeof ssi);
+    ssi.variant = (be_ssi_variant)_i;
     ssi.dimensions = 21;
     ssi.drop_read = 0.15;
     ssi.validation = test;
@@ -235,5 +338,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, weights_are_tf_idf_of_length_one);
     tcase_add_loop_test(tests, a_step_follows_the_finite_difference_gradient, 0, 3);
-    tcase_add_test(tests, measures_and_search_match_their_definitions);
+    tcase_add_test(tests, a_group_takes_adagrads_step_on_its_softmax_loss);
+    tcase_add_loop_test(tests, measures_and_search_match_their_definitions, BE_SSI_BASIC,
+                        BE_SSI_FULL + 1);
 }

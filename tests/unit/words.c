@@ -25,7 +25,7 @@ static void expect_words(const char *text, size_t length, const char *expected) 
 }
 
 static const char *const CASES[][2] = {
-    {"The cat's 2nd-best, a B52", "the cat nd best "},
+    {"The cat's 2nd-best, a B52", "the cat s 2 nd best a b 52 "},
     {"Pneumonoultramicroscopic fifteenlettersx sixteenlettersxx",
      "pneumonoultramicroscopic fifteenlettersx sixteenlettersxx "},
     {"ÉCOLE e\u0301cole", "école école "},
@@ -33,9 +33,9 @@ static const char *const CASES[][2] = {
     {"Straße ﬁn ＡＢ", "strasse fin ab "},
     {"hy\u00adphen—dash Windows™", "hyphen dash windows "},
     {"caf\xe9 \x93na\xefve\x94", "café naïve "},
-    {"東京タワー in日本 木", "東京 京タ タワ ワー in 日本 "},
+    {"東京タワー in日本 木", "東京 京タ タワ ワー in 日本 木 "},
     {"한국어 हिन्दी", "한국어 हिन्दी "},
-    {"é e\u0301 x_y @[`{", ""},
+    {"é e\u0301 x_y @[`{", "é é x y "},
 };
 
 START_TEST(words_follow_the_rule) {

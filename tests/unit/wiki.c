@@ -1,0 +1,86 @@
+/* MediaWiki's markup, and bzip2's blocks. */
+#include "corpus/markup.h"
+#include "support.h"
+
+#include <bzlib.h>
+
+static const char *const PROSE[][2] = {
+    {"'''Bold''' [[Target|label]]s, [[plain]].", "Bold labels, plain."},
+    {"a{{outer|{{inner|x}}|[[y]]}}b", "a b"},
+    {"a<ref name=\"n\">note {{cite}}</ref>b<ref name=n/>c<br>d", "a b c d"},
+    {"a<!-- }} [[hidden]] -->b<!-- never closed", "ab"},
+    {"a\n{| class=x\n| cell\n{|\n| inner\n|}\n| more\n|}\nb", "a b"},
+    {"[[File:X.jpg|thumb|200px|A [[cat]] sits]] [[Bild:Y.png|left]]", "A cat sits"},
+    {"[[Category:C]][[Kategorie:K]][[de:Wort]]x", "x"},
+    {"[https://example.org/page The site] http://example.org/x end", "[ The site] end"},
+    {"<nowiki>{{kept}}</nowiki> __NOTOC__ 1 < 2", "kept 1 2"},
+    {"caf&eacute;&nbsp;&#233;&#x41; &amp; &c", "cafe\u0301 éA & &c"},
+    {"{{never closed, <math>x^2</math> [[nor this", "never closed, nor this"},
+};
+
+static void squeeze(char *text) {
+    char *out = text;
+    for (const char *at = text; *at; at++)
+        if (*at != ' ' && *at != '\n')
+            *out++ = *at;
+        else if (out > text && out[-1] != ' ')
+            *out++ = ' ';
+    out[out > text && out[-1] == ' ' ? -1 : 0] = '\0';
+}
+
+START_TEST(markup_is_stripped) {
+    be_buffer plain = {0}, prose = {0};
+    ASSERT_OK(be_markup_uncomment(be_text_of(PROSE[_i][0]), &plain));
+    ASSERT_OK(be_markup_strip((be_text){plain.data, plain.size}, "Kategorie", &prose));
+    squeeze(prose.data);
+    ck_assert_str_eq(prose.data, PROSE[_i][1]);
+    be_buffer_free(&plain);
+    be_buffer_free(&prose);
+}
+END_TEST
+
+START_TEST(links_are_found_wherever_they_stand) {
+    be_text rest =
+        be_text_of("[[A#x|y]] {{t|[[B]]}} [[File:f.png|[[C]]]] [[no\nlink]] [[[D]]] [[E");
+    be_text target;
+    static const char *const EXPECTED[] = {"A", "B", "File:f.png", "C", "D"};
+    for (size_t i = 0; i < BE_COUNT(EXPECTED); i++)
+        ck_assert(be_markup_next_link(&rest, &target) && be_text_equals(target, EXPECTED[i]));
+    ck_assert(!be_markup_next_link(&rest, &target));
+}
+END_TEST
+
+/* A block's header maps which byte values it uses. These spell the mark that starts a block. */
+START_TEST(a_block_may_hold_the_mark_of_a_block) {
+    static const unsigned MARK[] = {0x3141, 0x5926, 0x5359};
+    static char text[250000], packed[250000];
+    char letters[48];
+    size_t count = 0;
+    for (unsigned bit = 0; bit < 48; bit++)
+        if (MARK[bit / 16] & 0x8000 >> bit % 16)
+            letters[count++] = (char)(0x40 + bit);
+    be_random random = be_random_stream(3, 0);
+    for (size_t i = 0, last = 0; i < sizeof text; i++) /* A run would add its length as a value. */
+        text[i] = letters[last = (last + 1 + be_random_below(&random, count - 1)) % count];
+    unsigned size = sizeof packed;
+    ck_assert_int_eq(BZ2_bzBuffToBuffCompress(packed, &size, text, sizeof text, 1, 0, 0), BZ_OK);
+    write_bytes("packed", packed, size);
+    be_stream *stream;
+    ASSERT_OK(be_stream_open("packed", &stream));
+    size_t done = 0;
+    for (be_bytes bytes = {.size = 1}; bytes.size > 0; done += bytes.size) {
+        ASSERT_OK(be_stream_peek(stream, 1, &bytes));
+        ck_assert(done + bytes.size <= sizeof text);
+        ASSERT_SAME_BYTES(text + done, bytes.data, bytes.size);
+        be_stream_skip(stream, bytes.size);
+    }
+    ck_assert_uint_eq(done, sizeof text);
+    be_stream_close(stream);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, markup_is_stripped, 0, BE_COUNT(PROSE));
+    tcase_add_test(tests, links_are_found_wherever_they_stand);
+    tcase_add_test(tests, a_block_may_hold_the_mark_of_a_block);
+}
