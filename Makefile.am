@@ -13,10 +13,25 @@ bin_PROGRAMS =
 noinst_PROGRAMS =
 noinst_LTLIBRARIES =
 CLEANFILES =
-EXTRA_DIST = README.md bootstrap docs
+EXTRA_DIST = bootstrap
+
+nobase_dist_doc_DATA = README.md docs/algorithms.md docs/architecture.md docs/benchmarks.md \
+	docs/classification.md docs/corpora.md docs/file-formats.md docs/input.md docs/paper.md \
+	docs/reranking.md docs/runtime.md docs/search.md docs/study.md docs/texture.md docs/trade-off.svg
 
 include src/local.mk
 include apps/local.mk
 include templates/local.mk
 include datasets/local.mk
 include tests/local.mk
+
+install-data-local: install-pkg-config install-shell-help
+
+uninstall-local:
+	rm -f '$(DESTDIR)$(pkgconfigdir)/besteffort.pc' '$(DESTDIR)$(completiondir)/besteffort' \
+	    '$(DESTDIR)$(mandir)/man1/besteffort.1' '$(DESTDIR)$(mandir)'/man1/besteffort-*.1
+
+dist-hook:
+	find '$(distdir)' -name __pycache__ -prune -exec rm -rf {} +
+
+.PHONY: bench check-runtime install-pkg-config install-shell-help

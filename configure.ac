@@ -69,6 +69,7 @@ AS_CASE([$host_cpu],
   [x86_64], [be_kernels="reference sse2 avx2 avx512"],
   [aarch64], [be_kernels="reference neon"],
   [be_kernels=reference])
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 AM_CONDITIONAL([AARCH64], [test "$host_cpu" = aarch64])
 

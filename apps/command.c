@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "base/path.h"
-#include "device/plugin.h"
+#include "base/plugin.h"
 #include "print.h"
 
 #include <argp.h>

@@ -53,3 +53,12 @@ besteffort_SOURCES = \
 	%D%/texture_options.h \
 	%D%/training.c \
 	%D%/training.h
+
+EXTRA_DIST += %D%/completion.sh %D%/make_man_pages.sh
+completiondir = $(datadir)/bash-completion/completions
+install-shell-help: besteffort$(EXEEXT)
+	$(MKDIR_P) '$(DESTDIR)$(completiondir)' '$(DESTDIR)$(mandir)/man1'
+	$(INSTALL_DATA) $(srcdir)/%D%/completion.sh '$(DESTDIR)$(completiondir)/besteffort'
+if !CROSS_COMPILING
+	umask 022 && bash $(srcdir)/%D%/make_man_pages.sh ./besteffort$(EXEEXT) '$(DESTDIR)$(mandir)/man1'
+endif

@@ -63,9 +63,23 @@ static int answer_without_command(const char *group, const char *word) {
     return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+/* JSON that lost a member would pass for whole. No output replaces its file before it is complete,
+ * so ending here spoils none. */
+static void *allocate_json(size_t size) {
+    void *block = malloc(size);
+    if (!block) {
+        fputs("besteffort: out of memory\n", stderr);
+        _Exit(EXIT_FAILURE);
+    }
+    return block;
+}
+
 int main(int argc, char **argv) {
-    signal(SIGXFSZ,
-           SIG_IGN); /* A limit on file sizes then shows as an error that names the file. */
+    /* A limit on file sizes, or a reader who has gone, then shows as an error that names the file.
+     * Losing the reader of our progress costs nothing. */
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+    json_set_alloc_funcs(allocate_json, free);
     const char *group = NULL;
     for (size_t i = 0; argc > 1 && i < BE_COUNT(COMMANDS); i++) {
         const char *name = COMMANDS[i]->name, *space = strchr(name, ' ');

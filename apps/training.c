@@ -57,7 +57,6 @@ const volatile sig_atomic_t *catch_signals(void) {
         if (SIGNALS[i] == SIGHUP && before.sa_handler == SIG_IGN) /* Under nohup. */
             sigaction(SIGHUP, &before, NULL);
     }
-    signal(SIGPIPE, SIG_IGN); /* Losing the reader of our progress must not lose the model. */
     return &interrupted;
 }
 

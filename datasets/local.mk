@@ -1,2 +1,3 @@
-EXTRA_DIST += %D%/fashion_mnist.py %D%/foldoc.py %D%/gensim_titles.py %D%/synthetic.py %D%/wiki.py \
+datasetsdir = $(pkgdatadir)/datasets
+dist_datasets_SCRIPTS = %D%/fashion_mnist.py %D%/foldoc.py %D%/gensim_titles.py %D%/synthetic.py %D%/wiki.py \
 	%D%/yale.py

@@ -6,7 +6,22 @@ libcore_la_LIBADD = $(DEPENDENCY_LIBS) -lstdc++ -lm
 lib_LTLIBRARIES = libbesteffort.la
 libbesteffort_la_SOURCES =
 libbesteffort_la_LIBADD = libcore.la
-libbesteffort_la_LDFLAGS = -version-info 0:0:0 $(OPENMP_CFLAGS)
+libbesteffort_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^be_' $(OPENMP_CFLAGS)
+
+# It holds the folder of the modules, which a new prefix changes.
+%D%/base/plugin.lo: Makefile
+
+# Made as it is installed, so that it follows `make install prefix=...`.
+EXTRA_DIST += %D%/besteffort.pc.in
+pkgconfigdir = $(libdir)/pkgconfig
+install-pkg-config:
+	$(MKDIR_P) '$(DESTDIR)$(pkgconfigdir)'
+	case '$(prefix)' in /usr) rpath= ;; *) rpath='-Wl,-rpath,$${libdir}' ;; esac; \
+	sed -e 's|@prefix[@]|$(prefix)|' -e 's|@libdir[@]|$(libdir)|' -e 's|@includedir[@]|$(includedir)|' \
+	    -e 's|@version[@]|$(VERSION)|' -e "s|@rpath[@]|$$rpath|" \
+	    -e 's|@private[@]|$(DEPENDENCY_LIBS) -lstdc++ -lm $(LIBS) $(OPENMP_CFLAGS) -pthread|' \
+	    $(srcdir)/%D%/besteffort.pc.in >'$(DESTDIR)$(pkgconfigdir)/besteffort.pc'
+	chmod 644 '$(DESTDIR)$(pkgconfigdir)/besteffort.pc'
 
 pkginclude_HEADERS = \
 	%D%/include/besteffort/algorithm.h \

@@ -1,4 +1,5 @@
 # Built as a user would build them: on the public headers and the library alone.
+nobase_dist_doc_DATA += %D%/svm.c %D%/kmeans.c %D%/reciprocal.c
 noinst_PROGRAMS += %D%/svm %D%/kmeans %D%/reciprocal
 templates_svm_CPPFLAGS = $(PUBLIC_CPPFLAGS)
 templates_svm_LDADD = libbesteffort.la

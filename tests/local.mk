@@ -4,13 +4,48 @@ SH_LOG_COMPILER = bash
 AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)' \
 	PYTHON='$(PYTHON)';
 
-CLI_TESTS = %D%/cli/corpus.sh %D%/cli/dumps.sh %D%/cli/eyes.sh %D%/cli/glvq.sh %D%/cli/mpi.sh \
-	%D%/cli/opencl.sh %D%/cli/real_data.sh %D%/cli/search.sh %D%/cli/rerank.sh \
-	%D%/cli/recovery.sh %D%/cli/ssi.sh %D%/cli/study.sh %D%/cli/templates.sh \
-	%D%/cli/texture.sh %D%/cli/usage.sh
-EXTRA_DIST += $(CLI_TESTS) %D%/cli/support.sh %D%/peers %D%/unit/missing_check.sh
+# The slowest come first.
+CLI_TESTS = \
+	%D%/cli/real_data.sh \
+	%D%/cli/opencl.sh \
+	%D%/cli/eyes.sh \
+	%D%/cli/faults.sh \
+	%D%/cli/manual.sh \
+	%D%/cli/corpus.sh \
+	%D%/cli/dumps.sh \
+	%D%/cli/fuzzed.sh \
+	%D%/cli/glvq.sh \
+	%D%/cli/install.sh \
+	%D%/cli/mpi.sh \
+	%D%/cli/neon.sh \
+	%D%/cli/promises.sh \
+	%D%/cli/recovery.sh \
+	%D%/cli/rerank.sh \
+	%D%/cli/search.sh \
+	%D%/cli/ssi.sh \
+	%D%/cli/study.sh \
+	%D%/cli/templates.sh \
+	%D%/cli/texture.sh \
+	%D%/cli/usage.sh
+EXTRA_DIST += $(CLI_TESTS) %D%/cli/support.sh %D%/cross %D%/fuzz/found %D%/fuzz/seeds.sh %D%/peers \
+	%D%/released %D%/unit/missing_check.sh
 
-check_PROGRAMS = %D%/cli/dump_image %D%/cli/rerank_oracle
+check_PROGRAMS = %D%/cli/dump_image %D%/cli/faulty %D%/cli/rerank_oracle %D%/fuzz/replay
+tests_cli_faulty_LDADD = $(besteffort_OBJECTS) libcore.la
+EXTRA_tests_cli_faulty_DEPENDENCIES = $(besteffort_OBJECTS)
+tests_cli_faulty_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup \
+	-Wl,--wrap=posix_memalign,--wrap=write,--wrap=pwrite,--wrap=fsync,--wrap=rename
+
+# The fuzzer needs clang; see .ci/run.
+EXTRA_PROGRAMS = %D%/fuzz/fuzzer
+tests_fuzz_fuzzer_SOURCES = %D%/fuzz/parsers.c
+tests_fuzz_fuzzer_CPPFLAGS = $(AM_CPPFLAGS) -DBE_RELEASED_FOLDER='"$(abs_srcdir)/%D%/released"'
+tests_fuzz_fuzzer_LDADD = libcore.la
+tests_fuzz_fuzzer_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
+tests_fuzz_replay_SOURCES = %D%/fuzz/parsers.c %D%/fuzz/replay.c
+tests_fuzz_replay_CPPFLAGS = $(tests_fuzz_fuzzer_CPPFLAGS)
+tests_fuzz_replay_LDADD = libcore.la
+
 tests_cli_rerank_oracle_SOURCES = %D%/bench/textbook_rerank.c
 tests_cli_rerank_oracle_LDADD = -lm
 tests_cli_dump_image_LDADD = libcore.la
@@ -37,5 +72,3 @@ check-runtime:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(RUNTIME_TESTS) %D%/cli/templates.sh'
 
 include %D%/bench/local.mk
-
-.PHONY: bench check-runtime

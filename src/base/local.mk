@@ -16,6 +16,8 @@ libcore_la_SOURCES += \
 	%D%/output.h \
 	%D%/path.c \
 	%D%/path.h \
+	%D%/plugin.c \
+	%D%/plugin.h \
 	%D%/sanitizer.h \
 	%D%/shuffle.c \
 	%D%/shuffle.h \

@@ -42,6 +42,24 @@ be_status be_option_choice(const char *name, const char *text, const char *const
     return BE_FAIL(BE_ERROR_ARGUMENT, "--%s takes %s, not '%s'", name, list, text);
 }
 
+bool be_option_take(int *argc, char **argv, bool (*is_flag)(const char *name, void *user),
+                    void *user, char name[BE_OPTION_NAME_SIZE], const char **value) {
+    int place = 1, taken = 1;
+    while (place < *argc && strncmp(argv[place], "--", 2) != 0)
+        place++;
+    if (place >= *argc)
+        return false;
+    const char *word = argv[place] + 2, *equals = strchr(word, '=');
+    be_format(name, BE_OPTION_NAME_SIZE, "%.*s", (int)strcspn(word, "="), word);
+    *value = equals ? equals + 1 : NULL;
+    if (!equals && !is_flag(name, user) && place + 1 < *argc)
+        *value = argv[place + taken++];
+    for (*argc -= taken; place < *argc; place++)
+        argv[place] = argv[place + taken];
+    argv[*argc] = NULL;
+    return true;
+}
+
 void be_spell_command(char *text, size_t size, int argc, char *const *argv) {
     size_t length = 0;
     text[0] = '\0';

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#include <stdbool.h>
+
 typedef enum be_range {
     BE_RANGE_ANY,
     BE_RANGE_POSITIVE,
@@ -16,6 +18,13 @@ be_status be_option_count(const char *name, const char *text, size_t low, size_t
 be_status be_option_real(const char *name, const char *text, be_range range, double *value);
 be_status be_option_choice(const char *name, const char *text, const char *const *choices,
                            size_t count, size_t *choice);
+
+enum { BE_OPTION_NAME_SIZE = 64 };
+
+/* Takes the first `--name` or `--name=value` out of a program's arguments; false if there is none.
+ * The next argument is its value too, if it has none and `is_flag` says no. */
+bool be_option_take(int *argc, char **argv, bool (*is_flag)(const char *name, void *user),
+                    void *user, char name[BE_OPTION_NAME_SIZE], const char **value);
 
 /* A program's arguments as a shell would need them. */
 void be_spell_command(char *text, size_t size, int argc, char *const *argv);

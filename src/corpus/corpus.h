@@ -54,8 +54,7 @@ be_status be_corpus_index_titles(const be_corpus *corpus, be_title_index *index)
 /* Writes the description and the links: the sections in which a split differs from its source. */
 be_status be_corpus_write_links(be_writer *writer, json_t *meta, const be_links *links);
 
-/* Text forms. A title is escaped only where it would not be read back. */
-void be_corpus_print_links(const be_corpus *corpus, const be_links *links, be_output *output);
+/* A line each. A title is escaped only where it would not be read back. */
 void be_corpus_print_titles(const be_corpus *corpus, be_output *output);
 
 #endif

@@ -14,7 +14,7 @@ static void print_link_end(const char *title, char after, be_output *output) {
     be_output_write(output, &after, 1);
 }
 
-void be_corpus_print_links(const be_corpus *corpus, const be_links *links, be_output *output) {
+static void print_links(const be_corpus *corpus, const be_links *links, be_output *output) {
     for (size_t i = 0; i < links->count; i++) {
         print_link_end(be_corpus_title(corpus, links->array[i].source), '\t', output);
         print_link_end(be_corpus_title(corpus, links->array[i].target), '\n', output);
@@ -53,7 +53,7 @@ be_status be_corpus_export(const be_corpus *corpus, const char *folder) {
     if (status == BE_OK) {
         print_words(corpus, outputs[WORDS]);
         be_corpus_print_titles(corpus, outputs[TITLES]);
-        be_corpus_print_links(corpus, corpus->links, outputs[LINKS]);
+        print_links(corpus, corpus->links, outputs[LINKS]);
         print_matrix(corpus, outputs[MATRIX]);
     }
     return be_output_finish_all(outputs, FILES, status);
@@ -90,7 +90,7 @@ static be_status write_split(const be_corpus *corpus, const be_links *held_out,
     if (status == BE_OK)
         status = be_writer_open(path, BE_KIND_CORPUS, &writer);
     if (status == BE_OK) {
-        be_corpus_print_links(corpus, held_out, outputs[0]);
+        print_links(corpus, held_out, outputs[0]);
         status = write_with_links(corpus, rest, writer);
     }
     outputs[1] = be_writer_seal(writer);

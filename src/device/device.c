@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "device/plugin.h"
+#include "base/plugin.h"
 
 #include <string.h>
 

@@ -4,6 +4,4 @@ libcore_la_SOURCES += \
 	%D%/document.h \
 	%D%/histograms.h \
 	%D%/operations.h \
-	%D%/plugin.c \
-	%D%/plugin.h \
 	%D%/ranking.h

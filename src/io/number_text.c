@@ -19,7 +19,7 @@ static size_t count_starts(const unsigned char *bytes, size_t start, size_t end,
     for (size_t at = be_max(start, 1); at < end; at += 240) {
         unsigned char starts = 0;
         for (size_t i = at, stop = be_min(at + 240, end); i < stop; i++) {
-            starts = (unsigned char)(starts + (is_gap(bytes[i - 1]) & !is_gap(bytes[i])));
+            starts = (unsigned char)(starts + ((int)is_gap(bytes[i - 1]) & !is_gap(bytes[i])));
             odd |= (unsigned char)((bytes[i] == '#') | (bytes[i] == '"') | (bytes[i] > 'z'));
         }
         count += starts;

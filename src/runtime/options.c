@@ -93,25 +93,15 @@ be_status be_options_set(be_options *options, const char *name, const char *valu
     return set_name(options, name, value);
 }
 
+static bool is_flag(const char *name, void *user) {
+    (void)user;
+    return strcmp(name, "resume") == 0;
+}
+
 be_status be_options_parse(be_options *options, int *argc, char **argv) {
-    int kept = *argc > 0;
-    for (int i = 1; i < *argc; i++) {
-        if (strncmp(argv[i], "--", 2) != 0) {
-            argv[kept++] = argv[i];
-            continue;
-        }
-        char name[64];
-        const char *value = strchr(argv[i], '=');
-        be_format(name, sizeof name, "%.*s", (int)strcspn(argv[i] + 2, "="), argv[i] + 2);
-        if (value)
-            value++;
-        else if (strcmp(name, "resume") != 0 && i + 1 < *argc)
-            value = argv[++i];
+    char name[BE_OPTION_NAME_SIZE];
+    for (const char *value; be_option_take(argc, argv, is_flag, NULL, name, &value);)
         BE_TRY(be_options_set(options, name, value));
-    }
-    if (kept < *argc)
-        argv[kept] = NULL;
-    *argc = kept;
     return be_options_check(options);
 }
 

@@ -90,27 +90,17 @@ be_status be_study_set(be_study *study, const char *name, const char *value) {
     return set_list(study, name, value);
 }
 
+static bool is_flag(const char *name, void *study) {
+    return find_flag(study, name) != NULL;
+}
+
 static be_status take_arguments(be_study *study, int *argc, char **argv) {
     char command[4096];
     be_spell_command(command, sizeof command, *argc, argv);
     BE_TRY(be_study_set(study, "command", command));
-    int kept = 1;
-    for (int i = 1; i < *argc; i++) {
-        if (strncmp(argv[i], "--", 2) != 0) {
-            argv[kept++] = argv[i];
-            continue;
-        }
-        char name[64];
-        const char *value = strchr(argv[i], '=');
-        be_format(name, sizeof name, "%.*s", (int)strcspn(argv[i] + 2, "="), argv[i] + 2);
-        if (value)
-            value++;
-        else if (!find_flag(study, name) && i + 1 < *argc)
-            value = argv[++i];
+    char name[BE_OPTION_NAME_SIZE];
+    for (const char *value; be_option_take(argc, argv, is_flag, study, name, &value);)
         BE_TRY(be_study_set(study, name, value));
-    }
-    argv[kept] = NULL;
-    *argc = kept;
     return BE_OK;
 }
 

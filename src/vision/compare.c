@@ -1,9 +1,9 @@
 /* The similarity of images and PDFs, after doc2learn: by their colours, and by their words. */
 #include "base/number.h"
+#include "base/plugin.h"
 #include "base/sort.h"
 #include "corpus/tokenize.h"
 #include "device/document.h"
-#include "device/plugin.h"
 #include "io/image.h"
 #include "io/whole_file.h"
 

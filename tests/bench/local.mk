@@ -1,4 +1,5 @@
-EXTRA_PROGRAMS = %D%/bare_read %D%/textbook_glvq %D%/textbook_rerank %D%/textbook_ssi
+BENCH_TOOLS = %D%/bare_read %D%/textbook_glvq %D%/textbook_rerank %D%/textbook_ssi
+EXTRA_PROGRAMS += $(BENCH_TOOLS)
 EXTRA_LTLIBRARIES = libtextbook.la
 CLEANFILES += $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
 EXTRA_DIST += %D%/bench.py %D%/defaults.py %D%/glvq_speed.py %D%/harness.py %D%/peers \
@@ -16,5 +17,5 @@ tests_bench_textbook_rerank_CFLAGS = $(libtextbook_la_CFLAGS)
 tests_bench_textbook_rerank_LDADD = -lm
 
 # make bench BENCH_FLAGS=--help
-bench: all $(EXTRA_PROGRAMS) tests/cli/dump_image$(EXEEXT)
+bench: all $(BENCH_TOOLS) tests/cli/dump_image$(EXEEXT)
 	$(PYTHON) $(srcdir)/%D%/bench.py --build $(builddir) $(BENCH_FLAGS)

@@ -105,11 +105,10 @@ def measure_dumps(bench: Bench) -> None:
             f"{some[0]['articles']:,.0f}",
             f"{some[0]['links']:,.0f}",
             f"{median(one.wall_seconds for one in some):.2f}",
-            f"{max(one.peak_bytes for one in some) / 1e6:.0f}",
         ]
         for name, some in runs.items()
     ]
-    print_table(["Dump", "Articles", "Links", "Seconds", "MB"], rows)
+    print_table(["Dump", "Articles", "Links", "Seconds"], rows)
 
 
 def measure_ranks(bench: Bench) -> None:

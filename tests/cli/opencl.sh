@@ -26,7 +26,7 @@ need_device() {
 need_oclgrind() {
     [[ -e $BUILD_DIR/plugins/opencl.so ]] || skip 'the plug-in is not built'
     command -v oclgrind >/dev/null || skip 'oclgrind is not installed'
-    if ldd "$BUILD_DIR/besteffort" | grep -q libasan; then skip 'Oclgrind cannot load before ASan'; fi
+    if is_sanitized; then skip 'Oclgrind cannot load before ASan'; fi
 }
 
 # compare_reranking RUNNER OPTIONS...

@@ -35,6 +35,14 @@ cross_check() {
     "$FOUND_PYTHON" "$SOURCE_DIR/tests/peers/$2" "${@:3}"
 }
 
+is_sanitized() {
+    grep -q __asan_init "$BUILD_DIR/besteffort"
+}
+
+list_commands() {
+    besteffort --help | sed -nE '/^Example:/,$d; s/^  ([a-z]+( [a-z]+)?) .*/\1/p'
+}
+
 await_file() {
     for _ in $(seq 3000); do
         [[ -s $1 ]] && return
@@ -58,7 +66,7 @@ expect_in() {
 
 # expect_close FILE FILE TOLERANCE: their numbers, between blanks or commas.
 expect_close() {
-    paste <(tr -s ', ' '\n' <"$1") <(tr -s ', ' '\n' <"$2") | awk -v most="$3" '
+    paste <(tr -s ', \t' '\n' <"$1") <(tr -s ', \t' '\n' <"$2") | awk -v most="$3" '
         NF != 2 || ($1 != $2 && !(($1 - $2) ^ 2 <= most ^ 2 * (1 + $1 ^ 2))) { print NR, $0; exit 1 }' ||
         fail "$1 and $2 differ"
 }

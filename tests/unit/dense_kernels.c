@@ -1,4 +1,4 @@
-/* The kernels of GLVQ, of gradient histograms and of sorting, against their references. */
+/* The kernels of GLVQ, of histograms and of sorting, against their references. */
 #include "kernels/kernels.h"
 #include "support.h"
 
@@ -113,7 +113,37 @@ START_TEST(the_network_sorts_as_the_reference_does) {
 }
 END_TEST
 
+START_TEST(colours_are_binned_and_counted_as_the_reference_does) {
+    enum { PIXELS = 9000, COARSE = BE_COARSE_BINS * BE_COARSE_BINS * BE_COARSE_BINS };
+    static uint8_t pixels[3 * PIXELS];
+    static uint32_t found[PIXELS];
+    be_random random = be_random_stream(1, 0);
+    for (size_t i = 0; i < sizeof pixels; i++)
+        pixels[i] = (uint8_t)be_random_next(&random);
+    be_kernels_reference.bin_colors(pixels, 3, PIXELS, BE_COARSE_BINS, found);
+    for (size_t k = 1; be_kernels_available(k); k++) {
+        const be_kernels *kernels = be_kernels_available(k);
+        for (size_t bins = 2; bins <= BE_MAX_COLOR_BINS; bins++) {
+            uint32_t got[132] = {0}, expected[132] = {0};
+            size_t channels = 1 + bins % 4, count = 131 - 2 * bins;
+            kernels->bin_colors(pixels, channels, count, bins, got);
+            be_kernels_reference.bin_colors(pixels, channels, count, bins, expected);
+            ASSERT_SAME_BYTES(got, expected, sizeof got);
+        }
+        if (!kernels->count_coarse_colors)
+            continue;
+        uint32_t got[COARSE] = {0}, expected[COARSE] = {0};
+        size_t counted = kernels->count_coarse_colors(pixels, PIXELS, got);
+        ck_assert(counted > PIXELS / 2 && counted <= PIXELS);
+        for (size_t i = 0; i < counted; i++)
+            expected[found[i]]++;
+        ASSERT_SAME_BYTES(got, expected, sizeof got);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, colours_are_binned_and_counted_as_the_reference_does);
     tcase_add_test(tests, the_network_sorts_as_the_reference_does);
     tcase_add_test(tests, every_tile_matches_the_reference_and_any_other_tile);
     tcase_add_test(tests, the_first_least_is_found_and_a_row_approaches);

@@ -12,7 +12,12 @@ static be_status read_pairs(const char *bytes, size_t size, be_numbering numberi
     for (size_t i = 0; i < BE_COUNT(TITLES); i++)
         ASSERT_OK(be_title_index_add(&titles, TITLES[i]));
     write_bytes("links", bytes, size);
-    be_status status = be_read_pairs("links", &titles, numbering, BE_UNKNOWN_IS_SKIPPED, pairs);
+    be_stream *stream;
+    be_status status = be_stream_open_text("links", &stream);
+    if (status != BE_OK)
+        be_stream_close(stream);
+    else
+        status = be_read_pairs(stream, &titles, numbering, BE_UNKNOWN_IS_SKIPPED, pairs);
     be_title_index_free(&titles);
     return status;
 }

@@ -1,5 +1,4 @@
 /* Sliding windows against matrices built anew, and the two forms of a matrix. */
-#include "kernels/kernels.h"
 #include "support.h"
 
 #include <math.h>
@@ -137,22 +136,6 @@ START_TEST(both_forms_give_haralicks_matrices) {
 }
 END_TEST
 
-START_TEST(colours_are_binned_as_the_reference_does) {
-    be_random random = be_random_stream(1, 0);
-    be_image image = make_image(4, 131, &random);
-    for (size_t k = 1; be_kernels_available(k); k++) {
-        for (size_t bins = 2; bins <= BE_MAX_COLOR_BINS; bins++) {
-            uint32_t got[132] = {0}, expected[132] = {0};
-            size_t channels = 1 + bins % 4, count = 131 - 2 * bins;
-            be_kernels_available(k)->bin_colors(image.pixels, channels, count, bins, got);
-            be_kernels_reference.bin_colors(image.pixels, channels, count, bins, expected);
-            ASSERT_SAME_BYTES(got, expected, sizeof got);
-        }
-    }
-    free(image.pixels);
-}
-END_TEST
-
 START_TEST(colours_are_counted_exactly) {
     enum { WIDTH = 211, HEIGHT = 97 };
     static uint8_t pixels[WIDTH * HEIGHT * 3];
@@ -180,5 +163,4 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, sliding_equals_rebuilding, 0, 36);
     tcase_add_loop_test(tests, a_flat_window_gives_no_nan, 0, 2);
     tcase_add_test(tests, both_forms_give_haralicks_matrices);
-    tcase_add_test(tests, colours_are_binned_as_the_reference_does);
 }

@@ -1,6 +1,6 @@
 /* Loadable modules, which keep their libraries out of every program that does not use them. */
-#ifndef BE_DEVICE_PLUGIN_H
-#define BE_DEVICE_PLUGIN_H
+#ifndef BE_BASE_PLUGIN_H
+#define BE_BASE_PLUGIN_H
 
 #include "base/error.h"
 
@@ -10,7 +10,7 @@
 be_status be_plugin_load(const char *name, const char *symbol, unsigned abi, const char *package,
                          const void **table);
 
-/* For the command: also look in plugins/ beside the program, where a build tree has them. */
+/* For the command: also look where a build tree or a moved installation has them. */
 void be_plugin_look_beside_program(void);
 
 #endif

@@ -1,4 +1,4 @@
-#include "device/plugin.h"
+#include "base/plugin.h"
 
 #include "base/number.h"
 #include "base/path.h"
@@ -8,14 +8,12 @@
 #include <string.h>
 #include <unistd.h>
 
-static char beside_program[PATH_MAX];
+static char program_folder[PATH_MAX];
 
 void be_plugin_look_beside_program(void) {
-    char program[PATH_MAX], folder[PATH_MAX];
-    if (!realpath("/proc/self/exe", program))
-        return;
-    be_path_folder(program, folder);
-    be_format(beside_program, sizeof beside_program, "%s/plugins", folder);
+    char program[PATH_MAX];
+    if (realpath("/proc/self/exe", program))
+        be_path_folder(program, program_folder);
 }
 
 static bool is_in(const char *folder, size_t length, const char *name, char *path) {
@@ -24,12 +22,25 @@ static bool is_in(const char *folder, size_t length, const char *name, char *pat
            access(path, F_OK) == 0;
 }
 
+static bool is_under(const char *base, const char *relative, const char *name, char *path) {
+    char folder[PATH_MAX];
+    return base[0] == '/' &&
+           is_in(folder, be_format(folder, sizeof folder, "%s/%s", base, relative), name, path);
+}
+
+/* Places relative to the program or the library let an installation be moved. */
 static bool find(const char *name, char *path) {
     const char *list = secure_getenv("BESTEFFORT_PLUGIN_PATH");
     for (size_t length; list && *list; list += length + (list[length] == ':'))
         if (is_in(list, length = strcspn(list, ":"), name, path))
             return true;
-    return is_in(beside_program, strlen(beside_program), name, path) ||
+    char library_folder[PATH_MAX] = "";
+    Dl_info library;
+    if (dladdr(program_folder, &library) && strstr(library.dli_fname, "/libbesteffort.so"))
+        be_path_folder(library.dli_fname, library_folder);
+    return is_under(program_folder, "plugins", name, path) ||
+           is_under(program_folder, "../lib/" PACKAGE, name, path) ||
+           is_under(library_folder, PACKAGE, name, path) ||
            is_in(BE_PLUGIN_FOLDER, strlen(BE_PLUGIN_FOLDER), name, path);
 }
 

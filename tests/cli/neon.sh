@@ -1,0 +1,21 @@
+#!/bin/bash
+# The NEON kernels against their references, under qemu-user.
+# shellcheck source=tests/cli/support.sh
+. "$(dirname "$0")/support.sh"
+
+test_the_neon_kernels_match_the_reference() {
+    for tool in aarch64-linux-gnu-gcc qemu-aarch64; do
+        command -v $tool >/dev/null || skip "$tool is not installed"
+    done
+    if is_sanitized; then skip 'this does not use the build'; fi
+    local compile=(aarch64-linux-gnu-gcc -std=c11 -O2 -ffp-contract=off -D_GNU_SOURCE -Wall -Wextra -Werror
+        -include "$BUILD_DIR/config.h" -I"$SOURCE_DIR"/{src/include,tests/cross} -iquote "$SOURCE_DIR/src")
+    "${compile[@]}" -Wconversion -c "$SOURCE_DIR"/src/{kernels/*.c,base/{error,memory,number}.c} "$SOURCE_DIR/tests/cross/main.c"
+    for name in kernels dense_kernels; do
+        "${compile[@]}" -static "$SOURCE_DIR/tests/unit/$name.c" ./*.o -lm -o $name
+        qemu-aarch64 $name | tee out
+        grep -q '^neon: [1-9]' out
+    done
+}
+
+run_tests

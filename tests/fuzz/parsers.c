@@ -1,0 +1,259 @@
+/* libFuzzer's entry to the parsers that we wrote. BESTEFFORT_FUZZ names one of them. Beside what
+ * the sanitizers see, a failure must have a message, and what is accepted must be fit for use. */
+#include "base/hash.h"
+#include "corpus/dump.h"
+#include "corpus/markup.h"
+#include "corpus/tokenize.h"
+#include "io/array.h"
+#include "io/container.h"
+#include "io/image.h"
+#include "io/raster.h"
+#include "io/sparse.h"
+
+#include <besteffort/besteffort.h>
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define TINY BE_RELEASED_FOLDER "/0.1.0/"
+
+static char path[64];
+static be_corpus *tiny_corpus;
+static be_ssi_model *tiny_model;
+
+static void require(bool holds) {
+    if (!holds)
+        abort();
+}
+
+static bool works(be_status status) {
+    require(status == BE_OK || be_last_error()[0] != '\0');
+    be_clear_error();
+    return status == BE_OK;
+}
+
+static void set_file(const void *bytes, size_t size) {
+    static int file = -1;
+    if (file < 0)
+        snprintf(path, sizeof path, "/proc/self/fd/%d", file = memfd_create("input", 0));
+    require(ftruncate(file, 0) == 0 && pwrite(file, bytes, size, 0) == (ssize_t)size);
+}
+
+static void read_samples(const be_samples *like, const char *labels) {
+    be_samples_recipe recipe = {
+        .size = sizeof recipe, .path = path, .like = like, .labels = labels};
+    be_samples *samples;
+    for (int unlabelled = 0; unlabelled < 2; unlabelled++) {
+        recipe.unlabelled = unlabelled;
+        if (!works(be_samples_read(&recipe, &samples)))
+            continue;
+        for (size_t i = 0; i < be_min(samples->count * samples->features, 10000); i++)
+            require(isfinite(samples->values[i]));
+        for (size_t i = 0; samples->labels && i < samples->count; i++)
+            require(samples->labels[i] < samples->classes);
+        be_samples_destroy(samples);
+    }
+}
+
+static void read_as_numbers(const be_collection *collection) {
+    be_rerank_input *input;
+    be_reranking *result = NULL;
+    be_samples_recipe recipe = {.size = sizeof recipe, .path = path};
+    be_rerank_options options = {.size = sizeof options, .iterations = 1};
+    if (works(be_rerank_input_read(&recipe, BE_INPUT_AUTO, collection, NULL, &input)) &&
+        input->items < 50)
+        works(be_rerank((const be_rerank_input *[]){input}, 1, &options, NULL, &result));
+    be_reranking_destroy(result);
+    be_rerank_input_destroy(input);
+}
+
+static void fuzz_table(be_bytes input) {
+    const be_samples like = {.size = sizeof like,
+                             .features = 2,
+                             .feature_names = (const char *const[]){"a", "b"},
+                             .classes = 2,
+                             .class_names = (const char *const[]){"1", "x"}};
+    be_collection *collection;
+    be_links *links;
+    be_faces *faces;
+    be_dataset *dataset;
+    read_samples(NULL, NULL);
+    read_samples(&like, NULL);
+    read_as_numbers(NULL);
+    works(be_collection_read(input.size % 2 ? path : NULL, path, &collection));
+    be_collection_destroy(collection);
+    works(be_links_read(tiny_corpus, path, input.size % 4 ? BE_UNNUMBERED : BE_FROM_ONE, &links));
+    be_links_destroy(links);
+    works(be_faces_read(TINY, path, &faces));
+    be_faces_destroy(faces);
+    works(be_dataset_read(path, &dataset));
+    be_dataset_destroy(dataset);
+}
+
+static void fuzz_array(be_bytes input) {
+    if (!be_is_array(input))
+        return;
+    read_samples(NULL, path);
+    read_as_numbers(NULL);
+    be_raster raster = {0};
+    works(be_raster_open(&raster, NULL, path, 0));
+    be_raster_close(&raster);
+}
+
+static void fuzz_matrix(be_bytes input) {
+    static char output[64];
+    snprintf(output, sizeof output, "%s/fuzz-%d", access("/dev/shm", W_OK) ? "." : "/dev/shm",
+             getpid());
+    size_t digits = 0, most = 0; /* Millions of empty rows are within the limits, and slow. */
+    for (size_t i = 0; i < input.size; i++)
+        most = be_max(most, digits = input.data[i] >= '0' && input.data[i] <= '9' ? digits + 1 : 0);
+    if ((most > 4 && most < 9) || !(be_is_matrix_market(input) || be_is_svmlight(input)))
+        return;
+    be_corpus_recipe recipe = {
+        .size = sizeof recipe, .inputs = (const char *[]){path}, .input_count = 1};
+    be_corpus *corpus = NULL;
+    if (works(be_corpus_build(&recipe, NULL, output)))
+        require(be_corpus_open(output, &corpus) == BE_OK);
+    be_corpus_close(corpus);
+    unlink(output);
+}
+
+static void fuzz_pnm(be_bytes input) {
+    be_image *image, *copy = NULL;
+    if (input.size == 0 || input.data[0] != 'P')
+        return;
+    if (works(be_image_read(path, &image)))
+        require(be_image_to_rgb(image, &copy) == BE_OK);
+    be_image_destroy(copy);
+    be_image_destroy(image);
+}
+
+static be_status take_tokens(const be_token *tokens, size_t count, void *user) {
+    (void)user;
+    for (size_t i = 0; i < count; i++)
+        require(be_token_text(&tokens[i])[0] != '\0');
+    return BE_OK;
+}
+
+static void fuzz_markup(be_bytes input) {
+    be_buffer plain = {0}, prose = {0};
+    require(be_markup_uncomment((be_text){(const char *)input.data, input.size}, &plain) == BE_OK);
+    be_text text = {plain.data, plain.size}, rest = text, target;
+    while (be_markup_next_link(&rest, &target))
+        require(be_markup_unescape(target, &prose) == BE_OK && prose.size <= target.length);
+    require(be_markup_strip(text, "Kategorie", &prose) == BE_OK && prose.size <= input.size);
+    works(be_tokenize(prose.data, prose.size, take_tokens, NULL));
+    be_buffer_free(&plain);
+    be_buffer_free(&prose);
+    be_links *links = NULL;
+    if (be_is_dump(input) || be_bytes_start_with(input, "BZh", 3))
+        works(be_links_read(tiny_corpus, path, BE_UNNUMBERED, &links));
+    be_links_destroy(links);
+}
+
+/* Or else the checksums would turn nearly every input away at the door. */
+static void mend_checksums(unsigned char *bytes, size_t size) {
+    be_container_footer *footer = (void *)(bytes + size - sizeof *footer);
+    size_t room = size - sizeof *footer - sizeof(be_container_header);
+    if (footer->sections > room / sizeof(be_section_entry))
+        return;
+    be_section_entry *entries = (be_section_entry *)footer - footer->sections;
+    for (be_section_entry *entry = entries; entry < entries + footer->sections; entry++) {
+        size_t padded = be_round_up(entry->size, BE_SECTION_ALIGNMENT);
+        if (be_plus(entry->offset, padded) <= size)
+            entry->checksum = XXH3_64bits(bytes + entry->offset, padded);
+    }
+    footer->checksum = be_directory_checksum((void *)bytes, entries, footer->sections);
+}
+
+static void search(const be_ssi_model *model, const be_corpus *corpus, const char *index_path) {
+    be_ssi_index *index;
+    be_ssi_hit hits[6];
+    if (works(index_path ? be_ssi_index_open(index_path, model, corpus, &index)
+                         : be_ssi_index_create(model, corpus, NULL, &index)))
+        works(be_ssi_search(index, NULL, (be_ssi_query[]){{.text = "lava 1883 tide"}, {0}}, 2, 3,
+                            hits));
+    be_ssi_index_destroy(index);
+}
+
+static void train(const be_corpus *corpus, const char *checkpoint) {
+    be_ssi_options ssi;
+    be_options options;
+    be_ssi_model *model;
+    be_ssi_options_init(&ssi, sizeof ssi);
+    be_options_init(&options, sizeof options);
+    ssi.dimensions = 8;
+    options.threads = 1;
+    options.epochs = options.drop_settled = 2;
+    options.resume = (options.checkpoint = checkpoint) != NULL;
+    works(be_ssi_train(corpus, &ssi, &options, &model));
+    be_ssi_model_destroy(model);
+}
+
+static void use_stored_file(be_kind kind) {
+    be_corpus *corpus = NULL;
+    be_ssi_model *model = NULL;
+    be_glvq_model *classifier = NULL;
+    be_evaluation *evaluation = NULL;
+    be_eye_model *detector = NULL;
+    if (kind == BE_KIND_CORPUS && works(be_corpus_open(path, &corpus))) {
+        search(tiny_model, corpus, NULL);
+        train(corpus, NULL);
+    } else if (kind == BE_KIND_SSI_MODEL && works(be_ssi_model_open(path, &model))) {
+        search(model, tiny_corpus, NULL);
+    } else if (kind == BE_KIND_SSI_INDEX) {
+        search(tiny_model, tiny_corpus, path);
+    } else if (kind == BE_KIND_CHECKPOINT) {
+        train(tiny_corpus, path);
+    } else if (kind == BE_KIND_GLVQ_MODEL && works(be_glvq_model_open(path, &classifier))) {
+        works(
+            be_glvq_evaluate(classifier, NULL, be_glvq_model_prototypes(classifier), &evaluation));
+    } else if (kind == BE_KIND_EYE_MODEL) {
+        works(be_eye_model_open(path, &detector));
+    }
+    be_corpus_close(corpus);
+    be_ssi_model_destroy(model);
+    be_evaluation_destroy(evaluation);
+    be_glvq_model_destroy(classifier);
+    be_eye_model_destroy(detector);
+}
+
+static void fuzz_stored(be_bytes input) {
+    unsigned char *copy = be_allocate(input.size, 1);
+    memcpy(copy, input.data, input.size);
+    if (input.size % 8 == 0 &&
+        input.size >= sizeof(be_container_header) + sizeof(be_container_footer))
+        mend_checksums(copy, input.size);
+    set_file(copy, input.size);
+    free(copy);
+    be_container *file;
+    if (works(be_container_open(path, BE_KIND_ANY, &file)))
+        use_stored_file(file->kind);
+    be_container_close(file);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static const struct {
+        const char *name;
+        void (*run)(be_bytes input);
+    } PARSERS[] = {{"stored", fuzz_stored}, {"table", fuzz_table},   {"npy", fuzz_array},
+                   {"idx", fuzz_array},     {"matrix", fuzz_matrix}, {"pnm", fuzz_pnm},
+                   {"markup", fuzz_markup}};
+    const char *name = getenv("BESTEFFORT_FUZZ");
+    if (!tiny_corpus)
+        require(be_corpus_open(TINY "tiny.corpus", &tiny_corpus) == BE_OK &&
+                be_ssi_model_open(TINY "full.model", &tiny_model) == BE_OK);
+    set_file(data, size);
+    for (size_t i = 0; name && i < BE_COUNT(PARSERS); i++) {
+        if (strcmp(name, PARSERS[i].name) == 0) {
+            PARSERS[i].run((be_bytes){data, size});
+            return 0;
+        }
+    }
+    abort();
+}

@@ -1,0 +1,45 @@
+#!/bin/bash
+# Writes a folder of starting inputs for each parser, with those that once broke it (found/).
+#     seeds.sh FOLDER
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+mkdir -p "$1"/{stored,table,npy,idx,matrix,pnm,markup}
+cd "$1"
+count=0
+
+# seed PARSER TEXT-WITH-ESCAPES...
+seed() {
+    for text in "${@:2}"; do printf '%b' "$text" >"$1/seed-$((count++))"; done
+}
+
+# npy TYPE ORDER SHAPE DATA
+npy() {
+    seed npy "\x93NUMPY\x01\x00\x46\x00$(printf '%-69s' "{'descr': '$1', 'fortran_order': $2, 'shape': ($3), }")\n$4"
+}
+
+cp -f "$here"/../released/0.1.0/{tiny.corpus,basic.model,full.*,glvq.model} stored
+seed table 'a,b,class\n1,2.5,x\n3e1,-4,1\n' '\xef\xbb\xbfTitle\r\n\r\n"b";a;Label\r\n1,5;2;"x"\r\n# c\r\n' \
+    '1 1:0.5 2:1 # c\nx qid:3 2:1e-3\n' '0 1 2\n1 0 3\n2 3 0\n' '0 1 2\n1 2 0\n2 0 1\n' 'a.gif:1\nb.gif:2\n' \
+    'source\ttarget\nLava\tBasalt\n%43omet\tTide\n' '1|2\n2|3\n' '\xff\xfe1\0\t\0002\0\n\0003\0\t\0x\0' \
+    'file left_x left_y right_x right_y\nface.png 59 80 111 80\n' 'sep=;\n1.234,5;2;caf\xe9\n'
+npy '<f4' False '2, 2' '\0\0\0\0\0\0\x80\x3f\0\0\x80\x3f\0\0\0\0'
+npy '>i2' True '2, 1, 2' '\0\x01\0\x02\0\x03\0\x04'
+npy '<U1' False '2,' 'a\0\0\0b\0\0\0'
+npy '|u1' False '3,' '\x01\x02\x01'
+npy '<f2' False '2,' '\0\x3c\0\x40'
+seed idx '\0\0\x08\x01\0\0\0\x03\x01\x02\x01' '\0\0\x08\x03\0\0\0\x02\0\0\0\x01\0\0\0\x02abcd' \
+    '\0\0\x0d\x02\0\0\0\x02\0\0\0\x01\x3f\x80\0\0\x40\0\0\0'
+seed matrix '%%MatrixMarket matrix coordinate real general\n% c\n3 4 3  \n1 1 0.5\n3 4 1e0\n2 2 2\n' \
+    '%%MatrixMarket matrix coordinate pattern symmetric\n2 2 2\n1 1\n2 1\n' '0 1:0.5 3:1\n0 2:1\n'
+seed pnm 'P1 2 2 0 1 1 0' 'P2\n# c\n2 1 300 0 299' 'P3 1 1 255 1 2 3' 'P4 9 1 \xaa\x80' 'P5 1 2 65535 abcd' 'P6 1 1 15 \x01\x02\x03'
+seed markup "'''A''' [[b#c|d]]s {{e|{{f}}|[[g]]}} <ref n=1>h</ref> <!-- i --> <nowiki>[[j]]</nowiki> __NOTOC__" \
+    '{| a\n|-\n! b || [[c]]\n|}\n[[File:x.jpg|thumb|9px|d [[e]]]] [[Category:f]] [[de:g]] [http://h i] &amp; &#x41; &eacute; 東京 ΟΔΌΣ' \
+    '<mediawiki><siteinfo><case>first-letter</case><namespace key="14">K</namespace></siteinfo>
+<page><title>Lava</title><ns>0</ns><revision><text>[[r]] [[Tide]]</text></revision></page>
+<page><title>R</title><redirect title="Basalt"/><revision><text>#REDIRECT [[Basalt]]</text></revision></page></mediawiki>'
+bzip2 <"markup/seed-$((count - 1))" >markup/packed
+
+for file in "$here"/found/*; do
+    name=${file##*/}
+    [[ ! -e $file ]] || cp -f "$file" "${name%%-*}/"
+done
