@@ -27,8 +27,8 @@ CLI_TESTS = \
 	%D%/cli/templates.sh \
 	%D%/cli/texture.sh \
 	%D%/cli/usage.sh
-EXTRA_DIST += $(CLI_TESTS) %D%/cli/support.sh %D%/cross %D%/fuzz/found %D%/fuzz/seeds.sh %D%/peers \
-	%D%/released %D%/unit/missing_check.sh
+EXTRA_DIST += $(CLI_TESTS) %D%/cli/support.sh %D%/cross %D%/fuzz/found %D%/fuzz/seeds.sh \
+	%D%/fuzz/uninstrumented.txt %D%/peers %D%/released %D%/unit/missing_check.sh
 
 check_PROGRAMS = %D%/cli/dump_image %D%/cli/faulty %D%/cli/rerank_oracle %D%/fuzz/replay
 tests_cli_faulty_LDADD = $(besteffort_OBJECTS) libcore.la

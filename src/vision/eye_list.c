@@ -99,8 +99,8 @@ static be_status take_row(reader *self) {
         sheet->separator == ' ' && sheet->count > self->width ? sheet->count - self->width : 0;
     if (sheet->count - extra > self->width || sheet->width < self->width)
         return BE_FAIL_AT(&sheet->lines,
-                          "has %zu columns, not %zu: file left_x left_y right_x right_y",
-                          sheet->count, self->width);
+                          "has %zu column%s, not %zu: file left_x left_y right_x right_y",
+                          sheet->count, be_plural(sheet->count), self->width);
     be_text cells[COLUMNS];
     double values[COLUMNS];
     for (size_t i = 0; i < COLUMNS; i++) {
