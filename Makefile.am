@@ -8,6 +8,8 @@ AM_CPPFLAGS = -D_GNU_SOURCE -include config.h $(PUBLIC_CPPFLAGS) -iquote $(srcdi
 # Nothing reads errno or the floating-point flags after arithmetic, and they would keep loops scalar.
 AM_CFLAGS = -std=c11 -pthread -ffp-contract=off -fno-math-errno -fno-trapping-math \
 	-fvisibility=hidden $(WARNINGS) -Wstrict-prototypes
+# Both libraries are made of the same objects, which would otherwise be compiled twice.
+AM_LIBTOOLFLAGS = --tag=disable-static
 
 bin_PROGRAMS =
 noinst_PROGRAMS =

@@ -32,21 +32,24 @@ static json_t *describe(const invocation *call, const be_comparison *result) {
                      be_json_text(be_device_name(call->device)));
 }
 
+static void print_pair(const invocation *call, const be_comparison *result, size_t first,
+                       size_t second) {
+    size_t pair = first * result->files + second;
+    const double values[] = {result->similarity[pair], result->color[pair], result->text[pair]};
+    for (size_t i = 0; i < BE_COUNT(values); i++)
+        be_output_print(call->results, isnan(values[i]) ? "-\t" : "%.4f\t", values[i]);
+    print_clean(call->results, call->operands[first]);
+    be_output_print(call->results, "\t");
+    print_clean(call->results, call->operands[second]);
+    be_output_print(call->results, "\n");
+}
+
 static void print_pairs(const invocation *call, const be_comparison *result) {
     if (results_are_on_a_terminal(call))
         be_output_print(call->results, "similarity\tcolor\ttext\tfile\tfile\n");
-    for (size_t pair = 0; pair < result->files * result->files; pair++) {
-        size_t first = pair / result->files, second = pair % result->files;
-        if (first >= second && result->files > 1)
-            continue;
-        const double values[] = {result->similarity[pair], result->color[pair], result->text[pair]};
-        for (size_t i = 0; i < BE_COUNT(values); i++)
-            be_output_print(call->results, isnan(values[i]) ? "-\t" : "%.4f\t", values[i]);
-        print_clean(call->results, call->operands[first]);
-        be_output_print(call->results, "\t");
-        print_clean(call->results, call->operands[second]);
-        be_output_print(call->results, "\n");
-    }
+    for (size_t first = 0; first < result->files; first++)
+        for (size_t second = first + (result->files > 1); second < result->files; second++)
+            print_pair(call, result, first, second);
 }
 
 static be_status run(invocation *call) {

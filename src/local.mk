@@ -5,6 +5,7 @@ libcore_la_LIBADD = $(DEPENDENCY_LIBS) -lstdc++ -lm
 
 lib_LTLIBRARIES = libbesteffort.la
 libbesteffort_la_SOURCES =
+libbesteffort_la_LIBTOOLFLAGS =
 libbesteffort_la_LIBADD = libcore.la
 libbesteffort_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^be_' $(OPENMP_CFLAGS)
 

@@ -9,7 +9,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { ENTRIES_A_READ = 4096 };
+/* Every row and column costs memory, so a tiny file may not claim millions of empty ones. */
+enum { ENTRIES_A_READ = 4096, MOST_EMPTY = 1 << 20 };
 
 typedef struct importer {
     be_draft *draft;
@@ -64,6 +65,13 @@ static be_status read_matrix(importer *self) {
     if (numbering == BE_FROM_ZERO)
         self->shape.first_column = 0;
     self->columns = self->shape.columns - self->shape.first_column;
+    size_t entries = self->entries.size / sizeof(be_sparse_entry);
+    if (self->shape.rows > entries + MOST_EMPTY ||
+        self->columns > be_max(entries, self->list.count) + MOST_EMPTY)
+        return BE_FAIL(BE_ERROR_INPUT,
+                       "%s: is %zu x %zu, which leaves over the limit of %d rows or columns empty; "
+                       "number them without the gaps",
+                       name, self->shape.rows, self->columns, MOST_EMPTY);
     BE_TRY(cover_rows(self, self->shape.rows));
     return be_spill_flush(&self->entries);
 }

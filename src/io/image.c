@@ -67,7 +67,7 @@ static void copy_as_rgb(const be_image *from, unsigned char *rgb) {
     for (size_t i = 0; i < 3 * pixels; i++) {
         double value =
             be_image_sample(from, i / 3 * from->channels + (from->channels >= 3 ? i % 3 : 0));
-        rgb[i] = isfinite(value) ? (unsigned char)((value - low) * scale + 0.5) : 0;
+        rgb[i] = isfinite(value) ? (unsigned char)lrint((value - low) * scale) : 0;
     }
 }
 

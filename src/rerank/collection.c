@@ -70,7 +70,7 @@ static be_status order_by_names(be_owned_collection *self, const char *path, be_
             return BE_OK;
         }
     }
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < items->size / sizeof(uint32_t); i++)
         ((uint32_t *)items->data)[i] =
             (uint32_t)strtoul(be_strings_get(&self->names.strings, i), NULL, 10);
     be_lexicon_free(&self->names);

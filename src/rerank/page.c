@@ -30,7 +30,8 @@ static void shrink(const be_image *from, const be_image *to) {
             for (size_t row = top; row < bottom; row++)
                 for (size_t x = left; x < right; x++)
                     sum += be_image_row(from, row)[3 * x + i % 3];
-            be_image_row(to, y)[i] = (unsigned char)(sum / ((bottom - top) * (right - left)));
+            be_image_row(to, y)[i] =
+                (unsigned char)(sum / be_max((bottom - top) * (right - left), 1));
         }
     }
 }

@@ -90,10 +90,10 @@ static be_status check_memory(const be_rerank_plan *plan) {
         arrays += options->measure > BE_MEASURE_JACCARD;
     double bytes = 4 * arrays * pairs;
     if (options->method == BE_RERANK_CONTEXTUAL)
-        bytes +=
-            8 * pairs * options->racy_votes +
-            (double)plan->rankings * items *
-                (double)(options->context * (8 + options->neighbors * (12 + options->context / 8)));
+        bytes += 8 * pairs * options->racy_votes +
+                 (double)plan->rankings * items *
+                     (double)(options->context *
+                              (8 + options->neighbors * (12 + be_divide_up(options->context, 8))));
     for (size_t i = 0; i < plan->count; i++)
         bytes += plan->inputs[i].kind == BE_INPUT_FEATURES
                      ? 8 * items * (double)plan->inputs[i].columns

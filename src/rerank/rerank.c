@@ -71,7 +71,7 @@ static be_status initialize(driver *self) {
 
 static be_status bring_back(driver *self, unsigned arrays) {
     be_device *device = self->device;
-    return self->ranking->only_on_device & arrays
+    return device && (self->ranking->only_on_device & arrays)
                ? be_device_outcome(
                      device, device->operations->download(&device->site, self->ranking, arrays))
                : BE_OK;

@@ -30,11 +30,11 @@ static int position_of(const step *job, size_t row, uint32_t item) {
 
 /* The two positions of each item in either head. Gives how many there are. */
 static size_t unite(const step *job, size_t query, size_t other, places *members) {
-    size_t count = 0;
-    for (int n = 0; n < (int)job->depth; n++)
-        members[count++] = (places){n, position_of(job, other, be_list_of(job->ranking, query)[n])};
-    for (int n = 0; n < (int)job->depth; n++) {
-        members[count] = (places){position_of(job, query, be_list_of(job->ranking, other)[n]), n};
+    size_t count = job->depth;
+    for (size_t n = 0; n < job->depth; n++) {
+        members[n] = (places){(int)n, position_of(job, other, be_list_of(job->ranking, query)[n])};
+        members[count] =
+            (places){position_of(job, query, be_list_of(job->ranking, other)[n]), (int)n};
         count += members[count].own >= (int)job->depth;
     }
     return count;

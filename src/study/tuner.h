@@ -43,6 +43,6 @@ double be_tuner_loss(const be_tuner *self, double quality);
 
 /* Gives the time that the whole run would take, from its first moments. */
 be_status be_tuner_probe(be_tuner *self, const json_t *setting, double *seconds);
-be_status be_tuner_search(be_tuner *self, double until);
+be_status be_tuner_search(be_tuner *tuner, double until);
 
 #endif

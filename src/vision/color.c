@@ -49,8 +49,8 @@ static inline __attribute__((always_inline)) void count_pixels(const counting *s
                                                                size_t first, size_t end,
                                                                uint32_t *counters, size_t copies) {
     memset(counters, 0, (self->bins + 1) * copies * sizeof *counters);
+    uint32_t found[BLOCK] = {0};
     for (; first < end; first += BLOCK) {
-        uint32_t found[BLOCK];
         size_t count = be_min(BLOCK, end - first);
         bin_block(self, &self->job->images[index], first, count, found);
         for (size_t i = count; i % COPIES != 0; i++)

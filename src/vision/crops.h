@@ -48,7 +48,7 @@ be_status be_bag_add(be_bag *bag, uint32_t label, const be_pyramid *pyramid, con
 be_status be_bags_pour(be_bag *bags, size_t count, be_status status, be_owned_samples **samples);
 
 /* be_eyes_crop; for training, the crops are varied further. */
-be_status be_draw_eye_crops(const be_faces *faces, be_team *team, uint64_t seed,
+be_status be_draw_eye_crops(const be_faces *given, be_team *team, uint64_t seed,
                             const size_t counts[2], bool varies, be_samples **crops);
 
 /* Makes a crop look as if from a smaller or poorer photograph, at random. Gives the noise to add.

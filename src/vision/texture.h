@@ -51,7 +51,7 @@ typedef struct be_texture_plan {
     size_t channels;
 } be_texture_plan;
 
-be_status be_texture_plan_create(be_texture_plan *plan, const be_texture_options *options);
+be_status be_texture_plan_create(be_texture_plan *plan, const be_texture_options *given);
 /* In texture_features.c: fills in the features and what they need. */
 be_status be_choose_features(be_texture_plan *plan);
 
@@ -81,7 +81,7 @@ typedef struct be_levels {
 } be_levels;
 
 /* Start from zero, and close whatever the status. */
-be_status be_levels_open(be_levels *levels, const be_texture_source *source,
+be_status be_levels_open(be_levels *levels, const be_texture_source *given,
                          const be_texture_options *options);
 void be_levels_close(be_levels *levels);
 be_status be_levels_read(be_levels *levels, size_t row, uint16_t *found);

@@ -52,7 +52,7 @@ def measure_profiling(bench: Bench) -> None:
     rows = []
     for name in ("lockstep", "conventional", "relaxed"):
         ratios = []
-        for _ in range(6 * bench.arguments.rounds):
+        for _ in range(30 * bench.arguments.rounds):
             plain, measured = (
                 bench.run("glvq train", *train, *SETTINGS[name].split(), *extra)
                 for extra in ([], ["--events", "task-clock,page-faults"])

@@ -151,7 +151,9 @@ def build_synthetic(bench: Bench, python: str, documents: int) -> tuple[Path, Ru
 def seconds_a_query(command: list[object], queries: list[str]) -> float:
     """Each is sent when the one before has been answered. The first is not timed."""
     words, seconds = [*map(str, command), "--top", "1"], []
-    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as search:
+    with subprocess.Popen(
+        words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as search:
         assert search.stdin and search.stdout
         for query in queries:
             start = time.perf_counter()

@@ -117,7 +117,7 @@ int main(int argc, char **argv) {
     n = argc == 5 ? strtoul(argv[2], NULL, 10) : 0;
     FILE *input = n >= L ? fopen(argv[3], "r") : NULL, *output = input ? fopen(argv[4], "w") : NULL;
     if (!output || !(a = malloc(n * n * sizeof *a)) || !(b = malloc(n * n * sizeof *b)) ||
-        !(lists = malloc(n * n * sizeof *lists)))
+        !(lists = calloc(n * n, sizeof *lists)))
         exit(EXIT_FAILURE);
     for (size_t i = 0; i < n * n; i++) {
         lists[i] = i % n;

@@ -103,6 +103,7 @@ test_a_header_that_claims_terabytes() {
     printf 'GIF89a\377\377\377\377\0\0\0,\0\0\0\0\377\377\377\377\0\2\0;' >image && refuses 'the limits are' features color image
     printf '%s\n' '%%MatrixMarket matrix coordinate real general' '60000000 60000000 900000000000' >matrix
     refuses truncated corpus build matrix
+    refuses 'rows or columns empty' corpus build "$SOURCE_DIR/tests/fuzz/found/matrix-55-million-empty-columns"
     printf '1 4000000000:1\n2 1:1\n' >sparse && refuses limit glvq train sparse
     { echo '<mediawiki>' && printf '<a>%.0s' {1..99}; } >dump && refuses 'nested deeper' corpus build dump
 }

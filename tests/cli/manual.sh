@@ -32,6 +32,7 @@ make_stand_ins() {
 
 run_page() {
     if is_sanitized; then skip 'the other tests run these commands under the sanitizers'; fi
+    # shellcheck disable=SC2317 # The page calls it.
     mpirun() { "$(command -v mpirun.mpich || type -P mpirun)" "$@"; }
     export -f mpirun
     if grep -q '^mpirun' "$SOURCE_DIR/$1" && [[ ! -e $BUILD_DIR/plugins/mpi.so ]]; then skip 'built without MPI'; fi

@@ -81,10 +81,10 @@ test_a_failure_on_any_rank_is_told_once() {
     need_mpi
     make_corpus
     local train=("${SSI[@]}" --variant basic --backend mpi -o model)
-    pair() { timeout 300 "$MPIRUN" "${train[@]}" : "$@"; }
-    expect_failure 1 'rank 1: missing: cannot' pair "${train[@]}" --init missing
-    expect_failure 1 'different options' pair "${train[@]}" --seed 2
-    expect_failure 1 'different instruction sets' pair env BESTEFFORT_ISA=reference "${train[@]}"
+    local pair=(timeout 300 "$MPIRUN" "${train[@]}" :)
+    expect_failure 1 'rank 1: missing: cannot' "${pair[@]}" "${train[@]}" --init missing
+    expect_failure 1 'different options' "${pair[@]}" "${train[@]}" --seed 2
+    expect_failure 1 'different instruction sets' "${pair[@]}" env BESTEFFORT_ISA=reference "${train[@]}"
     expect_failure 1 'try a lower --rate' ranks 3 "${train[@]}" --rate 50
     expect_equal "$(grep -c besteffort: stderr)" 1
     expect_failure 2 'too few for 2 ranks' ranks 2 "${train[@]}" --dim 8

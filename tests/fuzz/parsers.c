@@ -107,10 +107,7 @@ static void fuzz_matrix(be_bytes input) {
     static char output[64];
     snprintf(output, sizeof output, "%s/fuzz-%d", access("/dev/shm", W_OK) ? "." : "/dev/shm",
              getpid());
-    size_t digits = 0, most = 0; /* Millions of empty rows are within the limits, and slow. */
-    for (size_t i = 0; i < input.size; i++)
-        most = be_max(most, digits = input.data[i] >= '0' && input.data[i] <= '9' ? digits + 1 : 0);
-    if ((most > 4 && most < 9) || !(be_is_matrix_market(input) || be_is_svmlight(input)))
+    if (!be_is_matrix_market(input) && !be_is_svmlight(input))
         return;
     be_corpus_recipe recipe = {
         .size = sizeof recipe, .inputs = (const char *[]){path}, .input_count = 1};

@@ -9,7 +9,10 @@ count=0
 
 # seed PARSER TEXT-WITH-ESCAPES...
 seed() {
-    for text in "${@:2}"; do printf '%b' "$text" >"$1/seed-$((count++))"; done
+    for text in "${@:2}"; do
+        count=$((count + 1))
+        printf '%b' "$text" >"$1/seed-$count"
+    done
 }
 
 # npy TYPE ORDER SHAPE DATA
@@ -37,7 +40,7 @@ seed markup "'''A''' [[b#c|d]]s {{e|{{f}}|[[g]]}} <ref n=1>h</ref> <!-- i --> <n
     '<mediawiki><siteinfo><case>first-letter</case><namespace key="14">K</namespace></siteinfo>
 <page><title>Lava</title><ns>0</ns><revision><text>[[r]] [[Tide]]</text></revision></page>
 <page><title>R</title><redirect title="Basalt"/><revision><text>#REDIRECT [[Basalt]]</text></revision></page></mediawiki>'
-bzip2 <"markup/seed-$((count - 1))" >markup/packed
+bzip2 <"markup/seed-$count" >markup/packed
 
 for file in "$here"/found/*; do
     name=${file##*/}
