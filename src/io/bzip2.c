@@ -38,8 +38,8 @@ static uint64_t bits_at(const piece *one, size_t place, size_t count) {
     const unsigned char *bytes = one->packed.data;
     uint64_t value = 0;
     for (size_t bit = one->first_bit + place; count-- > 0; bit++)
-        value =
-            value << 1 | (bit / 8 < one->packed.size ? bytes[bit / 8] >> (7 - bit % 8) & 1U : 0);
+        value = value << 1 |
+                (bit / 8 < one->packed.size ? (unsigned)bytes[bit / 8] >> (7 - bit % 8) & 1U : 0);
     return value;
 }
 

@@ -81,7 +81,7 @@ static be_status perform(driver *self, be_rerank_step step, const be_update *upd
     static const unsigned READS[] = {0, BE_DISTANCES | BE_ORDER, BE_UPDATED,
                                      BE_DISTANCES | BE_ORDER};
     static const unsigned WRITES[] = {0, BE_UPDATED, BE_DISTANCES, BE_ORDER};
-    bool is_on_device = self->made->shown.steps[step].is_on_device;
+    bool is_on_device = self->device && self->made->shown.steps[step].is_on_device;
     const be_operations *table = is_on_device ? self->device->operations : &be_rerank_on_cpu;
     be_site *site = is_on_device ? &self->device->site : &self->cpu;
     if (!is_on_device) {

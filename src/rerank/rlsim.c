@@ -77,13 +77,13 @@ static float count_discords(const step *job, const places *members, size_t count
     return sum;
 }
 
-static float compare_lists(const step *job, size_t query, size_t other, overlap found) {
+static float compare_lists(const step *job, size_t query, size_t other, overlap found,
+                           places *members) {
     size_t k = job->depth, prefixes = k * (k + 1) / 2;
     if (job->measure == BE_MEASURE_INTERSECTION)
         return (float)found.over_prefixes / (float)prefixes;
     if (job->measure == BE_MEASURE_JACCARD)
         return (float)found.shared / (float)(2 * k - found.shared);
-    places members[2 * BE_MOST_NEIGHBORS];
     size_t count = unite(job, query, other, members);
     float footrule = 0, pairs = (float)be_max(k * (k - 1), 1);
     switch (job->measure) {
@@ -120,6 +120,7 @@ static be_status update_rows(size_t first, size_t end, void *scratch, void *user
     const step *job = user;
     const be_ranking *ranking = job->ranking;
     overlap *overlaps = scratch;
+    places members[2 * BE_MOST_NEIGHBORS] = {{0}};
     for (size_t query = first; query < end; query++) {
         size_t row = query * ranking->length;
         const float *distances = ranking->distances + row;
@@ -129,8 +130,9 @@ static be_status update_rows(size_t first, size_t end, void *scratch, void *user
         count_overlaps(job, query, overlaps, false);
         for (size_t position = 1; position <= job->lambda; position++) {
             uint32_t other = ranking->lists[row + position], slot = ranking->slots[row + position];
-            float similarity =
-                overlaps[other].shared ? compare_lists(job, query, other, overlaps[other]) : 0;
+            float similarity = overlaps[other].shared
+                                   ? compare_lists(job, query, other, overlaps[other], members)
+                                   : 0;
             updated[slot] = similarity > 0 ? 1 / (1 + similarity) : distances[slot] + 1;
         }
         count_overlaps(job, query, overlaps, true);

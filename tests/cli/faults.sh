@@ -100,7 +100,7 @@ test_a_header_that_claims_terabytes() {
     printf '\0\0\10\3\0\177\377\377\0\0\0\34\0\0\0\34' >digits
     refuses truncated glvq train digits --labels /dev/null
     echo 'P6 1000000 1000000 65535' >image && refuses truncated features color image
-    printf 'GIF89a\377\377\377\377\0\0\0,\0\0\0\0\377\377\377\377\0\2\0;' >image && refuses 'the limits are' features color image
+    printf 'GIF89a\377\377\377\377\200\0\0abcdef,\0\0\0\0\377\377\377\377\0\2\0;' >image && refuses 'the limits are' features color image
     printf '%s\n' '%%MatrixMarket matrix coordinate real general' '60000000 60000000 900000000000' >matrix
     refuses truncated corpus build matrix
     refuses 'rows or columns empty' corpus build "$SOURCE_DIR/tests/fuzz/found/matrix-55-million-empty-columns"

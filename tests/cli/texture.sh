@@ -111,7 +111,8 @@ test_an_encrypted_or_damaged_pdf_is_named_with_its_cause() {
 test_real_pdfs_give_their_images_and_the_parts_are_weighed() {
     need_poppler
     need_data pdf
-    besteffort compare "$DATA"/pdf/*.pdf --color-weight 3 --text-weight 1 --json >out
+    echo leak:GfxColorSpace::parse >known # Within poppler.
+    LSAN_OPTIONS=suppressions=known besteffort compare "$DATA"/pdf/*.pdf --color-weight 3 --text-weight 1 --json >out
     expect_json out '.images == [1, 1, 6, 1, 1, 1] and .text[1][4] > 0 and .color[1][4] > 0'
     expect_json out '(.similarity[1][4] - 0.75 * .color[1][4] - 0.25 * .text[1][4] | fabs) < 1e-6'
 }

@@ -31,9 +31,9 @@ static be_status pass_image(cairo_surface_t *surface, be_document_sink *sink) {
         for (size_t x = 0; x < width; x++, from += 4, to += 4) {
             unsigned alpha = to[3] = format == CAIRO_FORMAT_RGB24 ? 255 : from[3];
             for (size_t c = 0; c < 3; c++)
-                to[c] = alpha % 255 == 0
-                            ? from[2 - c]
-                            : (unsigned char)MIN(255, (from[2 - c] * 255U + alpha / 2) / alpha);
+                to[c] = (unsigned char)(alpha % 255 == 0
+                                            ? from[2 - c]
+                                            : MIN(255, (from[2 - c] * 255U + alpha / 2) / alpha));
         }
     }
     be_status status = sink->image(
