@@ -37,6 +37,8 @@ void print_clean(be_output *output, const char *text) {
     be_buffer clean = {0};
     if (be_append_printable(&clean, text, strlen(text)) == BE_OK)
         be_output_write(output, clean.data, clean.size);
+    else
+        be_output_fail_memory(output);
     be_buffer_free(&clean);
 }
 

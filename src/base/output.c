@@ -141,6 +141,10 @@ void be_output_write_at(be_output *output, size_t offset, const void *bytes, siz
     write_through(output, bytes, size);
 }
 
+void be_output_fail_memory(be_output *output) {
+    output->error = ENOMEM;
+}
+
 void be_output_print(be_output *output, const char *format, ...) {
     char small[512];
     va_list arguments;
@@ -153,7 +157,7 @@ void be_output_print(be_output *output, const char *format, ...) {
     }
     char *large = malloc(length + 1);
     if (!large) {
-        output->error = ENOMEM;
+        be_output_fail_memory(output);
         return;
     }
     va_start(arguments, format);

@@ -20,6 +20,8 @@ void be_output_write(be_output *output, const void *bytes, size_t size);
 void be_output_write_at(be_output *output, size_t offset, const void *bytes, size_t size);
 void be_output_print(be_output *output, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+/* Spoils the output, for a caller who could not allocate what it meant to write. */
+void be_output_fail_memory(be_output *output);
 /* Hands on what is buffered, for a reader who is waiting. */
 void be_output_flush(be_output *output);
 be_status be_output_status(const be_output *output);

@@ -36,7 +36,7 @@ void be_html_end(be_output *page) {
 void be_html_text(be_output *page, const char *text) {
     be_buffer clean = {0};
     if (be_append_printable(&clean, text, strlen(text)) != BE_OK)
-        be_output_print(page, "?");
+        be_output_fail_memory(page);
     for (const char *c = clean.data; c && c < be_buffer_end(&clean); c++) {
         if (strchr("<>&\"'", *c))
             be_output_print(page, "&#%d;", *c);

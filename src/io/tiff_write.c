@@ -34,6 +34,8 @@ static toff_t get_size(thandle_t handle) {
 
 static be_status outcome(const be_tiff_writer *self, bool is_fine) {
     BE_TRY(be_output_status(self->output));
+    if (!is_fine && !self->error[0]) /* libtiff has a message for every other failure. */
+        return be_fail_memory();
     return is_fine ? BE_OK : BE_FAIL(BE_ERROR_SYSTEM, "cannot write the TIFF: %s", self->error);
 }
 

@@ -126,8 +126,9 @@ static void step_row(const writer *self, size_t row, float *gradient) {
     size_t parts = view->end_part - view->first_part;
     float *values = be_write_begin(view, 0, row), *shared = be_row(view, 1, row);
     float sums[BE_SSI_MAX_DIMENSIONS / BE_BLOCK];
-    for (size_t part = 0; part < parts; part++)
-        sums[part] = be_load(&shared[part]);
+    for (size_t part = 0; part < parts;
+         part++) /* A study's disturbance may have turned its sign. */
+        sums[part] = fabsf(be_load(&shared[part]));
     kernels->adapt_blocks(gradient, sums, BE_ADAGRAD_FLOOR, parts);
     for (size_t part = 0; part < parts; part++)
         be_store(&shared[part], sums[part]);

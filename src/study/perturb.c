@@ -92,7 +92,8 @@ static be_status choose(experiment *self, bool records, double *wrong_share) {
     const be_schedule *schedule = &self->probe.run->schedule;
     be_random random = be_random_stream(1, 1);
     *wrong_share = 0;
-    for (size_t i = 0; i < CHOICES; i++) {
+    size_t count = be_min(CHOICES, be_divide_up(be_experiment_length(&self->probe), 2));
+    for (size_t i = 0; i < count; i++) {
         be_turn turn = {schedule->position + i, be_random_below(&random, schedule->items)};
         be_status status = be_probe_peek(&self->probe, turn);
         if (status != BE_ERROR_DIVERGED)
@@ -103,7 +104,7 @@ static be_status choose(experiment *self, bool records, double *wrong_share) {
                                           iteration->row_lists[l].count * sizeof(uint32_t), digest);
         if (records)
             self->choices[i] = digest;
-        *wrong_share += (self->choices[i] != digest) / (double)CHOICES;
+        *wrong_share += (self->choices[i] != digest) / (double)count;
     }
     return BE_OK;
 }
