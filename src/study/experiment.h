@@ -21,9 +21,14 @@ static inline be_status be_experiment_begin(const be_study *study, be_probe *pro
     return be_probe_advance(probe, be_min(be_min(10000, algorithm.epoch_length), third));
 }
 
-/* How many iterations an experiment may then follow. */
+/* How many iterations an experiment may then follow. One that carries much data stands for many
+ * samples, and takes as long. */
 static inline size_t be_experiment_length(const be_probe *probe) {
-    return be_min(10000, probe->run->progress.planned_iterations - probe->run->schedule.position);
+    enum { MOST = 10000, FEWEST = 256, MOST_BYTES = 256 << 20 };
+    const be_run *run = probe->run;
+    size_t affordable = be_max(FEWEST, MOST_BYTES / be_max(run->algorithm.data_size, 1));
+    return be_min(be_min(MOST, affordable),
+                  run->progress.planned_iterations - run->schedule.position);
 }
 
 #endif

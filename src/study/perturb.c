@@ -92,7 +92,7 @@ static be_status choose(experiment *self, bool records, double *wrong_share) {
     const be_schedule *schedule = &self->probe.run->schedule;
     be_random random = be_random_stream(1, 1);
     *wrong_share = 0;
-    size_t count = be_min(CHOICES, be_divide_up(be_experiment_length(&self->probe), 2));
+    size_t count = be_min(CHOICES, be_experiment_length(&self->probe));
     for (size_t i = 0; i < count; i++) {
         be_turn turn = {schedule->position + i, be_random_below(&random, schedule->items)};
         be_status status = be_probe_peek(&self->probe, turn);
