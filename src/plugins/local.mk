@@ -1,7 +1,7 @@
 # Modules are linked by hand, so that they are built even where shared libraries are not.
 plugindir = $(pkglibdir)
 plugin_PROGRAMS =
-MODULE_LINK = $(AM_V_CCLD)$(CCLD) $(AM_CFLAGS) $(CFLAGS) -shared $(LDFLAGS) -o $@
+MODULE_LINK = $(CCLD) $(AM_CFLAGS) $(CFLAGS) -shared $(LDFLAGS) -o $@
 
 EXTRA_DIST += $(OPENCL_KERNELS)
 OPENCL_KERNELS = %D%/opencl/histograms.cl %D%/opencl/rerank.cl %D%/opencl/sort.cl
