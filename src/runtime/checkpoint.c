@@ -1,16 +1,10 @@
 /* Checkpoints: all of a run's state, in a form that does not depend on its threads. */
-#include "base/hash.h"
 #include "base/number.h"
 #include "io/container.h"
-#include "runtime/state.h"
+#include "runtime/settings.h"
 
-#include <besteffort/vector.h>
-
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
-
-enum { SETTING_SIZE = 256 };
 
 /* The "totals" section. */
 typedef struct totals {
@@ -47,43 +41,6 @@ static bool has_best(const be_run *run) {
     return run->options.patience > 0 && !isnan(run->progress.best_quality);
 }
 
-static bool add_lines(json_t *settings, const char *lines) {
-    bool added = true;
-    while (lines && *lines) {
-        size_t length = strcspn(lines, "\n"), name = be_min(strcspn(lines, "="), length);
-        size_t value = be_min(name + 1, length);
-        if (length > 0)
-            added &= !json_object_setn_new(settings, lines, name,
-                                           json_stringn(lines + value, length - value));
-        lines += length + (lines[length] != '\0');
-    }
-    return added;
-}
-
-/* All that shapes the result, by name. The limit on epochs does not: it only says where to end. */
-static json_t *describe_settings(const be_run *run) {
-    const be_options *options = &run->options;
-    char shape[SETTING_SIZE * 2] = "", target[32] = "none", own[SETTING_SIZE * 4];
-    for (size_t t = 0, length = 0; t < run->model.table_count; t++)
-        length += be_format(shape + length, sizeof shape - length, "%zu x %zu, ",
-                            run->model.tables[t].rows, run->model.tables[t].columns);
-    if (!isnan(options->target))
-        be_format(target, sizeof target, "%.15g", options->target);
-    be_format(own, sizeof own,
-              "--mode=%s\n--mitigate=%s\n--batch=%zu\n--seed=%" PRIu64 "\n--rate=%.15g\n"
-              "--drop-share=%.15g\n--drop-settled=%zu\n--patience=%zu\nthe target=%s\n"
-              "the model's shape=%sin %zu parts\nthe number of items=%zu\nthe epoch's length=%zu",
-              be_mode_name(options->mode), be_mitigation_name(options->mitigation), options->batch,
-              options->seed, options->rate, options->drop_share, options->drop_settled,
-              options->patience, target, shape, run->model.parts, run->schedule.items,
-              run->schedule.epoch_length);
-    json_t *settings = json_pack("{ss}", "the algorithm", run->algorithm.name);
-    if (settings && add_lines(settings, run->algorithm.settings) && add_lines(settings, own))
-        return settings;
-    json_decref(settings);
-    return NULL;
-}
-
 static void append_rows(const float *values, size_t first, size_t count, void *writer) {
     (void)first;
     be_writer_append(writer, values, count * sizeof *values);
@@ -108,7 +65,7 @@ static be_status write_sections(const be_run *run, be_writer *writer) {
     const be_progress *now = &run->progress;
     BE_TRY(be_writer_meta(writer, json_pack("{sIsIso}", "epochs", (json_int_t)now->epochs,
                                             "iterations", (json_int_t)now->iterations, "settings",
-                                            describe_settings(run))));
+                                            be_run_describe_settings(run))));
     totals counts = {
         .position = run->schedule.position,
         .epochs = now->epochs,
@@ -155,53 +112,6 @@ be_status be_checkpoint_try(be_run *run) {
     return BE_OK;
 }
 
-be_status be_run_check_ranks_alike(be_run *run) {
-    if (!run->cluster)
-        return BE_OK;
-    const char *instruction_set;
-    BE_TRY(be_instruction_set(&instruction_set));
-    json_t *settings = describe_settings(run);
-    char *text = json_dumps(settings, 0);
-    json_decref(settings);
-    if (!text)
-        return be_fail_memory();
-    struct identity {
-        uint64_t settings, instruction_set, position, epochs;
-    } own = {XXH3_64bits(text, strlen(text)), XXH3_64bits(instruction_set, strlen(instruction_set)),
-             run->schedule.position, run->options.epochs};
-    free(text);
-    const void *votes;
-    BE_TRY(be_cluster_poll(run->cluster, &own, sizeof own, &votes));
-    const struct identity *all = votes;
-    for (size_t rank = 1; rank < be_cluster_size(run->cluster); rank++) {
-        if (all[rank].instruction_set != all->instruction_set)
-            return BE_FAIL(BE_ERROR_INPUT,
-                           "ranks 0 and %zu use different instruction sets; set BESTEFFORT_ISA to "
-                           "one that all have",
-                           rank);
-        if (memcmp(&all[rank], all, sizeof own) != 0)
-            return BE_FAIL(BE_ERROR_INPUT,
-                           "ranks 0 and %zu have different options, data or checkpoints", rank);
-    }
-    return BE_OK;
-}
-
-static be_status compare_settings(const char *path, json_t *ours, json_t *saved) {
-    json_t *const sides[] = {ours, saved};
-    for (size_t side = 0; side < BE_COUNT(sides); side++) {
-        for (void *at = json_object_iter(sides[side]); at;
-             at = json_object_iter_next(sides[side], at)) {
-            const char *name = json_object_iter_key(at);
-            const char *now = json_string_value(json_object_get(ours, name));
-            const char *then = json_string_value(json_object_get(saved, name));
-            if (!now || !then || strcmp(now, then) != 0)
-                return BE_FAIL(BE_ERROR_INPUT, "%s: cannot resume: %s was %s and is now %s", path,
-                               name, then ? then : "not set", now ? now : "not set");
-        }
-    }
-    return BE_OK;
-}
-
 static be_status read_table(be_run *run, const be_container *file, be_copy copy, size_t index) {
     const be_table *table = &run->model.tables[index];
     char name[BE_NAME_SIZE];
@@ -238,12 +148,7 @@ static void adopt_totals(be_run *run, const totals *counts) {
 
 static be_status read_sections(be_run *run, const be_container *file) {
     const char *path = run->options.checkpoint;
-    json_t *ours = describe_settings(run);
-    if (!ours)
-        return be_fail_memory();
-    be_status status = compare_settings(path, ours, json_object_get(file->meta, "settings"));
-    json_decref(ours);
-    BE_TRY(status);
+    BE_TRY(be_run_check_saved_settings(run, json_object_get(file->meta, "settings")));
 
     totals counts = {0};
     plain_section plain[PLAIN_SECTIONS];

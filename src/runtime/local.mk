@@ -26,6 +26,8 @@ libcore_la_SOURCES += \
 	%D%/run.c \
 	%D%/schedule.c \
 	%D%/schedule.h \
+	%D%/settings.c \
+	%D%/settings.h \
 	%D%/state.h \
 	%D%/steps.c \
 	%D%/steps.h \

@@ -3,7 +3,7 @@
 #include "base/output.h"
 #include "base/path.h"
 #include "runtime/meter.h"
-#include "runtime/state.h"
+#include "runtime/settings.h"
 #include "runtime/team.h"
 
 #include <math.h>

@@ -87,7 +87,5 @@ be_status be_checkpoint_save(be_run *run);
 be_status be_checkpoint_load(be_run *run);
 /* Notes a save that the system refused, since stopping then would be sure to lose the work. */
 be_status be_checkpoint_try(be_run *run);
-/* Fails unless all ranks have the same settings, data, instruction set and place in the run. */
-be_status be_run_check_ranks_alike(be_run *run);
 
 #endif

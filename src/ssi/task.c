@@ -35,6 +35,7 @@ be_status be_ssi_task_create(be_ssi_task *task, const be_corpus *corpus, const b
         .words = (uint32_t)be_corpus_words(corpus),
         .drop_read = (float)options->drop_read,
     };
+    be_container_release(corpus->file); /* Opening has read sections that training may not. */
     return drop_words(task, options);
 }
 

@@ -16,6 +16,8 @@ enum {
 static const double DEFAULT_SECONDS = 180, DEFAULT_BOUND = 0.3;
 /* Standard errors between a loss and the bound: about 90% confidence. */
 static const double CAUTION = 1.3;
+/* The user will make one run, which strays from the mean, so the mean may use only this share. */
+static const double SHARE_OF_BOUND = 0.6;
 static const double CLEARLY_FASTER = 0.85;
 
 static bool is_out_of_time(const be_progress *progress, void *user) {
@@ -130,11 +132,14 @@ static be_status confirm(be_tuner *self, const be_candidate *candidate, confirma
                error = standard_error(self, &found->quality);
         double best_error =
             error * sqrt((double)seeds / (double)(seeds + self->exact_quality.count));
-        found->holds = loss + CAUTION * error <= self->bound;
+        bool leaves_room = loss <= SHARE_OF_BOUND * self->bound;
+        found->holds = leaves_room && loss + CAUTION * error <= self->bound;
         /* More seeds cannot shrink the exact runs' share of the error. */
         if (found->holds ? seeds >= ENOUGH_SEEDS
-                         : loss + CAUTION * best_error >
-                               self->bound + (seeds < ENOUGH_SEEDS ? error / 2 : 0))
+                         : loss - error > SHARE_OF_BOUND * self->bound ||
+                               (!leaves_room && seeds >= ENOUGH_SEEDS) ||
+                               loss + CAUTION * best_error >
+                                   self->bound + (seeds < ENOUGH_SEEDS ? error / 2 : 0))
             break;
     }
     found->holds &= found->seconds.mean < self->exact_seconds.mean;

@@ -1,7 +1,8 @@
 /* Where re-ranking and the histogram kernels run: on the CPU, or through the OpenCL plug-in.
  *
  * The plug-in is looked for in the folders of BESTEFFORT_PLUGIN_PATH, which must be absolute, and
- * then where it was installed. Wherever a device is asked for, NULL means the CPU. */
+ * then beside the library and where it was installed. Wherever a device is asked for, NULL means
+ * the CPU. */
 #ifndef BESTEFFORT_DEVICE_H
 #define BESTEFFORT_DEVICE_H
 

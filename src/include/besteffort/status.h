@@ -4,7 +4,10 @@
  *  - A function that can fail returns a be_status. On failure it leaves a message for
  *    be_last_error(), sets any handle it would have returned to NULL, and changes no file.
  *  - A handle belongs to the caller, who releases it with the matching function; those accept NULL.
+ *  - Arguments stay the caller's, and need last only for the call. Output arrays are the caller's
+ *    too; a const pointer that is returned stays its handle's, and lasts as long.
  *  - Any number of threads may use a const handle at once; any other belongs to one at a time.
+ *    Calls that share no handle may run at once, but only one run at a time may use MPI.
  *  - A struct that starts with `size` may gain fields at its end. Set it up as its comment says,
  *    and a program keeps working with later versions of the library.
  *  - The library never prints, exits, aborts or installs a signal handler, and ignores the locale.
