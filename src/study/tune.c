@@ -135,11 +135,10 @@ static be_status confirm(be_tuner *self, const be_candidate *candidate, confirma
         bool leaves_room = loss <= SHARE_OF_BOUND * self->bound;
         found->holds = leaves_room && loss + CAUTION * error <= self->bound;
         /* More seeds cannot shrink the exact runs' share of the error. */
-        if (found->holds ? seeds >= ENOUGH_SEEDS
-                         : loss - error > SHARE_OF_BOUND * self->bound ||
-                               (!leaves_room && seeds >= ENOUGH_SEEDS) ||
-                               loss + CAUTION * best_error >
-                                   self->bound + (seeds < ENOUGH_SEEDS ? error / 2 : 0))
+        bool is_hopeless =
+            loss - CAUTION * error > SHARE_OF_BOUND * self->bound ||
+            loss + CAUTION * best_error > self->bound + (seeds < ENOUGH_SEEDS ? error / 2 : 0);
+        if (found->holds ? seeds >= ENOUGH_SEEDS : is_hopeless)
             break;
     }
     found->holds &= found->seconds.mean < self->exact_seconds.mean;
