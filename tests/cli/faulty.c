@@ -26,6 +26,11 @@ static long calls_left(const char *kind) {
     return left;
 }
 
+/* gcov allocates as the program exits, and does not check. */
+__attribute__((destructor)) static void end_faults(void) {
+    unsetenv("BESTEFFORT_FAULT");
+}
+
 static bool has_memory(void) {
     if (calls_left("memory") != 0)
         return true;

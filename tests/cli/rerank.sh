@@ -150,4 +150,12 @@ test_the_shapes_give_their_known_values() {
     done
 }
 
+test_the_cosine_metric_ignores_length() {
+    printf '%s\n' '1 0' '30 40' '0 0.5' '-2 0' '8 6' >points
+    besteffort rerank points --input features --metric cosine --method none -o lists --distances got
+    expect_equal "$(head -n 1 lists)" '0 4 1 2 3'
+    head -n 1 got >first && echo 0 0.4 1 2 0.2 >expected
+    expect_close first expected 1e-5
+}
+
 run_tests
