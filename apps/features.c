@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "device/device.h"
 #include "image_list.h"
-#include "io/array.h"
+#include "io/array_write.h"
 #include "io/image.h"
 #include "print.h"
 

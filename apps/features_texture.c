@@ -1,6 +1,6 @@
 #include "device/device.h"
 #include "image_list.h"
-#include "io/array.h"
+#include "io/array_write.h"
 #include "print.h"
 #include "texture_options.h"
 

@@ -1,5 +1,5 @@
 #include "base/path.h"
-#include "io/array.h"
+#include "io/array_write.h"
 #include "print.h"
 #include "tables.h"
 

@@ -1,7 +1,8 @@
+#include "io/array_write.h"
 #include "base/number.h"
 #include "base/path.h"
-#include "io/array.h"
 
+#include "base/memory.h"
 #include <string.h>
 
 enum { HEADER_SIZE = 256, SHORT_HEADER_SIZE = 128, PREFIX_SIZE = 10 };

@@ -4,6 +4,7 @@ libcore_la_SOURCES += \
 	%D%/array.h \
 	%D%/array_read.c \
 	%D%/array_write.c \
+	%D%/array_write.h \
 	%D%/bzip2.c \
 	%D%/bzip2.h \
 	%D%/classes.c \

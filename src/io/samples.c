@@ -3,7 +3,7 @@
 
 #include "base/path.h"
 #include "base/shuffle.h"
-#include "io/array.h"
+#include "io/array_write.h"
 
 #include <math.h>
 #include <string.h>

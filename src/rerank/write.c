@@ -1,7 +1,7 @@
 /* Writes lists and distances. */
 #include "base/number.h"
 #include "base/path.h"
-#include "io/array.h"
+#include "io/array_write.h"
 #include "rerank/steps.h"
 
 #include <string.h>

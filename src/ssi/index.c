@@ -3,7 +3,7 @@
 
 #include "base/hash.h"
 #include "corpus/tokenize.h"
-#include "io/array.h"
+#include "io/array_write.h"
 #include "io/encoding.h"
 
 enum { DOCUMENTS_A_TASK = 64 };

@@ -1,6 +1,6 @@
 /* runs.csv: a row for each run. */
 #include "base/path.h"
-#include "io/array.h"
+#include "io/array_write.h"
 #include "study/study.h"
 
 static const char *const NUMBERS[] = {"round",        "seed",      "batch",      "train_seconds",

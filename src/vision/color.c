@@ -2,9 +2,9 @@
  *
  * Neighbouring pixels are often alike, and an increment must wait for the last one of its counter.
  * So consecutive pixels go to different copies of the histogram. */
+#include "device/device.h"
 #include "io/image.h"
 #include "kernels/kernels.h"
-#include "vision/histograms.h"
 
 #include <besteffort/features.h>
 
@@ -108,7 +108,7 @@ static be_status count_segment(size_t segment, size_t worker, void *user) {
     return BE_OK;
 }
 
-be_status be_count_colors(be_site *site, const be_color_job *job) {
+static be_status count_colors_on_cpu(be_site *site, const be_color_job *job) {
     counting self = {.job = job, .bins = job->bins * job->bins * job->bins};
     BE_TRY(BE_NEW(self.first_segments, job->count + 1));
     for (size_t i = 0; i < job->count; i++)
@@ -143,7 +143,7 @@ static be_status count_all(be_color_job *job, be_image *own, const be_image *con
     }
     memset(job->counts, 0, job->count * job->bins * job->bins * job->bins * sizeof *job->counts);
     be_device *device = be_device_for_counting(options.device);
-    return BE_OPERATE(device, team, count_colors, job);
+    return BE_OPERATE(device, team, count_colors, count_colors_on_cpu, job);
 }
 
 be_status be_color_histograms(const be_image *const *images, size_t count,

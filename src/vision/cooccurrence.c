@@ -41,7 +41,7 @@ static be_status count_rows(size_t task, size_t worker, void *user) {
     return BE_OK;
 }
 
-be_status be_count_pairs(be_site *site, const be_pair_job *job) {
+static be_status count_pairs_on_cpu(be_site *site, const be_pair_job *job) {
     counting self = {job, be_divide_up(PIXELS_A_TASK, job->columns)};
     return be_parallel_for(site->team, be_divide_up(job->rows, self.rows_a_task), count_rows,
                            &self);
@@ -87,7 +87,7 @@ static be_status count_strip(be_cooccurrence *self, const uint16_t *strip, size_
                            options->levels,
                            is_reversed,
                            self->counts + i * options->levels * options->levels};
-        BE_TRY(BE_OPERATE(device, team, count_pairs, &job));
+        BE_TRY(BE_OPERATE(device, team, count_pairs, count_pairs_on_cpu, &job));
     }
     return BE_OK;
 }

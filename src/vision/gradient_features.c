@@ -1,6 +1,6 @@
 /* Histograms of gradients for whole images. */
+#include "device/device.h"
 #include "vision/gradient.h"
-#include "vision/histograms.h"
 
 enum { PATCH_PIXELS = BE_PATCH * BE_PATCH };
 _Static_assert((int)BE_PATCH == (int)BE_GRADIENT_PATCH, "devices take the same patches");
@@ -35,8 +35,8 @@ static be_status describe_patch(size_t index, size_t worker, void *user) {
                            job->vectors + index * BE_GRADIENT_FEATURES);
 }
 
-be_status be_gradient_histograms(be_site *site, const float *patches, size_t count,
-                                 float *vectors) {
+static be_status gradient_histograms_on_cpu(be_site *site, const float *patches, size_t count,
+                                            float *vectors) {
     return be_parallel_for(site->team, count, describe_patch,
                            &(batch){NULL, (float *)patches, vectors});
 }
@@ -48,7 +48,8 @@ be_status be_gradient_features(const be_image *const *images, size_t count, be_d
         job.patches ? be_parallel_for(team, count, cut_patch, &job) : BE_ERROR_MEMORY;
     device = be_device_for_counting(device);
     if (status == BE_OK)
-        status = BE_OPERATE(device, team, gradient_histograms, job.patches, count, features);
+        status = BE_OPERATE(device, team, gradient_histograms, gradient_histograms_on_cpu,
+                            job.patches, count, features);
     free(job.patches);
     return status;
 }

@@ -19,7 +19,7 @@ libcore_la_SOURCES += \
 	%D%/gradient.c \
 	%D%/gradient.h \
 	%D%/gradient_features.c \
-	%D%/histograms.h \
+	%D%/windows.h \
 	%D%/pyramid.c \
 	%D%/pyramid.h \
 	%D%/texture.h \

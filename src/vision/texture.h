@@ -8,7 +8,7 @@
 
 #include "base/string_list.h"
 #include "io/raster.h"
-#include "vision/histograms.h"
+#include "vision/windows.h"
 
 #include <besteffort/texture.h>
 

@@ -2,7 +2,7 @@
  */
 #include "base/clock.h"
 #include "base/path.h"
-#include "io/array.h"
+#include "io/array_write.h"
 #include "vision/texture_preview.h"
 #include "vision/texture_tile.h"
 

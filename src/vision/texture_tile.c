@@ -227,7 +227,7 @@ static be_status scan_group(be_tiler *self, const be_tile *tile, size_t group,
         encoded = (int)how;
         if (self->device)
             pthread_mutex_lock(&self->device_mutex);
-        be_status status = BE_OPERATE(self->device, NULL, scan_windows, &job);
+        be_status status = BE_OPERATE(self->device, NULL, scan_windows, be_scan_windows, &job);
         if (self->device)
             pthread_mutex_unlock(&self->device_mutex);
         BE_TRY(status);

@@ -1,6 +1,6 @@
 /* A window's statistic at every position, on the CPU. The window slides: a sum costs the same at
  * any size, and counts cost a column of pairs in and a column out, at any number of levels. */
-#include "vision/histograms.h"
+#include "vision/windows.h"
 
 #include <string.h>
 
