@@ -4,8 +4,8 @@
 
 #include "base/memory.h"
 #include "base/option.h"
-#include "base/output.h"
-#include "runtime/cluster.h"
+#include "store/output.h"
+#include "threads/cluster.h"
 
 #include <besteffort/besteffort.h>
 

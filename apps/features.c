@@ -2,10 +2,10 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "device/device.h"
+#include "image/image.h"
 #include "image_list.h"
-#include "io/array_write.h"
-#include "io/image.h"
 #include "print.h"
+#include "table/array_write.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "device/device.h"
 #include "image_list.h"
-#include "io/array_write.h"
 #include "print.h"
+#include "table/array_write.h"
 #include "texture_options.h"
 
 #include <math.h>

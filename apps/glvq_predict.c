@@ -1,6 +1,6 @@
 #include "base/path.h"
-#include "io/array_write.h"
 #include "print.h"
+#include "table/array_write.h"
 #include "tables.h"
 
 static const option_spec OPTIONS[] = {

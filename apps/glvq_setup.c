@@ -1,7 +1,7 @@
 #include "glvq_setup.h"
 
 #include "base/number.h"
-#include "io/classes.h"
+#include "table/classes.h"
 
 #include <limits.h>
 #include <string.h>

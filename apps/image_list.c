@@ -2,9 +2,9 @@
 
 #include "base/path.h"
 #include "device/device.h"
-#include "io/folder.h"
-#include "io/image.h"
-#include "io/json_text.h"
+#include "image/image.h"
+#include "stream/folder.h"
+#include "stream/json_text.h"
 
 #include <string.h>
 #include <sys/stat.h>

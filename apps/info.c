@@ -1,7 +1,7 @@
 #include "base/number.h"
-#include "io/container.h"
 #include "kernels/kernels.h"
 #include "print.h"
+#include "store/container.h"
 
 static json_t *describe_counters(void) {
     be_profile *profile;

@@ -1,6 +1,6 @@
 #include "print.h"
 
-#include "io/encoding.h"
+#include "stream/encoding.h"
 
 #include <math.h>
 #include <stdio.h>

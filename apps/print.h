@@ -3,7 +3,7 @@
 #define BE_APPS_PRINT_H
 
 #include "command.h"
-#include "io/json_text.h"
+#include "stream/json_text.h"
 
 /* A line on standard error. */
 void print_note(const char *message, void *unused);

@@ -50,13 +50,21 @@ pkginclude_HEADERS = \
 
 include %D%/base/local.mk
 include %D%/kernels/local.mk
-include %D%/io/local.mk
+include %D%/threads/local.mk
+include %D%/store/local.mk
+include %D%/stream/local.mk
+include %D%/table/local.mk
+include %D%/image/local.mk
+include %D%/device/local.mk
 include %D%/runtime/local.mk
+include %D%/report/local.mk
+include %D%/study/local.mk
 include %D%/corpus/local.mk
 include %D%/ssi/local.mk
 include %D%/glvq/local.mk
-include %D%/vision/local.mk
-include %D%/study/local.mk
-include %D%/device/local.mk
 include %D%/rerank/local.mk
+include %D%/texture/local.mk
+include %D%/features/local.mk
+include %D%/eyes/local.mk
+include %D%/compare/local.mk
 include %D%/plugins/local.mk

@@ -1,5 +1,7 @@
 libcore_la_SOURCES += \
 	%D%/clock.h \
+	%D%/cpus.c \
+	%D%/cpus.h \
 	%D%/error.c \
 	%D%/error.h \
 	%D%/hash.h \
@@ -12,8 +14,6 @@ libcore_la_SOURCES += \
 	%D%/number.h \
 	%D%/option.c \
 	%D%/option.h \
-	%D%/output.c \
-	%D%/output.h \
 	%D%/path.c \
 	%D%/path.h \
 	%D%/plugin.c \

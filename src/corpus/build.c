@@ -1,8 +1,8 @@
 /* Builds a corpus: drafts it from text or a matrix, reads its links, and writes it. */
 #include "corpus/corpus.h"
 #include "corpus/draft.h"
-#include "io/archive.h"
-#include "io/sparse.h"
+#include "stream/archive.h"
+#include "table/sparse.h"
 
 #include <string.h>
 #include <sys/stat.h>

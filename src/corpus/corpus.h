@@ -6,7 +6,7 @@
 #include "corpus/links.h"
 #include "corpus/vectors.h"
 #include "corpus/vocabulary.h"
-#include "io/container.h"
+#include "store/container.h"
 
 struct be_corpus {
     be_container *file;

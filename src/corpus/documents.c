@@ -2,9 +2,9 @@
 
 #include "base/number.h"
 #include "base/path.h"
-#include "io/archive.h"
-#include "io/folder.h"
-#include "io/sparse.h"
+#include "stream/archive.h"
+#include "stream/folder.h"
+#include "table/sparse.h"
 
 #include <string.h>
 #include <sys/stat.h>

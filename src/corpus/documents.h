@@ -3,8 +3,8 @@
 #define BE_CORPUS_DOCUMENTS_H
 
 #include "base/string_list.h"
-#include "corpus/dump.h"
-#include "io/bzip2.h"
+#include "corpus/wiki/dump.h"
+#include "stream/bzip2.h"
 
 #include <besteffort/corpus.h>
 

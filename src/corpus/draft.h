@@ -5,8 +5,8 @@
 
 #include "corpus/extras.h"
 #include "corpus/links.h"
-#include "corpus/wiki_links.h"
-#include "io/spill.h"
+#include "corpus/wiki/links.h"
+#include "store/spill.h"
 
 /* Each thread that counts words numbers them for itself, at the price of a table of its own. */
 enum { BE_MAX_NUMBERINGS = 8 };

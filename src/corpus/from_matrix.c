@@ -4,7 +4,7 @@
 #include "corpus/corpus.h"
 #include "corpus/draft.h"
 #include "corpus/word_list.h"
-#include "io/sparse.h"
+#include "table/sparse.h"
 
 #include <string.h>
 #include <sys/mman.h>

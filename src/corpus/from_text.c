@@ -6,8 +6,8 @@
 #include "base/path.h"
 #include "corpus/counter.h"
 #include "corpus/documents.h"
-#include "corpus/markup.h"
-#include "runtime/team.h"
+#include "corpus/wiki/markup.h"
+#include "threads/team.h"
 
 #include <stdatomic.h>
 #include <string.h>

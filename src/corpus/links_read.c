@@ -1,7 +1,7 @@
 /* Reads links from a list, or from a dump. */
 #include "corpus/corpus.h"
 #include "corpus/pairs.h"
-#include "corpus/wiki_links.h"
+#include "corpus/wiki/links.h"
 
 /* Takes the stream over. */
 static be_status read_list(be_stream *stream, be_title_index *titles,

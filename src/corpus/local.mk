@@ -9,8 +9,6 @@ libcore_la_SOURCES += \
 	%D%/draft.h \
 	%D%/draft_terms.c \
 	%D%/draft_write.c \
-	%D%/dump.c \
-	%D%/dump.h \
 	%D%/export.c \
 	%D%/extras.c \
 	%D%/extras.h \
@@ -19,8 +17,6 @@ libcore_la_SOURCES += \
 	%D%/links.c \
 	%D%/links.h \
 	%D%/links_read.c \
-	%D%/markup.c \
-	%D%/markup.h \
 	%D%/pairs.c \
 	%D%/pairs.h \
 	%D%/record.c \
@@ -32,7 +28,11 @@ libcore_la_SOURCES += \
 	%D%/vectors.h \
 	%D%/vocabulary.c \
 	%D%/vocabulary.h \
-	%D%/wiki_links.c \
-	%D%/wiki_links.h \
+	%D%/wiki/dump.c \
+	%D%/wiki/dump.h \
+	%D%/wiki/links.c \
+	%D%/wiki/links.h \
+	%D%/wiki/markup.c \
+	%D%/wiki/markup.h \
 	%D%/word_list.c \
 	%D%/word_list.h

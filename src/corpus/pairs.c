@@ -1,7 +1,7 @@
 #include "corpus/pairs.h"
 
 #include "base/number.h"
-#include "io/sheet.h"
+#include "table/sheet.h"
 
 typedef struct reader {
     be_sheet sheet;

@@ -1,6 +1,6 @@
 #include "corpus/titles.h"
 
-#include "io/encoding.h"
+#include "stream/encoding.h"
 
 #include <string.h>
 #include <utf8proc.h>

@@ -3,7 +3,7 @@
 #define BE_CORPUS_TITLES_H
 
 #include "base/lexicon.h"
-#include "io/lines.h"
+#include "stream/lines.h"
 
 /* Each of these replaces the buffer's contents, and ends them with a NUL. */
 

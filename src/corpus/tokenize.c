@@ -2,7 +2,7 @@
  * folded through a table; anything else goes through utf8proc. */
 #include "corpus/tokenize.h"
 
-#include "io/encoding.h"
+#include "stream/encoding.h"
 
 #include <pthread.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 #include "base/number.h"
 #include "corpus/titles.h"
 #include "corpus/tokenize.h"
-#include "io/sheet.h"
-#include "io/sparse.h"
+#include "table/sheet.h"
+#include "table/sparse.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Accuracy, the confusion matrix and ROC curves. */
 #include "base/sort.h"
 #include "glvq/model.h"
-#include "io/array_write.h"
+#include "table/array_write.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #define BE_GLVQ_MODEL_H
 
 #include "glvq/scaling.h"
-#include "io/container.h"
-#include "io/samples.h"
+#include "store/container.h"
+#include "table/samples.h"
 
 #include <besteffort/glvq.h>
 

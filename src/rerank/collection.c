@@ -2,7 +2,7 @@
 #include "rerank/collection.h"
 
 #include "base/number.h"
-#include "io/array.h"
+#include "stream/array.h"
 
 static be_text without_quotes(be_text text) {
     text = be_text_trim(text);

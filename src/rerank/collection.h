@@ -1,7 +1,7 @@
 #ifndef BE_RERANK_COLLECTION_H
 #define BE_RERANK_COLLECTION_H
 
-#include "io/classes.h"
+#include "table/classes.h"
 
 #include <besteffort/rerank.h>
 

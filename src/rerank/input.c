@@ -2,8 +2,8 @@
  */
 #include "rerank/input.h"
 
-#include "io/array.h"
-#include "io/samples.h"
+#include "stream/array.h"
+#include "table/samples.h"
 
 #include <math.h>
 

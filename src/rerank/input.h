@@ -1,8 +1,8 @@
 #ifndef BE_RERANK_INPUT_H
 #define BE_RERANK_INPUT_H
 
-#include "io/number_text.h"
 #include "rerank/collection.h"
+#include "table/number_text.h"
 
 typedef struct be_owned_input {
     be_rerank_input shown;

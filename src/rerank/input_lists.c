@@ -1,7 +1,7 @@
 /* Ranked lists, of names or of numbers. */
 #include "base/number.h"
-#include "io/sheet.h"
 #include "rerank/input.h"
+#include "table/sheet.h"
 
 #include <math.h>
 

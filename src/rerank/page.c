@@ -2,8 +2,8 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "base/sort.h"
-#include "io/html.h"
-#include "io/image.h"
+#include "image/image.h"
+#include "report/html.h"
 #include "rerank/steps.h"
 
 #include <math.h>

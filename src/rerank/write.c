@@ -1,8 +1,8 @@
 /* Writes lists and distances. */
 #include "base/number.h"
 #include "base/path.h"
-#include "io/array_write.h"
 #include "rerank/steps.h"
+#include "table/array_write.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Checkpoints: all of a run's state, in a form that does not depend on its threads. */
 #include "base/number.h"
-#include "io/container.h"
 #include "runtime/settings.h"
+#include "store/container.h"
 
 #include <math.h>
 #include <string.h>

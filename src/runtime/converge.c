@@ -1,9 +1,9 @@
 /* The convergence loop: evaluation, the best model, the log, and when to stop. */
 #include "base/clock.h"
 #include "base/number.h"
-#include "base/output.h"
 #include "base/path.h"
 #include "runtime/state.h"
+#include "store/output.h"
 
 #include <inttypes.h>
 #include <math.h>

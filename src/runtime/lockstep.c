@@ -11,7 +11,7 @@
 #include "runtime/gate.h"
 #include "runtime/meter.h"
 #include "runtime/steps.h"
-#include "runtime/team.h"
+#include "threads/team.h"
 
 #include <stdalign.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #ifndef BE_RUNTIME_MODEL_H
 #define BE_RUNTIME_MODEL_H
 
-#include "runtime/cluster.h"
+#include "threads/cluster.h"
 
 #include <besteffort/algorithm.h>
 

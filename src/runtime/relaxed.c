@@ -6,7 +6,7 @@
 #include "runtime/gate.h"
 #include "runtime/meter.h"
 #include "runtime/steps.h"
-#include "runtime/team.h"
+#include "threads/team.h"
 
 #include <sched.h>
 #include <stdalign.h>

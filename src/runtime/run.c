@@ -1,10 +1,10 @@
 /* A run's life, and access to its model. */
 #include "base/clock.h"
-#include "base/output.h"
 #include "base/path.h"
 #include "runtime/meter.h"
 #include "runtime/settings.h"
-#include "runtime/team.h"
+#include "store/output.h"
+#include "threads/team.h"
 
 #include <math.h>
 

@@ -3,9 +3,9 @@
 #define BE_RUNTIME_STATE_H
 
 #include "base/memory.h"
-#include "runtime/cluster.h"
 #include "runtime/model.h"
 #include "runtime/schedule.h"
+#include "threads/cluster.h"
 
 #include <besteffort/run.h>
 

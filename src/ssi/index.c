@@ -3,8 +3,8 @@
 
 #include "base/hash.h"
 #include "corpus/tokenize.h"
-#include "io/array_write.h"
-#include "io/encoding.h"
+#include "stream/encoding.h"
+#include "table/array_write.h"
 
 enum { DOCUMENTS_A_TASK = 64 };
 

@@ -3,8 +3,6 @@ libcore_la_SOURCES += \
 	%D%/experiment.h \
 	%D%/perturb.c \
 	%D%/plan.c \
-	%D%/plot.c \
-	%D%/plot.h \
 	%D%/record.c \
 	%D%/report.c \
 	%D%/report.h \

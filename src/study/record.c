@@ -1,8 +1,8 @@
 /* study.json: saving, loading and merging. */
-#include "base/output.h"
 #include "base/path.h"
-#include "io/json_text.h"
-#include "io/lines.h"
+#include "store/output.h"
+#include "stream/json_text.h"
+#include "stream/lines.h"
 #include "study/study.h"
 
 #include <besteffort/vector.h>

@@ -2,8 +2,8 @@
 #ifndef BE_STUDY_REPORT_H
 #define BE_STUDY_REPORT_H
 
-#include "io/html.h"
-#include "study/plot.h"
+#include "report/html.h"
+#include "report/plot.h"
 #include "study/study.h"
 
 typedef struct be_reporter {

@@ -1,7 +1,7 @@
 /* runs.csv: a row for each run. */
 #include "base/path.h"
-#include "io/array_write.h"
 #include "study/study.h"
+#include "table/array_write.h"
 
 static const char *const NUMBERS[] = {"round",        "seed",      "batch",      "train_seconds",
                                       "eval_seconds", "epochs",    "iterations", "dropped",

@@ -3,8 +3,8 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "base/shuffle.h"
-#include "io/json_text.h"
 #include "runtime/meter.h"
+#include "stream/json_text.h"
 #include "study/study.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Prints an image's width, height, channels and depth in bytes on a line, and then its pixels. */
-#include "io/image.h"
+#include "image/image.h"
 
 #include <stdio.h>
 

@@ -1,14 +1,14 @@
 /* libFuzzer's entry to the parsers that we wrote. BESTEFFORT_FUZZ names one of them. Beside what
  * the sanitizers see, a failure must have a message, and what is accepted must be fit for use. */
 #include "base/hash.h"
-#include "corpus/dump.h"
-#include "corpus/markup.h"
 #include "corpus/tokenize.h"
-#include "io/array.h"
-#include "io/container.h"
-#include "io/image.h"
-#include "io/raster.h"
-#include "io/sparse.h"
+#include "corpus/wiki/dump.h"
+#include "corpus/wiki/markup.h"
+#include "image/image.h"
+#include "image/raster.h"
+#include "store/container.h"
+#include "stream/array.h"
+#include "table/sparse.h"
 
 #include <besteffort/besteffort.h>
 

@@ -1,9 +1,9 @@
 /* Numbers, orders and safe files. */
 #include "base/lexicon.h"
 #include "base/number.h"
-#include "base/output.h"
 #include "base/shuffle.h"
 #include "base/sort.h"
+#include "store/output.h"
 #include "support.h"
 
 #include <sys/resource.h>

@@ -1,4 +1,4 @@
-#include "io/container.h"
+#include "store/container.h"
 #include "support.h"
 
 static be_buffer make_file(void) {

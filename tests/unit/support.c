@@ -1,7 +1,7 @@
 #include "support.h"
 
 #include "base/number.h"
-#include "io/stream.h"
+#include "stream/stream.h"
 
 #include <ftw.h>
 #include <stdio.h>

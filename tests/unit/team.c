@@ -1,6 +1,6 @@
 /* Teams and their loops. */
+#include "base/cpus.h"
 #include "base/path.h"
-#include "runtime/cpus.h"
 #include "support.h"
 
 #include <math.h>

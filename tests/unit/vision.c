@@ -1,6 +1,6 @@
 /* Histograms of gradients, and the detector on drawn faces. */
+#include "features/gradient.h"
 #include "support.h"
-#include "vision/gradient.h"
 
 #include <math.h>
 

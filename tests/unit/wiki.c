@@ -1,5 +1,5 @@
 /* MediaWiki's markup, and bzip2's blocks. */
-#include "corpus/markup.h"
+#include "corpus/wiki/markup.h"
 #include "support.h"
 
 #include <bzlib.h>

@@ -2,7 +2,7 @@
  *
  * They go point to point and not through a collective. That is one hop, and a rank that has failed
  * can say so in place of whatever the others expect, without knowing its size. */
-#include "runtime/transport.h"
+#include "threads/transport.h"
 
 #include <limits.h>
 #include <mpi.h>

@@ -1,0 +1,247 @@
+/* Finds the eyes in each window that may hold a face, and judges the face again as they align it.
+ */
+#include "eyes/model.h"
+
+#include <stdalign.h>
+
+enum { REACH = 5, SIDE = 2 * REACH + 1, PLACES = SIDE * SIDE }; /* In windows, around each eye. */
+
+/* What a place loses for each squared window from where the face puts the eye. */
+static const double PULL = 0.004;
+/* The top of a peak is flat, so the eye is the centre of all within this reach and depth of it. */
+static const double PEAK_RADIUS = 3.2, PEAK_DEPTH = 0.3;
+static const double EYE_WEIGHT = 0.25;  /* In a pair's score, beside the face's two. */
+static const double FACE_FLOOR = -0.06; /* A window below this seldom makes a pair above 0. */
+
+typedef struct detection {
+    const be_eye_model *model;
+    const be_pyramid *pyramid;
+    be_buffer sightings;
+    be_eye_pair *pairs;
+} detection;
+
+typedef struct eye {
+    be_point place;
+    double score;
+} eye;
+
+static be_point offset_of(size_t place) {
+    size_t row = place / SIDE;
+    return (be_point){(double)(place % SIDE) - REACH, (double)row - REACH};
+}
+
+/* Scores the places that are marked NAN. */
+static void score_places(const be_judge *judge, const be_cell_map *map, float *scores) {
+    alignas(BE_CACHE_LINE) float vectors[BE_JUDGED_AT_ONCE][BE_GRADIENT_FEATURES];
+    size_t places[BE_JUDGED_AT_ONCE], count = 0;
+    for (size_t place = 0; place < PLACES; place++) {
+        if (isnan(scores[place])) {
+            be_cell_map_vector(map, place % SIDE, place / SIDE, vectors[count]);
+            places[count++] = place;
+        }
+        if (count < BE_JUDGED_AT_ONCE && place + 1 < PLACES)
+            continue;
+        float found[BE_JUDGED_AT_ONCE];
+        be_judge_score(judge, vectors, count, found);
+        for (; count > 0; count--)
+            scores[places[count - 1]] = found[count - 1];
+    }
+}
+
+static size_t best_place(const float *scores) {
+    size_t best = 0;
+    double best_worth = -INFINITY;
+    for (size_t place = 0; place < PLACES; place++) {
+        be_point offset = offset_of(place);
+        double worth = scores[place] - PULL * (offset.x * offset.x + offset.y * offset.y);
+        best = worth > best_worth ? place : best;
+        best_worth = fmax(worth, best_worth);
+    }
+    return best;
+}
+
+static bool are_close(size_t a, size_t b, double reach) {
+    be_point from = offset_of(a), to = offset_of(b);
+    return (from.x - to.x) * (from.x - to.x) + (from.y - to.y) * (from.y - to.y) <= reach * reach;
+}
+
+/* Tries every other place, then all around the best; the eye is the centre of that peak. Gives its
+ * offset in windows. */
+static eye search(const be_judge *judge, const be_cell_map *map) {
+    float scores[PLACES];
+    for (size_t place = 0; place < PLACES; place++)
+        scores[place] =
+            place % SIDE % 2 == REACH % 2 && place / SIDE % 2 == REACH % 2 ? NAN : -INFINITY;
+    score_places(judge, map, scores);
+    size_t best = best_place(scores);
+    for (size_t place = 0; place < PLACES; place++)
+        if (isinf(scores[place]) && are_close(place, best, PEAK_RADIUS))
+            scores[place] = NAN;
+    score_places(judge, map, scores);
+    best = best_place(scores);
+    eye found = {.score = scores[best]};
+    double total = 0;
+    for (size_t place = 0; place < PLACES; place++) {
+        double weight = are_close(place, best, PEAK_RADIUS)
+                            ? fmax(0, scores[place] - found.score + PEAK_DEPTH)
+                            : 0;
+        found.place.x += weight * offset_of(place).x;
+        found.place.y += weight * offset_of(place).y;
+        total += weight;
+    }
+    found.place = (be_point){found.place.x / total, found.place.y / total};
+    return found;
+}
+
+static be_status find_eye(const detection *job, be_pose pose, double side, eye *found) {
+    be_frame frame =
+        be_frame_make(be_pose_point(pose, side / 2, 0), pose.distance / BE_EYE_SCALE, pose.angle);
+    be_cell_map map;
+    be_status status = be_cell_map_cut(&map, job->pyramid, &frame, SIDE, SIDE);
+    if (status == BE_OK) {
+        *found = search(&job->model->eyes, &map);
+        double unit = BE_HALF_CELL / BE_EYE_SCALE;
+        be_point place =
+            be_pose_point(pose, side / 2 + unit * found->place.x, unit * found->place.y);
+        found->place = (be_point){place.x - 0.5, place.y - 0.5};
+    }
+    free(map.cells);
+    return status;
+}
+
+static be_status examine(size_t index, size_t worker, void *user) {
+    (void)worker;
+    const detection *job = user;
+    be_sighting seen = ((const be_sighting *)job->sightings.data)[index];
+    eye left, right;
+    BE_TRY(find_eye(job, seen.pose, -1, &left));
+    BE_TRY(find_eye(job, seen.pose, 1, &right));
+    be_frame frame = be_pose_face_frame(be_pose_of(left.place, right.place));
+    alignas(BE_CACHE_LINE) float vector[1][BE_GRADIENT_FEATURES];
+    float aligned;
+    BE_TRY(be_cut_vector(job->pyramid, &frame, 0, NULL, vector[0]));
+    be_judge_score(&job->model->faces, vector, 1, &aligned);
+    double score = seen.score + aligned + EYE_WEIGHT * (left.score + right.score);
+    job->pairs[index] = (be_eye_pair){left.place, right.place, score};
+    return BE_OK;
+}
+
+/* Whether two faces' middles are within `reach` eye distances, of the larger. */
+static bool overlap(be_pose a, be_pose b, double reach) {
+    return be_distance(be_pose_point(a, 0, BE_FACE_DROP), be_pose_point(b, 0, BE_FACE_DROP)) <
+           reach * fmax(a.distance, b.distance);
+}
+
+/* A face is seen at neighbouring scales; the best sighting stands for those. */
+static size_t thin_sightings(be_sighting *sightings, size_t count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool is_new = true;
+        for (size_t k = 0; is_new && k < kept; k++)
+            is_new = !(fabs(log2(sightings[i].pose.distance / sightings[k].pose.distance)) < 0.6 &&
+                       overlap(sightings[i].pose, sightings[k].pose, 0.25));
+        if (is_new)
+            sightings[kept++] = sightings[i];
+    }
+    return kept;
+}
+
+static int compare_pairs(const void *left, const void *right) {
+    const be_eye_pair *a = left, *b = right;
+    return a->score != b->score ? (a->score < b->score) - (a->score > b->score)
+                                : memcmp(a, b, sizeof *a);
+}
+
+static bool is_inside(const be_grey *image, be_point point) {
+    return point.x >= 0 && point.y >= 0 && point.x <= (double)image->width - 1 &&
+           point.y <= (double)image->height - 1;
+}
+
+static size_t choose_pairs(const detection *job, size_t count, double threshold) {
+    be_eye_pair *pairs = job->pairs;
+    qsort(pairs, count, sizeof *pairs, compare_pairs);
+    size_t kept = 0;
+    for (size_t i = 0; i < count && pairs[i].score >= threshold; i++) {
+        const be_grey *image = &job->pyramid->octaves[0];
+        bool is_new = is_inside(image, pairs[i].left) && is_inside(image, pairs[i].right);
+        for (size_t k = 0; is_new && k < kept; k++)
+            is_new = !overlap(be_pose_of(pairs[i].left, pairs[i].right),
+                              be_pose_of(pairs[k].left, pairs[k].right), 1.2);
+        if (is_new)
+            pairs[kept++] = pairs[i];
+    }
+    return kept;
+}
+
+static be_status detect(detection *job, be_team *team, const be_detect_options *given,
+                        size_t *count) {
+    be_detect_options options = {0};
+    BE_TRY(be_adopt_struct(&options, sizeof options, given, "be_detect_options"));
+    if (isnan(options.threshold) || !(options.most_distance >= 0) ||
+        !(options.least_distance == 0 || options.least_distance >= BE_LEAST_EYE_DISTANCE) ||
+        (options.most_distance > 0 && options.most_distance < options.least_distance))
+        return BE_FAIL(BE_ERROR_ARGUMENT, "the least eye distance must be from %d up to the most",
+                       BE_LEAST_EYE_DISTANCE);
+    double floor = FACE_FLOOR + fmin(options.threshold, 0) / 3;
+    BE_TRY(be_scan_faces(job->model, team, job->pyramid, &options, floor, &job->sightings));
+    size_t seen = thin_sightings(job->sightings.data, job->sightings.size / sizeof(be_sighting));
+    BE_TRY(BE_NEW(job->pairs, seen));
+    BE_TRY(be_parallel_for(team, seen, examine, job));
+    *count = choose_pairs(job, seen, options.threshold);
+    return BE_OK;
+}
+
+be_status be_eyes_detect(const be_eye_model *model, be_team *team, const be_image *image,
+                         const be_detect_options *options, be_eye_pair **pairs, size_t *count) {
+    be_image own;
+    be_pyramid pyramid = {0};
+    detection job = {.model = model, .pyramid = &pyramid};
+    *pairs = NULL;
+    *count = 0;
+    BE_TRY(be_image_adopt(&own, image));
+    be_status status = be_pyramid_create(&pyramid, &own);
+    if (status == BE_OK)
+        status = detect(&job, team, options, count);
+    be_pyramid_free(&pyramid);
+    be_buffer_free(&job.sightings);
+    if (status == BE_OK)
+        *pairs = job.pairs;
+    else
+        free(job.pairs);
+    return status;
+}
+
+void be_eye_pairs_destroy(be_eye_pair *pairs) {
+    free(pairs);
+}
+
+typedef struct measuring {
+    const be_eye_model *model;
+    const be_detect_options *options;
+    double *errors;
+} measuring;
+
+static be_status measure_image(const be_visit *visit, void *user) {
+    const measuring *all = user;
+    detection job = {.model = all->model, .pyramid = visit->pyramid};
+    size_t count = 0;
+    be_status status = detect(&job, NULL, all->options, &count);
+    for (size_t face = 0; face < visit->count; face++) {
+        double *error = &all->errors[visit->first_face + face];
+        *error = INFINITY;
+        for (size_t i = 0; i < be_min(count, visit->count); i++)
+            *error = fmin(
+                *error, be_pair_error(&visit->faces[face], job.pairs[i].left, job.pairs[i].right));
+    }
+    be_buffer_free(&job.sightings);
+    free(job.pairs);
+    return status;
+}
+
+be_status be_eyes_measure(const be_eye_model *model, be_team *team, const be_faces *faces,
+                          const be_detect_options *options, double *errors) {
+    be_faces own;
+    BE_TRY(be_faces_adopt(&own, faces));
+    return be_faces_visit(&own, team, SIZE_MAX, measure_image,
+                          &(measuring){model, options, errors});
+}

@@ -1,0 +1,84 @@
+#include "eyes/faces.h"
+
+const char *be_face_fault(const be_face *face) {
+    if (!(be_distance(face->left, face->right) >= BE_LEAST_EYE_DISTANCE))
+        return "the eyes are under 8 pixels apart; positions are in pixels";
+    if (face->left.x >= face->right.x)
+        return "the left eye is not left of the right one; left means the left of the image";
+    return NULL;
+}
+
+be_status be_faces_adopt(be_faces *ours, const be_faces *theirs) {
+    *ours = (be_faces){0};
+    BE_TRY(be_adopt_struct(ours, sizeof *ours, theirs, "be_faces"));
+    if (ours->count == 0 || !ours->faces || !(ours->images || ours->paths))
+        return BE_FAIL(BE_ERROR_ARGUMENT, "there must be faces, and their images or files");
+    for (size_t i = 0; i < ours->count; i++) {
+        const be_face *face = &ours->faces[i];
+        if (face->image >= ours->image_count || (i > 0 && face->image < face[-1].image))
+            return BE_FAIL(BE_ERROR_ARGUMENT, "face %zu: its image is out of range or order", i);
+        if (be_face_fault(face))
+            return BE_FAIL(BE_ERROR_ARGUMENT, "face %zu: %s", i, be_face_fault(face));
+    }
+    return BE_OK;
+}
+
+typedef struct tour {
+    const be_faces *faces;
+    size_t *starts; /* Of the faces of each image that has any. */
+    size_t images, visits;
+    be_visit_fn *body;
+    void *user;
+} tour;
+
+static bool is_inside(const be_image *image, be_point point) {
+    return point.x >= -1 && point.y >= -1 && point.x <= (double)image->width &&
+           point.y <= (double)image->height;
+}
+
+static be_status prepare(const be_faces *faces, const be_visit *visit, const be_image *given,
+                         be_pyramid *pyramid) {
+    be_image image;
+    BE_TRY(be_image_adopt(&image, given));
+    for (const be_face *face = visit->faces; face < visit->faces + visit->count; face++)
+        if (!is_inside(&image, face->left) || !is_inside(&image, face->right))
+            return BE_FAIL(BE_ERROR_INPUT,
+                           "%s: the eyes at (%g, %g) and (%g, %g) are outside its %zu x %zu pixels",
+                           faces->paths ? faces->paths[visit->image] : "an image", face->left.x,
+                           face->left.y, face->right.x, face->right.y, image.width, image.height);
+    return be_pyramid_create(pyramid, &image);
+}
+
+static be_status visit_image(size_t index, size_t worker, void *user) {
+    (void)worker;
+    const tour *job = user;
+    const be_faces *faces = job->faces;
+    const size_t *start = &job->starts[index * job->images / job->visits];
+    const be_face *first = &faces->faces[*start];
+    be_pyramid pyramid = {0};
+    be_visit visit = {first->image, &pyramid, first, start[0], start[1] - start[0]};
+    be_image *read = NULL;
+    if (!faces->images)
+        BE_TRY(be_image_read(faces->paths[visit.image], &read));
+    be_status status =
+        prepare(faces, &visit, faces->images ? faces->images[visit.image] : read, &pyramid);
+    be_image_destroy(read);
+    if (status == BE_OK)
+        status = job->body(&visit, job->user);
+    be_pyramid_free(&pyramid);
+    return status;
+}
+
+be_status be_faces_visit(const be_faces *faces, be_team *team, size_t most, be_visit_fn *body,
+                         void *user) {
+    tour job = {.faces = faces, .body = body, .user = user};
+    BE_TRY(BE_NEW(job.starts, faces->count + 1));
+    for (size_t i = 0; i < faces->count; i++)
+        if (i == 0 || faces->faces[i].image != faces->faces[i - 1].image)
+            job.starts[job.images++] = i;
+    job.starts[job.images] = faces->count;
+    job.visits = be_min(job.images, most);
+    be_status status = be_parallel_for(team, job.visits, visit_image, &job);
+    free(job.starts);
+    return status;
+}

@@ -1,0 +1,95 @@
+/* The detector's model, and its file. */
+#include "eyes/model.h"
+
+#include <stdalign.h>
+
+void be_judge_set(be_judge *judge, be_glvq_model *model) {
+    be_glvq_model_destroy(judge->model);
+    judge->model = model;
+    for (size_t i = 0; model && i < model->weights.rows; i++) {
+        const float *row = model->weights.values + i * model->weights.stride;
+        judge->squares[i] = be_kernels_active()->dot(row, row, model->weights.columns);
+    }
+}
+
+void be_judge_score(const be_judge *judge, float (*vectors)[BE_GRADIENT_FEATURES], size_t count,
+                    float *scores) {
+    const be_kernels *kernels = be_kernels_active();
+    const be_glvq_model *model = judge->model;
+    size_t rows = model->weights.rows, others = model->class_starts[BE_WANTED];
+    const float *scaled[BE_JUDGED_AT_ONCE];
+    alignas(BE_CACHE_LINE) float products[BE_JUDGED_AT_ONCE * BE_COUNT(judge->squares)];
+    for (size_t i = 0; i < count; i++) {
+        be_scaling_apply(&model->scaling, vectors[i], vectors[i]);
+        scaled[i] = vectors[i];
+    }
+    kernels->products(&model->weights, scaled, count, products, NULL);
+    for (size_t i = 0; i < count; i++) {
+        float *distances = products + i * be_tile_stride(rows);
+        kernels->expand_products(distances, judge->squares,
+                                 kernels->dot(vectors[i], vectors[i], BE_GRADIENT_FEATURES), rows);
+        float other = distances[kernels->find_least(distances, others)];
+        float wanted = distances[others + kernels->find_least(distances + others, rows - others)];
+        scores[i] = other + wanted > 0 ? (other - wanted) / (other + wanted) : 0;
+    }
+}
+
+be_status be_eye_model_save(const be_eye_model *model, const char *path) {
+    be_writer *writer;
+    BE_TRY(be_writer_open(path, BE_KIND_EYE_MODEL, &writer));
+    be_writer_section(writer, "screen", model->screen, sizeof model->screen);
+    json_t *faces = be_glvq_model_store(model->faces.model, writer, "face.");
+    json_t *eyes = be_glvq_model_store(model->eyes.model, writer, "eye.");
+    json_t *meta = json_pack("{sfsoso}", "screen_threshold", (double)model->screen_threshold,
+                             "faces", faces, "eyes", eyes);
+    return be_writer_finish(writer, be_writer_meta(writer, meta));
+}
+
+static be_status load_judge(const be_container *file, const char *prefix, const char *key,
+                            be_judge *judge) {
+    be_glvq_model *model;
+    BE_TRY(be_glvq_model_load(file, prefix, json_object_get(file->meta, key), &model));
+    if (model->classes != 2 || model->scaling.features != BE_GRADIENT_FEATURES ||
+        model->weights.rows > BE_COUNT(judge->squares)) {
+        be_glvq_model_destroy(model);
+        return be_container_damaged(file, "a classifier has the wrong shape");
+    }
+    be_judge_set(judge, model);
+    return BE_OK;
+}
+
+static be_status load(be_eye_model *model, const be_container *file) {
+    const void *screen;
+    BE_TRY(be_container_array(file, "screen", BE_GRADIENT_FEATURES, sizeof(float), &screen));
+    memcpy(model->screen, screen, sizeof model->screen);
+    model->screen_threshold =
+        (float)json_number_value(json_object_get(file->meta, "screen_threshold"));
+    BE_TRY(load_judge(file, "face.", "faces", &model->faces));
+    return load_judge(file, "eye.", "eyes", &model->eyes);
+}
+
+be_status be_eye_model_open(const char *path, be_eye_model **model) {
+    be_container *file = NULL;
+    BE_TRY(BE_NEW(*model, 1));
+    be_status status = be_container_open(path, BE_KIND_EYE_MODEL, &file);
+    if (status == BE_OK)
+        status = load(*model, file);
+    be_container_close(file);
+    if (status != BE_OK) {
+        be_eye_model_destroy(*model);
+        *model = NULL;
+    }
+    return status;
+}
+
+void be_eye_model_destroy(be_eye_model *model) {
+    if (!model)
+        return;
+    be_glvq_model_destroy(model->faces.model);
+    be_glvq_model_destroy(model->eyes.model);
+    free(model);
+}
+
+const be_glvq_model *be_eye_model_classifier(const be_eye_model *model) {
+    return model->eyes.model;
+}

@@ -1,0 +1,13 @@
+libcore_la_SOURCES += \
+	%D%/gif.c \
+	%D%/image.c \
+	%D%/image.h \
+	%D%/jpeg.c \
+	%D%/png.c \
+	%D%/pnm.c \
+	%D%/raster.c \
+	%D%/raster.h \
+	%D%/raster_tiff.c \
+	%D%/tiff.h \
+	%D%/tiff_read.c \
+	%D%/tiff_write.c

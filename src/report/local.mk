@@ -1,0 +1,5 @@
+libcore_la_SOURCES += \
+	%D%/html.c \
+	%D%/html.h \
+	%D%/plot.c \
+	%D%/plot.h

@@ -1,0 +1,42 @@
+/* Plots for the report. Each is a data file and a gnuplot script in plots/, which users can
+ * restyle.
+ */
+#ifndef BE_REPORT_PLOT_H
+#define BE_REPORT_PLOT_H
+
+#include "base/memory.h"
+#include "store/output.h"
+
+#include <limits.h>
+
+/* A report's plots, one at a time. The first failure is remembered. */
+typedef struct be_plotter {
+    be_output *page;
+    char folder[PATH_MAX];
+    bool wants_pdf, lacks_gnuplot;
+    be_status status;
+
+    const char *name;
+    be_buffer script, series, data;
+    size_t series_count, series_points;
+    char pending[2048]; /* A series joins the plot with its first point. */
+} be_plotter;
+
+/* Finds out whether gnuplot runs. */
+be_status be_plotter_open(be_plotter *plotter, be_output *page, const char *folder, bool wants_pdf);
+
+void be_plot_begin(be_plotter *plotter, const char *name, const char *x_label, const char *y_label);
+/* A line of the script. It must hold no text from a user. */
+void be_plot_set(be_plotter *plotter, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* `style` is gnuplot's `using ... with ...`. `label` NULL keeps the series out of the key. */
+void be_plot_series(be_plotter *plotter, const char *label, const char *style, size_t colour);
+/* Left out unless the first two values are finite. */
+void be_plot_point(be_plotter *plotter, const double *values, size_t count);
+/* Saves the files, and puts the picture in the page. */
+void be_plot_end(be_plotter *plotter);
+
+#define BE_PLOT_POINT(plotter, ...)                                                                \
+    be_plot_point(plotter, (const double[]){__VA_ARGS__}, BE_COUNT(((const double[]){__VA_ARGS__})))
+
+#endif

@@ -1,0 +1,19 @@
+/* Text is UTF-8, in which any byte that does not belong is read as Windows-1252. */
+#ifndef BE_STREAM_ENCODING_H
+#define BE_STREAM_ENCODING_H
+
+#include "base/memory.h"
+
+#include <stdbool.h>
+
+/* Decodes the character at `text`, which is before `end`. Returns its length in bytes. */
+size_t be_decode_character(const char *text, const char *end, int32_t *character);
+
+bool be_is_ascii(const char *text, size_t length);
+
+/* Appends text as valid UTF-8. */
+be_status be_append_utf8(be_buffer *buffer, const char *text, size_t length);
+/* The same, with a space for each control character and no-break space. */
+be_status be_append_printable(be_buffer *buffer, const char *text, size_t length);
+
+#endif

@@ -1,0 +1,17 @@
+libcore_la_SOURCES += \
+	%D%/array_write.c \
+	%D%/array_write.h \
+	%D%/classes.c \
+	%D%/classes.h \
+	%D%/dataset.c \
+	%D%/number_text.c \
+	%D%/number_text.h \
+	%D%/samples.c \
+	%D%/samples.h \
+	%D%/samples_columns.c \
+	%D%/samples_read.c \
+	%D%/samples_sheet.c \
+	%D%/sheet.c \
+	%D%/sheet.h \
+	%D%/sparse.c \
+	%D%/sparse.h

@@ -1,0 +1,187 @@
+#include "table/number_text.h"
+
+#include "base/number.h"
+#include "stream/lines.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { CHUNK = 1 << 18, SAFE_TAIL = 64, MOST_DIGITS = 19 };
+
+/* Blanks, new lines and commas; and +, which lies among them, is not. */
+static inline bool is_gap(unsigned char c) {
+    return (c <= ' ') | (c == ',');
+}
+
+static size_t count_starts(const unsigned char *bytes, size_t start, size_t end, bool *is_plain) {
+    size_t count = start == 0 && end > 0 && !is_gap(bytes[0]);
+    unsigned char odd = 0;
+    for (size_t at = be_max(start, 1); at < end; at += 240) {
+        unsigned char starts = 0;
+        for (size_t i = at, stop = be_min(at + 240, end); i < stop; i++) {
+            starts = (unsigned char)(starts + ((int)is_gap(bytes[i - 1]) & !is_gap(bytes[i])));
+            odd |= (unsigned char)((bytes[i] == '#') | (bytes[i] == '"') | (bytes[i] > 'z'));
+        }
+        count += starts;
+    }
+    *is_plain = !odd;
+    return count;
+}
+
+static be_status count_chunk(size_t chunk, size_t worker, void *user) {
+    (void)worker;
+    const be_number_text *text = user;
+    size_t start = chunk * CHUNK, end = be_min(start + CHUNK, text->file->bytes.size);
+    bool is_plain;
+    size_t count = count_starts(text->file->bytes.data, start, end, &is_plain);
+    text->firsts[chunk + 1] = is_plain ? count : SIZE_MAX;
+    be_whole_file_release(text->file, start, end);
+    return BE_OK;
+}
+
+static bool starts_plainly(be_number_text *text) {
+    be_bytes bytes = text->file->bytes;
+    bool has_inner_blanks = false;
+    for (size_t i = 0; i < be_min(bytes.size, BE_STREAM_WINDOW); i++) {
+        unsigned char c = bytes.data[i];
+        if (c == 0 || !strchr("0123456789.+-eE, \t\r\n", c))
+            return false;
+        text->has_commas |= c == ',';
+        has_inner_blanks |= i > 0 && (c == ' ' || c == '\t') && !is_gap(bytes.data[i - 1]);
+    }
+    return !(text->has_commas && has_inner_blanks);
+}
+
+be_status be_number_text_index(be_number_text *text, const be_whole_file *file, be_team *team) {
+    *text = (be_number_text){.file = file, .chunks = be_divide_up(file->bytes.size, CHUNK)};
+    if (!starts_plainly(text))
+        return BE_OK;
+    BE_TRY(BE_NEW(text->firsts, text->chunks + 1));
+    BE_TRY(be_parallel_for(team, text->chunks, count_chunk, text));
+    for (size_t chunk = 0; chunk < text->chunks; chunk++)
+        text->firsts[chunk + 1] = be_plus(text->firsts[chunk + 1], text->firsts[chunk]);
+    text->count = text->firsts[text->chunks] == SIZE_MAX ? 0 : text->firsts[text->chunks];
+    const unsigned char *bytes = file->bytes.data;
+    size_t end = 0;
+    while (end < file->bytes.size && is_gap(bytes[end]))
+        end++;
+    while (end < file->bytes.size && bytes[end] != '\n' && bytes[end] != '\r')
+        end++;
+    bool is_plain;
+    text->on_first_line = count_starts(bytes, 0, end, &is_plain);
+    return BE_OK;
+}
+
+/* Takes up to eight digits at a time, as the bytes of one word. */
+static inline const unsigned char *take_digits(const unsigned char *at, uint64_t *digits) {
+    static const uint64_t POWERS[] = {1,      10,      100,      1000,     10000,
+                                      100000, 1000000, 10000000, 100000000};
+    for (int words = 0; words < 3; words++) {
+        uint64_t word;
+        memcpy(&word, at, sizeof word);
+        word ^= UINT64_C(0x3030303030303030);
+        uint64_t others =
+            ((word + UINT64_C(0x7676767676767676)) | word) & UINT64_C(0x8080808080808080);
+        size_t count = others ? (size_t)__builtin_ctzll(others) / 8 : 8;
+        if (count == 0)
+            break;
+        word <<= 64 - 8 * count;
+        word = (word * 2561 >> 8) & UINT64_C(0x00ff00ff00ff00ff);
+        word = (word * 6553601 >> 16) & UINT64_C(0x0000ffff0000ffff);
+        *digits = *digits * POWERS[count] + (word * UINT64_C(42949672960001) >> 32);
+        at += count;
+        if (count < 8)
+            break;
+    }
+    return at;
+}
+
+/* The usual forms, to within a unit in the last place of a double. NULL for any other. */
+static inline const unsigned char *parse_quickly(const unsigned char *at, float *value) {
+    static const double POWERS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22, 1e23,
+                                    1e24, 1e25, 1e26, 1e27, 1e28, 1e29, 1e30};
+    bool is_negative = *at == '-';
+    const unsigned char *start = at += is_negative;
+    uint64_t digits = 0;
+    if (at[1] == '.' && *at >= '0' && *at <= '9')
+        digits = (uint64_t)(*at++ - '0');
+    else
+        at = take_digits(at, &digits);
+    ptrdiff_t count = digits > 0 ? at - start : 0, places = 0;
+    bool has_digits = at > start;
+    if (*at == '.') {
+        const unsigned char *fraction = at + 1;
+        at = take_digits(fraction, &digits);
+        count += places = at - fraction;
+    }
+    if ((*at | 0x20) == 'e' && (at[1] == '-' || at[1] == '+') && at[2] - (unsigned)'0' < 10 &&
+        at[3] - (unsigned)'0' < 10) {
+        places += (at[1] == '-' ? 1 : -1) * (ptrdiff_t)((at[2] - '0') * 10 + (at[3] - '0'));
+        at += 4;
+    }
+    if (!has_digits || !is_gap(*at) || count > MOST_DIGITS || places < 0 ||
+        places >= (ptrdiff_t)BE_COUNT(POWERS))
+        return NULL;
+    double size = (double)digits / POWERS[places];
+    *value = (float)(is_negative ? -size : size);
+    return at;
+}
+
+typedef struct reading {
+    const be_number_text *text;
+    size_t first, end, width, first_chunk;
+    float *values;
+} reading;
+
+static be_status parse_slowly(const reading *job, size_t number, const unsigned char **at,
+                              float *value) {
+    be_bytes bytes = job->text->file->bytes;
+    be_text word = {(const char *)*at, 0};
+    for (; *at < bytes.data + bytes.size && !is_gap(**at); ++*at)
+        word.length++;
+    double parsed;
+    if (!be_parse_real(word.data, word.length, &parsed) || fabs(parsed) > FLT_MAX)
+        return BE_FAIL(BE_ERROR_INPUT, "%s: row %zu, column %zu: '%.*s' is not a finite number",
+                       job->text->file->name, number / job->width + 1, number % job->width + 1,
+                       BE_QUOTE(word));
+    *value = (float)parsed;
+    return BE_OK;
+}
+
+static be_status read_chunk(size_t index, size_t worker, void *user) {
+    (void)worker;
+    const reading *job = user;
+    const be_whole_file *file = job->text->file;
+    size_t chunk = job->first_chunk + index, end = be_min(job->text->firsts[chunk + 1], job->end);
+    const unsigned char *at = file->bytes.data + chunk * CHUNK,
+                        *limit = file->bytes.data + file->bytes.size;
+    while (chunk > 0 && at < limit && !is_gap(at[-1]))
+        at++;
+    for (size_t number = job->text->firsts[chunk]; number < end; number++) {
+        float value;
+        while (is_gap(*at))
+            at++;
+        const unsigned char *next = limit - at > SAFE_TAIL ? parse_quickly(at, &value) : NULL;
+        if (next)
+            at = next + 1;
+        else
+            BE_TRY(parse_slowly(job, number, &at, &value));
+        if (number >= job->first)
+            job->values[number - job->first] = value;
+    }
+    be_whole_file_release(file, chunk * CHUNK, be_min((chunk + 1) * CHUNK, file->bytes.size));
+    return BE_OK;
+}
+
+be_status be_number_text_read(const be_number_text *text, be_team *team, size_t first, size_t count,
+                              size_t width, float *values) {
+    reading job = {text, first, first + count, width, 0, values};
+    while (job.first_chunk + 1 < text->chunks && text->firsts[job.first_chunk + 1] <= first)
+        job.first_chunk++;
+    size_t end_chunk = job.first_chunk;
+    while (end_chunk < text->chunks && text->firsts[end_chunk] < job.end)
+        end_chunk++;
+    return be_parallel_for(team, end_chunk - job.first_chunk, read_chunk, &job);
+}

@@ -1,0 +1,181 @@
+/* The life of samples, splitting them and writing them. */
+#include "table/samples.h"
+
+#include "base/path.h"
+#include "base/shuffle.h"
+#include "table/array_write.h"
+
+#include <math.h>
+#include <string.h>
+
+static be_status copy_layout(be_owned_samples *self, const be_samples *like) {
+    self->shown.features = like->features;
+    self->shown.label_column = like->label_column;
+    self->shown.is_sparse = like->is_sparse;
+    self->shown.first_index = like->first_index;
+    for (size_t i = 0; like->feature_names && i < like->features; i++)
+        BE_TRY(be_strings_add(&self->feature_names, like->feature_names[i],
+                              strlen(like->feature_names[i])));
+    if (like->label_name)
+        BE_TRY(be_buffer_append(&self->label_name, like->label_name, strlen(like->label_name)));
+    return be_labels_close(&self->labels, like->class_names, like->classes);
+}
+
+be_status be_samples_create(const be_samples *like, be_owned_samples **samples) {
+    BE_TRY(BE_NEW(*samples, 1));
+    (*samples)->shown.size = sizeof(be_samples);
+    return like ? copy_layout(*samples, like) : BE_OK;
+}
+
+be_status be_samples_seal(be_owned_samples *samples) {
+    be_samples *shown = &samples->shown;
+    const be_strings *features = &samples->feature_names;
+    const be_strings *classes = &samples->labels.classes.strings;
+    free(samples->pointers);
+    BE_TRY(BE_NEW(samples->pointers, features->count + classes->count));
+    for (size_t i = 0; i < features->count; i++)
+        samples->pointers[i] = be_strings_get(features, i);
+    for (size_t i = 0; i < classes->count; i++)
+        samples->pointers[features->count + i] = be_strings_get(classes, i);
+    BE_TRY(be_buffer_terminate(&samples->label_name));
+    shown->count = samples->values.size / sizeof(float) / shown->features;
+    shown->values = samples->values.data;
+    shown->feature_names = features->count ? samples->pointers : NULL;
+    shown->classes = classes->count;
+    shown->class_names = samples->pointers + features->count;
+    shown->labels = samples->labels.numbers.size ? samples->labels.numbers.data : NULL;
+    shown->label_name = samples->label_name.size ? samples->label_name.data : NULL;
+    return BE_OK;
+}
+
+be_status be_samples_finish(be_owned_samples *made, be_status status, be_samples **samples) {
+    if (status == BE_OK)
+        status = be_samples_seal(made);
+    if (status != BE_OK)
+        be_samples_destroy((be_samples *)made);
+    *samples = status == BE_OK ? &made->shown : NULL;
+    return status;
+}
+
+void be_samples_destroy(be_samples *samples) {
+    be_owned_samples *self = (be_owned_samples *)samples;
+    if (!self)
+        return;
+    be_buffer_free(&self->values);
+    be_strings_free(&self->feature_names);
+    be_labels_free(&self->labels);
+    be_buffer_free(&self->label_name);
+    free(self->pointers);
+    free(self);
+}
+
+be_status be_samples_adopt(be_samples *ours, const be_samples *theirs) {
+    *ours = (be_samples){0};
+    BE_TRY(be_adopt_struct(ours, sizeof *ours, theirs, "be_samples"));
+    if (ours->features == 0 || ours->features > BE_MAX_FEATURES || ours->classes > BE_MAX_CLASSES ||
+        (ours->count > 0 && !ours->values) || (ours->classes > 0 && !ours->class_names))
+        return BE_FAIL(BE_ERROR_ARGUMENT,
+                       "the samples need values, 1 to %d features, and a name "
+                       "for each of up to %d classes",
+                       BE_MAX_FEATURES, BE_MAX_CLASSES);
+    for (size_t i = 0; ours->labels && i < ours->count; i++)
+        if (ours->labels[i] >= ours->classes)
+            return BE_FAIL(BE_ERROR_ARGUMENT, "sample %zu has a label that is out of range", i);
+    return BE_OK;
+}
+
+static size_t class_of(const be_samples *samples, size_t sample) {
+    return samples->labels ? samples->labels[sample] : 0;
+}
+
+static be_status copy_sample(const be_samples *from, size_t sample, be_owned_samples *to) {
+    BE_TRY(be_buffer_append(&to->values, from->values + sample * from->features,
+                            from->features * sizeof(float)));
+    return from->labels
+               ? be_buffer_append(&to->labels.numbers, &from->labels[sample], sizeof(uint32_t))
+               : BE_OK;
+}
+
+be_status be_samples_pick(const be_samples *samples, size_t count, be_samples **picked) {
+    be_owned_samples *made;
+    be_shuffle order = be_shuffle_make(samples->count, 0, 0);
+    be_status status = be_samples_create(samples, &made);
+    for (size_t place = 0; status == BE_OK && place < count; place++)
+        status = copy_sample(samples, be_shuffle_at(&order, place), made);
+    return be_samples_finish(made, status, picked);
+}
+
+static be_status deal(const be_samples *samples, double share, uint64_t seed, size_t *quotas,
+                      be_owned_samples *sides[2]) {
+    BE_TRY(be_samples_create(samples, &sides[0]));
+    BE_TRY(be_samples_create(samples, &sides[1]));
+    for (size_t i = 0; i < samples->count; i++)
+        quotas[class_of(samples, i)]++;
+    for (size_t c = 0; c < be_max(samples->classes, 1); c++)
+        if (quotas[c] > 0)
+            quotas[c] = be_min((size_t)lround(share * (double)quotas[c]), quotas[c] - 1);
+    be_shuffle order = be_shuffle_make(samples->count, seed, 0);
+    for (size_t place = 0; place < samples->count; place++) {
+        size_t sample = be_shuffle_at(&order, place), *quota = &quotas[class_of(samples, sample)];
+        BE_TRY(copy_sample(samples, sample, sides[*quota > 0]));
+        *quota -= *quota > 0;
+    }
+    return sides[1]->values.size > 0
+               ? BE_OK
+               : BE_FAIL(BE_ERROR_INPUT, "%zu samples are too few to hold some out",
+                         samples->count);
+}
+
+be_status be_samples_split(const be_samples *samples, double share, uint64_t seed,
+                           be_samples **kept, be_samples **held_out) {
+    *kept = *held_out = NULL;
+    be_samples all;
+    BE_TRY(be_samples_adopt(&all, samples));
+    if (!(share > 0 && share < 1) || all.count == 0)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "a split needs samples, and a share between 0 and 1");
+    size_t *quotas;
+    BE_TRY(BE_NEW(quotas, all.classes + 1));
+    be_owned_samples *sides[2] = {0};
+    be_status status = deal(&all, share, seed, quotas, sides);
+    status = be_samples_finish(sides[0], status, kept);
+    status = be_samples_finish(sides[1], status, held_out);
+    if (status != BE_OK) {
+        be_samples_destroy(*kept);
+        *kept = NULL;
+    }
+    free(quotas);
+    return status;
+}
+
+static void write_csv(const be_samples *samples, be_output *output) {
+    for (size_t i = 0; i < samples->features; i++) {
+        be_output_write(output, ",", i > 0);
+        if (samples->feature_names)
+            be_csv_write_text(output, samples->feature_names[i]);
+        else
+            be_output_print(output, "f%zu", i);
+    }
+    be_output_print(output, samples->labels ? ",label\n" : "\n");
+    for (size_t row = 0; row < samples->count; row++) {
+        be_csv_write_floats(output, samples->values + row * samples->features, samples->features);
+        if (samples->labels) {
+            be_output_write(output, ",", 1);
+            be_csv_write_text(output, samples->class_names[samples->labels[row]]);
+        }
+        be_output_write(output, "\n", 1);
+    }
+}
+
+be_status be_samples_write(const be_samples *samples, const char *path) {
+    be_samples all;
+    be_output *output;
+    BE_TRY(be_samples_adopt(&all, samples));
+    BE_TRY(be_output_open(path, &output));
+    if (be_path_has_extension(path, ".npy")) {
+        be_npy_write_header(output, (size_t[]){all.count, all.features}, 2);
+        be_output_write(output, all.values, all.count * all.features * sizeof *all.values);
+    } else {
+        write_csv(&all, output);
+    }
+    return be_output_finish(output, BE_OK);
+}

@@ -1,0 +1,15 @@
+libcore_la_SOURCES += \
+	%D%/backend.h \
+	%D%/cluster.c \
+	%D%/cluster.h \
+	%D%/team.c \
+	%D%/team.h \
+	%D%/transport.h
+
+noinst_LTLIBRARIES += libbackend_openmp.la libbackend_tbb.la
+libcore_la_LIBADD += libbackend_openmp.la libbackend_tbb.la
+libbackend_openmp_la_SOURCES = %D%/backend_openmp.c
+libbackend_openmp_la_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS)
+# In a library of its own, so that everything else is linked as C.
+libbackend_tbb_la_SOURCES = %D%/backend_tbb.cpp
+libbackend_tbb_la_CXXFLAGS = -std=c++17 -fvisibility=hidden $(WARNINGS)

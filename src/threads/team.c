@@ -1,0 +1,147 @@
+#include "threads/team.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "threads/backend.h"
+#include "threads/cluster.h"
+
+#include <stdatomic.h>
+
+enum { MIN_REDUCE_RANGE = 64, MAX_REDUCE_RANGES = 1024 };
+
+struct be_team {
+    const be_backend_table *backend;
+    void *pool;
+    size_t size, cpus;
+};
+
+struct be_job {
+    be_worker_fn *work;
+    void *argument;
+    /* Orders the fork and the join for ThreadSanitizer, which cannot see into the back ends. */
+    atomic_size_t handovers;
+    atomic_int status;
+    char message[BE_MESSAGE_SIZE];
+};
+
+be_status be_team_create(be_backend backend, size_t threads, be_team **team) {
+    *team = NULL;
+    if (backend != BE_BACKEND_TBB && backend != BE_BACKEND_OPENMP && backend != BE_BACKEND_MPI)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "there is no back end %d", (int)backend);
+    if (threads > BE_MAX_THREADS)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--threads must be at most %d", BE_MAX_THREADS);
+    be_cluster *cluster = NULL;
+    if (backend == BE_BACKEND_MPI)
+        BE_TRY(be_cluster_join(&cluster));
+    be_team *made;
+    BE_TRY(BE_NEW(made, 1));
+    made->backend = backend == BE_BACKEND_OPENMP ? &be_backend_openmp : &be_backend_tbb;
+    made->cpus = be_cluster_cpus(cluster);
+    made->size = threads ? threads : be_min(made->cpus, BE_MAX_THREADS);
+    if (made->size > 1 && !made->backend->open(made->size, &made->pool)) {
+        free(made);
+        return BE_FAIL(BE_ERROR_SYSTEM, "cannot start the threads");
+    }
+    *team = made;
+    return BE_OK;
+}
+
+void be_team_destroy(be_team *team) {
+    if (team && team->size > 1)
+        team->backend->close(team->pool);
+    free(team);
+}
+
+size_t be_team_size(const be_team *team) {
+    return team ? team->size : 1;
+}
+
+size_t be_team_cpus(const be_team *team) {
+    return team ? team->cpus : 1;
+}
+
+bool be_job_failed(const be_job *job) {
+    return atomic_load_explicit(&job->status, memory_order_relaxed) != BE_OK;
+}
+
+static void run_worker(size_t worker, void *argument) {
+    be_job *job = argument;
+    atomic_load(&job->handovers);
+    be_clear_error();
+    be_status status = job->work(job, worker, job->argument);
+    int none = BE_OK;
+    if (status != BE_OK && atomic_compare_exchange_strong(&job->status, &none, (int)status))
+        be_format(job->message, sizeof job->message, "%s",
+                  be_last_error()[0] ? be_last_error() : "a callback failed");
+    atomic_fetch_add(&job->handovers, 1);
+}
+
+be_status be_team_run(be_team *team, size_t workers, be_worker_fn *work, void *argument) {
+    be_job job = {.work = work, .argument = argument};
+    atomic_fetch_add(&job.handovers, 1);
+    if (workers <= 1)
+        run_worker(0, &job);
+    else if (!team->backend->run(team->pool, workers, run_worker, &job))
+        return BE_FAIL(BE_ERROR_SYSTEM, "cannot start the threads");
+    atomic_load(&job.handovers);
+    return be_job_failed(&job) ? be_fail((be_status)job.status, "%s", job.message) : BE_OK;
+}
+
+typedef struct loop {
+    atomic_size_t next;
+    size_t count;
+    be_for_fn *body;
+    void *user;
+} loop;
+
+static be_status work_on_loop(be_job *job, size_t worker, void *argument) {
+    loop *shared = argument;
+    while (!be_job_failed(job)) {
+        size_t index = atomic_fetch_add_explicit(&shared->next, 1, memory_order_relaxed);
+        if (index >= shared->count)
+            break;
+        BE_TRY(shared->body(index, worker, shared->user));
+    }
+    return BE_OK;
+}
+
+be_status be_parallel_for(be_team *team, size_t count, be_for_fn *body, void *user) {
+    loop shared = {.count = count, .body = body, .user = user};
+    return be_team_run(team, be_min(be_team_size(team), count), work_on_loop, &shared);
+}
+
+typedef struct reduction {
+    size_t count, range, stride;
+    be_reduce_fn *body;
+    void *user;
+    double *partials;
+} reduction;
+
+static be_status reduce_range(size_t index, size_t worker, void *user) {
+    (void)worker;
+    const reduction *shared = user;
+    size_t first = index * shared->range;
+    return shared->body(first, first + be_min(shared->range, shared->count - first),
+                        shared->partials + index * shared->stride, shared->user);
+}
+
+be_status be_parallel_reduce(be_team *team, size_t count, size_t width, be_reduce_fn *body,
+                             void *user, double *sums) {
+    reduction shared = {
+        .count = count,
+        .range = be_max(MIN_REDUCE_RANGE, be_divide_up(count, MAX_REDUCE_RANGES)),
+        .stride = be_round_up(width, BE_CACHE_LINE / sizeof(double)),
+        .body = body,
+        .user = user,
+    };
+    size_t ranges = be_divide_up(count, shared.range);
+    BE_TRY(BE_NEW(shared.partials, be_times(ranges, shared.stride)));
+    be_status status = be_parallel_for(team, ranges, reduce_range, &shared);
+    for (size_t column = 0; column < width && status == BE_OK; column++) {
+        sums[column] = 0;
+        for (size_t index = 0; index < ranges; index++)
+            sums[column] += shared.partials[index * shared.stride + column];
+    }
+    free(shared.partials);
+    return status;
+}
