@@ -16,6 +16,7 @@ CLI_TESTS = \
 	%D%/cli/fuzzed.sh \
 	%D%/cli/glvq.sh \
 	%D%/cli/install.sh \
+	%D%/cli/layers.sh \
 	%D%/cli/mpi.sh \
 	%D%/cli/neon.sh \
 	%D%/cli/promises.sh \
@@ -60,6 +61,8 @@ tests_unit_study_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=clock_gettime
 check_LTLIBRARIES = libsupport.la
 libsupport_la_SOURCES = %D%/unit/support.c %D%/unit/support.h %D%/unit/toy.c %D%/unit/toy.h
 libsupport_la_LIBADD = $(CHECK_LIBS)
+include %D%/client.mk
+include %D%/host.mk
 TESTS = $(CLI_TESTS) $(UNIT_TESTS)
 else
 TESTS = $(CLI_TESTS) %D%/unit/missing_check.sh

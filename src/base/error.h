@@ -4,6 +4,7 @@
 
 #include <besteffort/status.h>
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { BE_MESSAGE_SIZE = 1024 };
@@ -22,6 +23,22 @@ static inline be_status be_fail_errno(const char *path, const char *action) {
 static inline be_status be_fail_memory(void) {
     return BE_FAIL(BE_ERROR_MEMORY, "out of memory");
 }
+
+static inline bool be_any_null(const void *const *pointers, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!pointers[i])
+            return true;
+    return false;
+}
+
+/* Opens a public function: returns an error if any of these arguments is NULL. */
+#define BE_REQUIRE(...)                                                                            \
+    do {                                                                                           \
+        const void *const required_[] = {__VA_ARGS__};                                             \
+        if (be_any_null(required_, sizeof required_ / sizeof *required_))                          \
+            return BE_FAIL(BE_ERROR_ARGUMENT, "%s: none of these may be NULL: %s", __func__,       \
+                           #__VA_ARGS__);                                                          \
+    } while (0)
 
 void be_clear_error(void);
 void be_note(const char *format, ...) __attribute__((format(printf, 1, 2)));

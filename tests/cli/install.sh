@@ -30,7 +30,9 @@ test_the_libraries_are_versioned_and_export_only_their_own_names() {
     install_once
     objdump -p "$PREFIX/lib/libbesteffort.so" | grep 'SONAME *libbesteffort\.so\.[0-9]'
     nm -D --defined-only --format=just-symbols "$PREFIX/lib/libbesteffort.so" | LC_ALL=C sort >exported
-    diff "$SOURCE_DIR/tests/released/symbols.txt" exported
+    expect_equal "$(LC_ALL=C comm -23 "$SOURCE_DIR/tests/released/symbols.txt" exported)" ''
+    sed -nE 's/^BE_API [^(]*\b(be_[a-z0-9_]+)\(.*/\1/p' "$PREFIX"/include/besteffort/*.h | LC_ALL=C sort |
+        diff - exported
     nm -g --defined-only "$PREFIX/lib/libbesteffort.a" | awk '$2 ~ /[TDBR]/ && tolower($3) !~ /^be_/' >foreign
     [[ ! -s foreign ]] || fail "$(cat foreign)"
 }

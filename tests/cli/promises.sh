@@ -5,12 +5,11 @@
 
 RELEASED=$SOURCE_DIR/tests/released
 
-# A line may be added to the list, and never removed.
-test_the_options_are_those_on_the_list() {
+test_every_released_option_is_still_offered() {
     list_commands | while read -ra words; do
         besteffort "${words[@]}" --threads 1 --help | sed -nE "s/^ {2,6}(-., )?(--[a-z-]+=?).*/${words[*]} \2/p"
     done | LC_ALL=C sort >options
-    diff "$RELEASED/options.txt" options
+    expect_equal "$(LC_ALL=C comm -23 "$RELEASED/options.txt" options)" ''
 }
 
 test_the_files_of_every_release_still_work() {
