@@ -6,29 +6,27 @@
 #include "study/study.h"
 
 /* Starts the baseline, and runs it to where experiments begin: its 10,000th iteration, as in Meng
- * et al., or the end of its first epoch or first third. Destroy the probe whatever the status. */
-static inline be_status be_experiment_begin(const be_study *study, be_probe *probe) {
+ * et al., or the end of its first epoch or first third. Destroy the probe even if this fails. */
+static inline be_status be_experiment_begin(const be_study *study, be_algorithm *algorithm,
+                                            be_probe **probe) {
     be_options options;
-    be_algorithm algorithm;
     json_t *setting = be_baseline_setting(study);
-    *probe = (be_probe){0};
-    be_status status = be_setting_apply(study, setting, study->seed, &options, &algorithm);
+    *probe = NULL;
+    be_status status = be_setting_apply(study, setting, study->seed, &options, algorithm);
     json_decref(setting);
     BE_TRY(status);
     BE_TRY(be_study_check_interrupt(study));
-    BE_TRY(be_probe_create(probe, &algorithm, &options));
-    size_t third = probe->run->progress.planned_iterations / 3;
-    return be_probe_advance(probe, be_min(be_min(10000, algorithm.epoch_length), third));
+    BE_TRY(be_probe_create(algorithm, &options, probe));
+    size_t third = be_probe_iterations_left(*probe) / 3;
+    return be_probe_advance(*probe, be_min(be_min(10000, algorithm->epoch_length), third));
 }
 
 /* How many iterations an experiment may then follow. One that carries much data stands for many
  * samples, and takes as long. */
-static inline size_t be_experiment_length(const be_probe *probe) {
+static inline size_t be_experiment_length(const be_algorithm *algorithm, const be_probe *probe) {
     enum { MOST = 10000, FEWEST = 256, MOST_BYTES = 256 << 20 };
-    const be_run *run = probe->run;
-    size_t affordable = be_max(FEWEST, MOST_BYTES / be_max(run->algorithm.data_size, 1));
-    return be_min(be_min(MOST, affordable),
-                  run->progress.planned_iterations - run->schedule.position);
+    size_t affordable = be_max(FEWEST, MOST_BYTES / be_max(algorithm->data_size, 1));
+    return be_min(be_min(MOST, affordable), be_probe_iterations_left(probe));
 }
 
 #endif

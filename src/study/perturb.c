@@ -13,7 +13,8 @@ enum { LARGEST_MAGNITUDE = 1024, UPDATES_MEASURED = 300, CHOICES = 2000, STAGES 
 
 typedef struct experiment {
     const be_study *study;
-    be_probe probe;
+    be_algorithm algorithm;
+    be_probe *probe;
     double usual[BE_MAX_TABLES]; /* The mean length of a written row's change. */
     be_buffer saved;
     uint64_t choices[CHOICES];
@@ -23,9 +24,9 @@ typedef struct experiment {
 typedef be_status row_fn(experiment *self, size_t table, float *row, size_t columns, void *user);
 
 static be_status visit_rows(experiment *self, row_fn *visit, void *user) {
-    const be_iteration *iteration = self->probe.iteration;
-    const be_view *view = &self->probe.view;
-    for (size_t t = 0; t < self->probe.run->model.table_count; t++)
+    const be_iteration *iteration = be_probe_iteration(self->probe);
+    const be_view *view = be_probe_view(self->probe);
+    for (size_t t = 0; t < BE_MAX_TABLES; t++)
         for (size_t l = 0; l < iteration->row_list_count; l++)
             for (size_t i = 0; i < iteration->row_lists[l].count; i++)
                 if (be_owns_row(view, t, iteration->row_lists[l].rows[i]))
@@ -56,12 +57,12 @@ static be_status compare_row(experiment *self, size_t table, float *row, size_t 
 
 static be_status measure_updates(experiment *self) {
     comparing job = {0};
-    size_t length = be_experiment_length(&self->probe);
+    size_t length = be_experiment_length(&self->algorithm, self->probe);
     for (size_t i = 0, measured = 0; i < length && measured < UPDATES_MEASURED; i++) {
-        BE_TRY(be_probe_decide(&self->probe));
+        BE_TRY(be_probe_decide(self->probe));
         self->saved.size = 0;
         BE_TRY(visit_rows(self, save_row, NULL));
-        BE_TRY(be_probe_write(&self->probe));
+        BE_TRY(be_probe_write(self->probe));
         job.before = self->saved.data;
         BE_TRY(visit_rows(self, compare_row, &job));
         measured += self->saved.size > 0;
@@ -88,14 +89,13 @@ static be_status disturb_row(experiment *self, size_t table, float *row, size_t 
 /* Fills `choices` with a digest of what each of some turns would write, or counts those that differ
  * from it. */
 static be_status choose(experiment *self, bool records, double *wrong_share) {
-    const be_iteration *iteration = self->probe.iteration;
-    const be_schedule *schedule = &self->probe.run->schedule;
+    const be_iteration *iteration = be_probe_iteration(self->probe);
     be_random random = be_random_stream(1, 1);
     *wrong_share = 0;
-    size_t count = be_min(CHOICES, be_experiment_length(&self->probe));
+    size_t count = be_min(CHOICES, be_experiment_length(&self->algorithm, self->probe));
     for (size_t i = 0; i < count; i++) {
-        be_turn turn = {schedule->position + i, be_random_below(&random, schedule->items)};
-        be_status status = be_probe_peek(&self->probe, turn);
+        be_status status =
+            be_probe_peek(self->probe, i, be_random_below(&random, self->algorithm.items));
         if (status != BE_ERROR_DIVERGED)
             BE_TRY(status);
         uint64_t digest = status == BE_OK ? iteration->settled : 2;
@@ -111,11 +111,10 @@ static be_status choose(experiment *self, bool records, double *wrong_share) {
 
 /* Leaves the model as it was. */
 static be_status count_wrong_choices(experiment *self, disturbance noise, double *share) {
-    const be_view *view = &self->probe.view;
-    size_t tables = self->probe.run->model.table_count;
+    const be_view *view = be_probe_view(self->probe);
     BE_TRY(choose(self, true, share));
     self->saved.size = 0;
-    for (size_t t = 0; t < tables; t++) {
+    for (size_t t = 0; t < BE_MAX_TABLES; t++) {
         for (size_t row = 0; row < view->tables[t].end_row; row++) {
             BE_TRY(save_row(self, t, be_row(view, t, row), view->tables[t].columns, NULL));
             BE_TRY(disturb_row(self, t, be_row(view, t, row), view->tables[t].columns, &noise));
@@ -123,7 +122,7 @@ static be_status count_wrong_choices(experiment *self, disturbance noise, double
     }
     be_status status = choose(self, false, share);
     const float *saved = self->saved.data;
-    for (size_t t = 0; t < tables; t++)
+    for (size_t t = 0; t < BE_MAX_TABLES; t++)
         for (size_t row = 0; row < view->tables[t].end_row; row++, saved += view->tables[t].columns)
             memcpy(be_row(view, t, row), saved, view->tables[t].columns * sizeof *saved);
     return status;
@@ -131,15 +130,15 @@ static be_status count_wrong_choices(experiment *self, disturbance noise, double
 
 /* [[iterations since, quality]], with null from where the run diverges. */
 static be_status follow_recovery(experiment *self, disturbance noise, json_t *curve) {
-    be_probe *probe = &self->probe;
-    for (size_t tries = be_experiment_length(probe) / 2; tries > 0; tries--) {
+    be_probe *probe = self->probe;
+    for (size_t tries = be_experiment_length(&self->algorithm, probe) / 2; tries > 0; tries--) {
         BE_TRY(be_probe_decide(probe));
         BE_TRY(be_probe_write(probe));
-        if (probe->iteration->row_list_count > 0)
+        if (be_probe_iteration(probe)->row_list_count > 0)
             break;
     }
     BE_TRY(visit_rows(self, disturb_row, &noise));
-    size_t length = be_experiment_length(probe), done = 0;
+    size_t length = be_experiment_length(&self->algorithm, probe), done = 0;
     be_status status = BE_OK;
     static const size_t PERCENT[STAGES] = {0, 3, 10, 30, 100};
     for (size_t stage = 0; stage < STAGES; stage++) {
@@ -148,8 +147,7 @@ static be_status follow_recovery(experiment *self, disturbance noise, json_t *cu
         if (status == BE_OK)
             status = be_probe_advance(probe, next - done);
         if (status == BE_OK)
-            status =
-                probe->run->algorithm.evaluate(probe->run, probe->run->algorithm.user, &quality);
+            status = be_probe_evaluate(probe, &quality);
         if (status != BE_ERROR_DIVERGED)
             BE_TRY(status);
         json_array_append_new(curve, json_pack("[Io]", (json_int_t)next,
@@ -163,8 +161,8 @@ static be_status try_magnitude(experiment *self, size_t magnitude, json_t *rows)
     disturbance noise = {(double)magnitude, be_random_stream(self->study->seed, 0)};
     double wrong = 0;
     be_study_tell(self->study, "characterising: a disturbance of %zu updates", magnitude);
-    be_probe_destroy(&self->probe);
-    BE_TRY(be_experiment_begin(self->study, &self->probe));
+    be_probe_destroy(self->probe);
+    BE_TRY(be_experiment_begin(self->study, &self->algorithm, &self->probe));
     if (magnitude > 0)
         BE_TRY(count_wrong_choices(self, noise, &wrong));
     json_t *row = json_pack("{sIsfs[]}", "magnitude", (json_int_t)magnitude, "wrong_choices", wrong,
@@ -178,7 +176,7 @@ static be_status measure(experiment *self, json_t *findings) {
     json_t *rows = json_array();
     if (json_object_set_new(findings, "perturbations", rows) != 0)
         return be_fail_memory();
-    BE_TRY(be_experiment_begin(self->study, &self->probe));
+    BE_TRY(be_experiment_begin(self->study, &self->algorithm, &self->probe));
     BE_TRY(measure_updates(self));
     double largest = 0;
     for (size_t t = 0; t < BE_MAX_TABLES; t++)
@@ -193,7 +191,7 @@ static be_status measure(experiment *self, json_t *findings) {
 be_status be_perturb(const be_study *study, json_t *findings) {
     experiment self = {.study = study};
     be_status status = measure(&self, findings);
-    be_probe_destroy(&self.probe);
+    be_probe_destroy(self.probe);
     be_buffer_free(&self.saved);
     return status;
 }

@@ -1,7 +1,7 @@
 /* Settings: making them, spelling them, and turning them into runs. */
 #include "base/number.h"
 #include "base/option.h"
-#include "runtime/state.h"
+#include "runtime/probe.h"
 #include "study/study.h"
 
 #include <string.h>
@@ -127,6 +127,6 @@ be_status be_setting_apply(const be_study *study, const json_t *setting, uint64_
                : be_adopt_struct(algorithm, sizeof *algorithm, subject->algorithm, "be_algorithm"));
     if (!algorithm->evaluate)
         return BE_FAIL(BE_ERROR_ARGUMENT, "a study needs an algorithm with a measure of quality");
-    be_fill_defaults(algorithm, options);
+    be_preview_defaults(algorithm, options);
     return BE_OK;
 }

@@ -10,7 +10,8 @@ typedef struct row_use {
 } row_use;
 
 typedef struct tracer {
-    be_probe probe;
+    be_algorithm algorithm;
+    be_probe *probe;
     row_use *uses; /* For each size of batch, and each row. */
     double writes, rows[BATCHES], shared_rows[BATCHES];
     double *values;
@@ -42,7 +43,7 @@ static json_t *describe_distribution(double *values, size_t count) {
 
 /* Gives how many different rows the iteration writes. */
 static size_t note_rows(tracer *self, uint32_t number) {
-    const be_iteration *iteration = self->probe.iteration;
+    const be_iteration *iteration = be_probe_iteration(self->probe);
     size_t distinct = 0;
     for (size_t l = 0; l < iteration->row_list_count; l++) {
         for (size_t i = 0; i < iteration->row_lists[l].count; i++) {
@@ -63,13 +64,15 @@ static size_t note_rows(tracer *self, uint32_t number) {
 }
 
 static be_status trace(tracer *self, json_t *findings) {
-    size_t length = be_experiment_length(&self->probe), rows = self->probe.run->model.most_rows;
+    size_t length = be_experiment_length(&self->algorithm, self->probe), rows = 0;
+    for (size_t t = 0; t < BE_MAX_TABLES; t++)
+        rows = be_max(rows, be_probe_view(self->probe)->tables[t].end_row);
     BE_TRY(BE_NEW(self->uses, rows * BATCHES));
     for (uint32_t number = 0; number < length; number++) {
-        BE_TRY(be_probe_decide(&self->probe));
-        if (!self->probe.iteration->settled)
+        BE_TRY(be_probe_decide(self->probe));
+        if (!be_probe_iteration(self->probe)->settled)
             self->values[self->count++] = (double)note_rows(self, number) / (double)rows;
-        BE_TRY(be_probe_write(&self->probe));
+        BE_TRY(be_probe_write(self->probe));
     }
     json_t *collisions = json_array();
     for (size_t b = 0; b < BATCHES; b++)
@@ -87,16 +90,16 @@ static be_status trace(tracer *self, json_t *findings) {
 }
 
 static be_status describe_weights(const be_subject *subject, tracer *self, json_t *findings) {
-    const be_table *table = &self->probe.run->model.tables[0];
+    const be_table *table = &self->algorithm.tables[0];
     size_t total = subject->weights ? subject->weight_count : table->rows * table->columns;
     size_t count = be_min(total, MOST_WEIGHTS);
     be_random random = be_random_stream(0, 0);
     for (size_t i = 0; i < count; i++) {
         size_t at = count < total ? be_random_below(&random, total) : i;
         self->values[i] =
-            fabsf(subject->weights
-                      ? subject->weights[at]
-                      : be_row(&self->probe.view, 0, at / table->columns)[at % table->columns]);
+            fabsf(subject->weights ? subject->weights[at]
+                                   : be_row(be_probe_view(self->probe), 0,
+                                            at / table->columns)[at % table->columns]);
     }
     json_t *found = json_pack("{ssso}", "of", subject->weights ? "data" : "model", "distribution",
                               describe_distribution(self->values, count));
@@ -104,17 +107,17 @@ static be_status describe_weights(const be_subject *subject, tracer *self, json_
 }
 
 static be_status measure(const be_study *study, tracer *self, json_t *findings) {
-    BE_TRY(be_experiment_begin(study, &self->probe));
+    BE_TRY(be_experiment_begin(study, &self->algorithm, &self->probe));
     BE_TRY(BE_NEW(self->values, MOST_WEIGHTS));
     BE_TRY(trace(self, findings));
-    BE_TRY(be_run_check_finite(self->probe.run));
+    BE_TRY(be_probe_check_finite(self->probe));
     return describe_weights(&study->subject, self, findings);
 }
 
 be_status be_trace_writes(const be_study *study, json_t *findings) {
     tracer self = {0};
     be_status status = measure(study, &self, findings);
-    be_probe_destroy(&self.probe);
+    be_probe_destroy(self.probe);
     free(self.uses);
     free(self.values);
     return status;

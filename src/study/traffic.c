@@ -5,7 +5,7 @@
  * then ends the sharing too. The rate is all but zero, so the share of iterations that write stays
  * the same throughout. */
 #include "base/clock.h"
-#include "runtime/state.h"
+#include "runtime/probe.h"
 #include "study/statistics.h"
 #include "study/study.h"
 
@@ -16,32 +16,30 @@ typedef struct experiment {
     be_algorithm algorithm;
     be_options options;
     be_team *team;
+    size_t cycle;
     be_run *runs[MOST_COPIES];
 } experiment;
 
 static be_status iterate_for_a_while(size_t copy, size_t worker, void *user) {
     (void)worker;
-    be_run *run = ((experiment *)user)->runs[copy];
-    run->started = be_now();
-    while (run->progress.stop == BE_STOP_NONE)
-        BE_TRY(be_parallel_iterate(run));
-    return BE_OK;
+    const experiment *self = user;
+    return be_iterate_in_cycle(self->runs[copy], self->cycle);
 }
 
 static be_status measure_rate(experiment *self, size_t threads, size_t copies, size_t cycle,
                               double *rate) {
     be_status status = BE_OK;
     self->options.threads = threads;
+    self->cycle = cycle;
     for (size_t i = 0; status == BE_OK && i < copies; i++)
-        if ((status = be_run_create(&self->algorithm, &self->options, &self->runs[i])) == BE_OK)
-            self->runs[i]->schedule.cycle = cycle;
+        status = be_run_create(&self->algorithm, &self->options, &self->runs[i]);
     double start = be_now();
     if (status == BE_OK)
         status = be_parallel_for(copies > 1 ? self->team : NULL, copies, iterate_for_a_while, self);
     double seconds = be_now() - start;
     *rate = 0;
     for (size_t i = 0; i < copies; i++) {
-        *rate += self->runs[i] ? (double)self->runs[i]->progress.iterations / seconds : 0;
+        *rate += self->runs[i] ? (double)be_run_progress(self->runs[i])->iterations / seconds : 0;
         be_run_destroy(self->runs[i]);
         self->runs[i] = NULL;
     }
