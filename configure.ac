@@ -30,7 +30,7 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <omp.h>]], [[return omp_get_max_threa
   [], [BE_MISSING([libomp-dev])])
 CFLAGS=$be_saved_cflags
 
-BE_REQUIRE_MODULE([TBB], [tbb >= 2021.1], [libtbb-dev])
+BE_REQUIRE_MODULE([TBB], [tbb >= 2021.8], [libtbb-dev])
 BE_REQUIRE_MODULE([ZLIB], [zlib], [zlib1g-dev])
 BE_REQUIRE_MODULE([ARCHIVE], [libarchive >= 3.3.3], [libarchive-dev])
 BE_REQUIRE_MODULE([EXPAT], [expat >= 2.2], [libexpat1-dev])

@@ -2,7 +2,10 @@
  *
  * The plug-in is looked for in the folders of BESTEFFORT_PLUGIN_PATH, which must be absolute, and
  * then beside the library and where it was installed. Wherever a device is asked for, NULL means
- * the CPU. */
+ * the CPU.
+ *
+ * OpenCL's drivers do not survive a fork. If a parent has used one, its child cannot open or list
+ * OpenCL devices, and a device that the child inherits works on the CPU. */
 #ifndef BESTEFFORT_DEVICE_H
 #define BESTEFFORT_DEVICE_H
 

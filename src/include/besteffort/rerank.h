@@ -83,9 +83,9 @@ typedef struct be_ranking be_ranking;
 
 BE_API size_t be_ranking_items(const be_ranking *ranking);
 BE_API size_t be_ranking_length(const be_ranking *ranking);
-/* Nearest first, starting with the item itself. */
+/* Nearest first, starting with the item itself. NULL if there is no such item. */
 BE_API const uint32_t *be_ranking_list(const be_ranking *ranking, size_t item);
-/* If `to` is not in the list, the largest distance that is. */
+/* If `to` is not in the list, the largest distance that is. NAN if either is no item. */
 BE_API float be_ranking_distance(const be_ranking *ranking, size_t from, size_t to);
 
 /* An update step: gives a new distance, finite and not negative, for each position of the query's

@@ -10,7 +10,15 @@
  *    Calls that share no handle may run at once, but only one run at a time may use MPI.
  *  - A struct that starts with `size` may gain fields at its end. Set it up as its comment says,
  *    and a program keeps working with later versions of the library.
+ *  - NULL where a pointer is needed, a `size` that is not set, and an index out of range are
+ *    BE_ERROR_ARGUMENT. A function that returns no status then does nothing, and gives 0, false,
+ *    NULL or NAN. The accessors that a callback uses on its view check nothing, for speed.
  *  - The library never prints, exits, aborts or installs a signal handler, and ignores the locale.
+ *    Threads that cannot be started are BE_ERROR_SYSTEM.
+ *  - A child that is forked after the library was loaded may use it, with new handles or with
+ *    inherited ones that no call was using. Neither oneTBB nor OpenMP is safe in the child of a
+ *    process with threads, so its teams start POSIX threads for each loop, with the same results.
+ *    If the parent has used MPI, the child's use of it fails; for OpenCL, see device.h.
  */
 #ifndef BESTEFFORT_STATUS_H
 #define BESTEFFORT_STATUS_H

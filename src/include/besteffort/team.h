@@ -23,10 +23,13 @@ BE_API size_t be_rank(void);
 /* Wherever a team is asked for, NULL means the calling thread alone. */
 typedef struct be_team be_team;
 
-/* The CPUs that this process's affinity and control group allow. */
+/* The CPUs that this process's affinity and control groups allow. OMP_PROC_BIND, OMP_PLACES and
+ * GOMP_CPU_AFFINITY have no say: the library undoes the binding that OpenMP makes as the two are
+ * loaded, and a team's threads may run on any of these CPUs. */
 BE_API size_t be_available_cpus(void);
 
-/* `threads` 0 means be_available_cpus(), or under MPI this rank's share of them. */
+/* `threads` 0 means be_available_cpus(), or under MPI this rank's share of them. The threads start
+ * with the first loop that needs them, which fails, with no work done, if they cannot. */
 BE_API be_status be_team_create(be_backend backend, size_t threads, be_team **team);
 BE_API void be_team_destroy(be_team *team);
 BE_API size_t be_team_size(const be_team *team);

@@ -104,9 +104,10 @@ BE_API void be_cooccurrence_destroy(be_cooccurrence *matrices);
 BE_API be_status be_cooccurrence_add(be_cooccurrence *matrices, const be_texture_source *source,
                                      const be_region *region, be_team *team);
 
-/* Fills levels x levels counts. */
+/* Fills levels x levels counts, or none if there is no such offset. */
 BE_API void be_cooccurrence_dense(const be_cooccurrence *matrices, size_t offset, uint64_t *counts);
-/* Gives how many counts are not 0, and fills in up to `room` of them, row by row. */
+/* Gives how many counts are not 0, and fills in up to `room` of them, row by row. `entries` may be
+ * NULL, to count them only. */
 BE_API size_t be_cooccurrence_sparse(const be_cooccurrence *matrices, size_t offset,
                                      be_matrix_entry *entries, size_t room);
 
