@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -39,18 +40,25 @@ static int create_temporary(be_output *output) {
     char folder[PATH_MAX];
     be_path_folder(output->target, folder);
     if (access("/proc/self/fd", X_OK) == 0) {
-        int descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+        int descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
         if (descriptor >= 0)
             return descriptor;
     }
     int descriptor;
     do {
         name_temporary(output);
-        descriptor = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        descriptor = open(output->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     } while (descriptor < 0 && errno == EEXIST);
     if (descriptor < 0)
         output->temporary[0] = '\0';
     return descriptor;
+}
+
+/* access() passes these, yet such a file cannot be replaced, nor a name in such a folder changed.
+ */
+static bool is_append_only(const char *path) {
+    struct statx file;
+    return statx(AT_FDCWD, path, 0, 0, &file) == 0 && (file.stx_attributes & STATX_ATTR_APPEND);
 }
 
 static int open_descriptor(be_output *output, const char *path) {
@@ -70,6 +78,12 @@ static int open_descriptor(be_output *output, const char *path) {
         return -1;
     if (!exists)
         be_format(output->target, PATH_MAX, "%s", path);
+    char folder[PATH_MAX];
+    be_path_folder(output->target, folder);
+    if (is_append_only(output->target) || is_append_only(folder)) {
+        errno = EPERM;
+        return -1;
+    }
     int descriptor = create_temporary(output);
     if (descriptor >= 0 && exists)
         fchmod(descriptor, old.st_mode & 0777);
@@ -77,6 +91,8 @@ static int open_descriptor(be_output *output, const char *path) {
 }
 
 be_status be_output_open(const char *path, be_output **output) {
+    *output = NULL;
+    BE_REQUIRE(path);
     BE_TRY(BE_NEW(*output, 1));
     be_format((*output)->name, PATH_MAX, "%s", strcmp(path, "-") ? path : "standard output");
     (*output)->descriptor = open_descriptor(*output, path);
@@ -90,6 +106,7 @@ be_status be_output_open(const char *path, be_output **output) {
 
 be_status be_output_open_folder(const char *folder, const char *const *names, size_t count,
                                 be_output **outputs) {
+    BE_REQUIRE(folder);
     BE_TRY(be_path_make_folder(folder));
     for (size_t i = 0; i < count; i++) {
         char path[PATH_MAX];
@@ -188,11 +205,55 @@ static be_status make_durable(be_output *output) {
     return be_output_status(output);
 }
 
+static bool copy_contents(int from, int to) {
+    struct stat whole;
+    if (fstat(from, &whole) != 0)
+        return false;
+    /* Space is reserved first, so that a full disk leaves the old contents as they were. */
+    if (whole.st_size > 0 && fallocate(to, FALLOC_FL_KEEP_SIZE, 0, whole.st_size) != 0 &&
+        errno != EOPNOTSUPP)
+        return false;
+    for (off_t copied = 0; copied < whole.st_size;) {
+        ssize_t done = sendfile(to, from, &copied, (size_t)(whole.st_size - copied));
+        if (done == 0 || (done < 0 && errno != EINTR))
+            return false;
+    }
+    return ftruncate(to, whole.st_size) == 0 && fsync(to) == 0;
+}
+
+/* A mount point, or another user's file in a sticky folder, can be written but not renamed onto. */
+static bool overwrite_target(const be_output *output) {
+    int target = open(output->target, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (target < 0)
+        return false;
+    bool is_copied = copy_contents(output->descriptor, target);
+    int error = errno;
+    close(target);
+    errno = error;
+    return is_copied;
+}
+
+/* One name serves a process, so that a checkpoint that fails again and again leaves one file. */
+static be_status keep_beside_target(be_output *output) {
+    be_record_errno(output->name, "replace");
+    char kept[PATH_MAX];
+    bool is_renamed =
+        be_format(kept, sizeof kept, "%s.kept-%ld", output->target, (long)getpid()) < sizeof kept &&
+        rename(output->temporary, kept) == 0;
+    if (is_renamed || access(output->temporary, F_OK) == 0)
+        be_fail(BE_ERROR_SYSTEM, "%s; the result is kept as %s", be_last_error(),
+                is_renamed ? kept : output->temporary);
+    output->temporary[0] = '\0';
+    return BE_ERROR_SYSTEM;
+}
+
 static be_status put_in_place(be_output *output) {
     if (output->direct)
         return BE_OK;
-    if (rename(output->temporary, output->target) != 0)
-        return be_fail_errno(output->name, "replace");
+    if (rename(output->temporary, output->target) != 0) {
+        bool is_pinned = errno == EBUSY || errno == EPERM || errno == EACCES || errno == EXDEV;
+        return is_pinned && overwrite_target(output) ? BE_OK : keep_beside_target(output);
+    }
     output->temporary[0] = '\0';
     char folder[PATH_MAX];
     be_path_folder(output->target, folder);
@@ -216,8 +277,10 @@ static void release(be_output *output) {
 be_status be_output_finish_all(be_output **outputs, size_t count, be_status status) {
     for (size_t i = 0; i < count && status == BE_OK; i++)
         status = outputs[i] ? make_durable(outputs[i]) : BE_OK;
-    for (size_t i = 0; i < count && status == BE_OK; i++)
-        status = outputs[i] ? put_in_place(outputs[i]) : BE_OK;
+    bool are_durable = status == BE_OK;
+    for (size_t i = 0; i < count && are_durable; i++)
+        if (outputs[i] && put_in_place(outputs[i]) != BE_OK)
+            status = BE_ERROR_SYSTEM;
     for (size_t i = 0; i < count; i++)
         release(outputs[i]);
     return status;
@@ -228,6 +291,7 @@ be_status be_output_finish(be_output *output, be_status status) {
 }
 
 be_status be_output_check(const char *path) {
+    BE_REQUIRE(path);
     struct stat file;
     /* Opening a pipe and closing it again would end its reader. */
     if (stat(path, &file) == 0 && S_ISFIFO(file.st_mode))

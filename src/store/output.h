@@ -1,4 +1,7 @@
-/* Safe file replacement: the old file stays whole until the new one is complete and on disk. */
+/* Safe file replacement: the old file stays whole until the new one is complete and on disk.
+ *
+ * It is then renamed into place or, where the system forbids that, copied over the old contents. If
+ * both fail, it is kept beside the old file, under a name that the error gives. */
 #ifndef BE_STORE_OUTPUT_H
 #define BE_STORE_OUTPUT_H
 

@@ -101,6 +101,35 @@ START_TEST(replacing_keeps_links_and_permissions) {
 }
 END_TEST
 
+START_TEST(a_result_that_cannot_be_put_in_place_is_kept) {
+    be_output *outputs[2];
+    ASSERT_OK(be_output_open_folder("pair", (const char *[]){"first", "second"}, 2, outputs));
+    be_output_print(outputs[0], "one");
+    be_output_print(outputs[1], "two");
+    ck_assert_int_eq(mkdir("pair/first", 0777), 0);
+    char kept[64];
+    be_format(kept, sizeof kept, "pair/first.kept-%ld", (long)getpid());
+    ASSERT_FAILS(be_output_finish_all(outputs, 2, BE_OK), BE_ERROR_SYSTEM, kept);
+    expect_contents(kept, "one");
+    expect_contents("pair/second", "two");
+}
+END_TEST
+
+static void keep_note(const char *message, void *kept) {
+    be_format(kept, BE_MESSAGE_SIZE, "%s", message);
+}
+
+START_TEST(notes_reach_the_handler_while_it_is_set) {
+    char kept[BE_MESSAGE_SIZE] = "";
+    be_set_note_handler(keep_note, kept);
+    be_note("skipped %d lines", 3);
+    be_set_note_handler(NULL, NULL);
+    be_note("unheard");
+    ck_assert_str_eq(kept, "skipped 3 lines");
+    ck_assert_str_eq(be_version(), PACKAGE_VERSION);
+}
+END_TEST
+
 START_TEST(a_message_cannot_steer_a_terminal) {
     be_fail(BE_ERROR_INPUT, "%s", "a\033[2J\nb\302\233c");
     ck_assert_str_eq(be_last_error(), "a?[2J?b??c");
@@ -113,5 +142,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_lexicon_numbers_short_and_long_strings);
     tcase_add_test(tests, a_failed_write_leaves_the_old_file_whole);
     tcase_add_test(tests, replacing_keeps_links_and_permissions);
+    tcase_add_test(tests, a_result_that_cannot_be_put_in_place_is_kept);
+    tcase_add_test(tests, notes_reach_the_handler_while_it_is_set);
     tcase_add_test(tests, a_message_cannot_steer_a_terminal);
 }
