@@ -14,7 +14,9 @@ static void *note_user;
 /* Messages quote user text, which must not break the line or steer a terminal. */
 __attribute__((format(printf, 2, 0))) static void format_line(char *line, const char *format,
                                                               va_list arguments) {
-    be_vformat(line, BE_MESSAGE_SIZE, format, arguments);
+    line[0] = '\0';
+    if (format)
+        be_vformat(line, BE_MESSAGE_SIZE, format, arguments);
     for (unsigned char *byte = (unsigned char *)line; *byte; byte++) {
         if (byte[0] == 0xc2 && byte[1] >= 0x80 && byte[1] < 0xa0)
             byte[0] = byte[1] = '?';

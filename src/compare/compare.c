@@ -186,8 +186,11 @@ static be_status compare(reader *self, const char *const *paths, size_t count,
 be_status be_compare(const char *const *paths, size_t count, const be_color_options *options,
                      double color_weight, double text_weight, be_team *team,
                      be_comparison **result) {
-    reader self = {.team = team};
+    BE_REQUIRE(result);
     *result = NULL;
+    if (count > 0 && (!paths || be_any_null((const void *const *)paths, count)))
+        return BE_FAIL(BE_ERROR_ARGUMENT, "be_compare: no path may be NULL");
+    reader self = {.team = team};
     BE_TRY(BE_NEW(self.made, 1));
     be_status status = compare(&self, paths, count, options, (double[]){color_weight, text_weight});
     for (size_t i = 0; self.shares && i < count * KINDS; i++)

@@ -141,6 +141,8 @@ static be_status count_all(be_color_job *job, be_image *own, const be_image *con
             return BE_FAIL(BE_ERROR_INPUT,
                            "colours can be counted only in unsigned samples of 8 or 16 bits");
     }
+    if (job->count == 0)
+        return BE_OK;
     memset(job->counts, 0, job->count * job->bins * job->bins * job->bins * sizeof *job->counts);
     be_device *device = be_device_for_counting(options.device);
     return BE_OPERATE(device, team, count_colors, count_colors_on_cpu, job);
@@ -148,6 +150,8 @@ static be_status count_all(be_color_job *job, be_image *own, const be_image *con
 
 be_status be_color_histograms(const be_image *const *images, size_t count,
                               const be_color_options *options, be_team *team, uint64_t *counts) {
+    if (count > 0)
+        BE_REQUIRE(images, counts);
     be_image *own;
     BE_TRY(BE_NEW(own, count));
     be_status status = count_all(&(be_color_job){.images = own, .count = count, .counts = counts},

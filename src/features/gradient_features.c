@@ -43,6 +43,8 @@ static be_status gradient_histograms_on_cpu(be_site *site, const float *patches,
 
 be_status be_gradient_features(const be_image *const *images, size_t count, be_device *device,
                                be_team *team, float *features) {
+    if (count > 0)
+        BE_REQUIRE(images, features);
     batch job = {images, be_allocate_untouched(count, PATCH_PIXELS * sizeof(float)), features};
     be_status status =
         job.patches ? be_parallel_for(team, count, cut_patch, &job) : BE_ERROR_MEMORY;

@@ -131,6 +131,9 @@ static be_status decode_stream(be_stream *stream, be_buffer *file, be_image *ima
 }
 
 be_status be_image_read(const char *path, be_image **image) {
+    BE_REQUIRE(image);
+    *image = NULL;
+    BE_REQUIRE(path);
     BE_TRY(BE_NEW(*image, 1));
     be_stream *stream = NULL;
     be_buffer file = {0};

@@ -93,6 +93,7 @@ be_status be_encode_png(const be_image *image, be_buffer *file) {
 }
 
 be_status be_image_write_png(const be_image *image, const char *path) {
+    BE_REQUIRE(image, path);
     be_image ours;
     BE_TRY(be_image_adopt(&ours, image));
     if (ours.depth == BE_DEPTH_FLOAT)

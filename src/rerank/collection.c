@@ -169,9 +169,10 @@ static be_status read_both(be_owned_collection *self, be_lines lines[2], const c
 }
 
 be_status be_collection_read(const char *names, const char *classes, be_collection **collection) {
+    BE_REQUIRE(collection);
+    *collection = NULL;
     be_owned_collection *self;
     be_lines lines[2] = {{0}};
-    *collection = NULL;
     BE_TRY(BE_NEW(self, 1));
     be_status status = read_both(self, lines, names, classes);
     be_lines_close(&lines[0]);

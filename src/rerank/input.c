@@ -239,8 +239,9 @@ static be_status read_input(reader *self, const be_samples_recipe *table) {
 be_status be_rerank_input_read(const be_samples_recipe *table, be_input_kind kind,
                                const be_collection *collection, be_team *team,
                                be_rerank_input **input) {
-    reader self = {.collection = collection, .team = team, .kind = kind};
+    BE_REQUIRE(input);
     *input = NULL;
+    reader self = {.collection = collection, .team = team, .kind = kind};
     BE_TRY(BE_NEW(self.made, 1));
     be_status status = read_input(&self, table);
     free(self.rows);

@@ -158,6 +158,9 @@ static void write_page(writer *self, const size_t *queries, size_t count, bool a
 be_status be_reranking_write_page(const be_reranking *result, const be_collection *collection,
                                   const char *images, const size_t *queries, size_t count,
                                   const char *path) {
+    BE_REQUIRE(result, path);
+    if (count > 0)
+        BE_REQUIRE(queries);
     size_t items = result->ranking->items, chosen[USUAL_QUERIES];
     writer self = {.result = (const be_owned_reranking *)result,
                    .images = images,

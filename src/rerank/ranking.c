@@ -1,6 +1,7 @@
 /* A ranking's memory, and ways through it. */
 #include "rerank/steps.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { ROWS_AT_ONCE = 16 };
@@ -33,18 +34,20 @@ void be_ranking_free(be_ranking *ranking) {
 }
 
 size_t be_ranking_items(const be_ranking *ranking) {
-    return ranking->items;
+    return ranking ? ranking->items : 0;
 }
 
 size_t be_ranking_length(const be_ranking *ranking) {
-    return ranking->length;
+    return ranking ? ranking->length : 0;
 }
 
 const uint32_t *be_ranking_list(const be_ranking *ranking, size_t item) {
-    return be_list_of(ranking, item);
+    return ranking && item < ranking->items ? be_list_of(ranking, item) : NULL;
 }
 
 float be_ranking_distance(const be_ranking *ranking, size_t from, size_t to) {
+    if (!ranking || from >= ranking->items || to >= ranking->items)
+        return NAN;
     uint32_t slot = be_slot_of(ranking, from, (uint32_t)to);
     return slot == BE_NO_SLOT ? ranking->largest[from]
                               : ranking->distances[from * ranking->length + slot];

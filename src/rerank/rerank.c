@@ -160,8 +160,10 @@ static be_status attempt(driver *self, be_reranking **result) {
 
 be_status be_rerank(const be_rerank_input *const *inputs, size_t count,
                     const be_rerank_options *options, be_team *team, be_reranking **result) {
-    driver self = {.cpu.team = team};
+    BE_REQUIRE(result);
     *result = NULL;
+    BE_REQUIRE(inputs);
+    driver self = {.cpu.team = team};
     be_status status = be_rerank_plan_create(&self.plan, inputs, count, options, team);
     if (status == BE_OK)
         status = attempt(&self, result);

@@ -61,6 +61,7 @@ static be_status print_lists(printer *job, be_team *team, char separator, be_out
 
 be_status be_ranking_write_lists(const be_ranking *ranking, be_team *team, size_t length,
                                  const char *path) {
+    BE_REQUIRE(ranking, path);
     printer job = {.ranking = ranking,
                    .length = length > 0 ? be_min(length, ranking->length) : ranking->length};
     job.rows_a_block = be_divide_up(BLOCK_ENTRIES, job.length);
@@ -82,6 +83,7 @@ be_status be_ranking_write_lists(const be_ranking *ranking, be_team *team, size_
 }
 
 be_status be_ranking_write_distances(const be_ranking *ranking, const char *path) {
+    BE_REQUIRE(ranking, path);
     bool is_npy = be_path_has_extension(path, ".npy");
     char separator = be_path_has_extension(path, ".csv") ? ',' : ' ';
     be_output *output;

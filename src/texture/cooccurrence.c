@@ -48,6 +48,7 @@ static be_status count_pairs_on_cpu(be_site *site, const be_pair_job *job) {
 }
 
 be_status be_cooccurrence_create(const be_texture_options *options, be_cooccurrence **matrices) {
+    BE_REQUIRE(matrices);
     BE_TRY(BE_NEW(*matrices, 1));
     be_cooccurrence *self = *matrices;
     be_status status = be_texture_plan_create(&self->plan, options);
@@ -118,6 +119,7 @@ static be_status add_region(be_cooccurrence *self, be_levels *levels, be_region 
 
 be_status be_cooccurrence_add(be_cooccurrence *matrices, const be_texture_source *source,
                               const be_region *region, be_team *team) {
+    BE_REQUIRE(matrices, source);
     be_levels levels = {0};
     uint16_t *strip = NULL;
     double start = be_now();
@@ -142,7 +144,13 @@ static uint64_t count_at(const be_cooccurrence *self, size_t offset, size_t i, s
     return counts[i * levels + j] + (self->plan.options.directed ? 0 : counts[j * levels + i]);
 }
 
+static bool has_offset(const be_cooccurrence *matrices, size_t offset) {
+    return matrices && offset < matrices->plan.options.offset_count;
+}
+
 void be_cooccurrence_dense(const be_cooccurrence *matrices, size_t offset, uint64_t *counts) {
+    if (!has_offset(matrices, offset) || !counts)
+        return;
     size_t levels = matrices->plan.options.levels;
     for (size_t cell = 0; cell < levels * levels; cell++)
         counts[cell] = count_at(matrices, offset, cell / levels, cell % levels);
@@ -150,10 +158,12 @@ void be_cooccurrence_dense(const be_cooccurrence *matrices, size_t offset, uint6
 
 size_t be_cooccurrence_sparse(const be_cooccurrence *matrices, size_t offset,
                               be_matrix_entry *entries, size_t room) {
+    if (!has_offset(matrices, offset))
+        return 0;
     size_t found = 0;
     for (uint32_t i = 0; i < matrices->plan.options.levels; i++)
         for (uint32_t j = 0; j < matrices->plan.options.levels; j++)
-            if (count_at(matrices, offset, i, j) > 0 && found++ < room)
+            if (count_at(matrices, offset, i, j) > 0 && found++ < room && entries)
                 entries[found - 1] = (be_matrix_entry){i, j, count_at(matrices, offset, i, j)};
     return found;
 }
@@ -213,8 +223,10 @@ static void compute_row(const be_cooccurrence *self, float *row) {
 }
 
 be_status be_cooccurrence_features(const be_cooccurrence *matrices, be_texture_result **result) {
-    be_owned_texture *made;
+    BE_REQUIRE(result);
     *result = NULL;
+    BE_REQUIRE(matrices);
+    be_owned_texture *made;
     be_status status = be_texture_result_create(&matrices->plan, matrices->latest.low,
                                                 matrices->latest.high, false, &made);
     if (status == BE_OK)

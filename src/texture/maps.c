@@ -198,6 +198,7 @@ static be_status map(mapper *self, const be_texture_source *source, const char *
 be_status be_texture_maps(const be_texture_source *source, const be_texture_options *options,
                           be_team *team, const char *output, const char *preview,
                           be_texture_result **result) {
+    BE_REQUIRE(result);
     mapper self = {.team = team};
     be_status status = be_texture_plan_create(&self.plan, options);
     if (status == BE_OK)

@@ -13,7 +13,8 @@ void be_texture_options_init(be_texture_options *options, size_t size) {
                                    .low = NAN,
                                    .high = NAN,
                                    .flat_correlation = 1};
-    memcpy(options, &defaults, be_min(size, sizeof defaults));
+    if (options)
+        memcpy(options, &defaults, be_min(size, sizeof defaults));
 }
 
 be_status be_texture_plan_create(be_texture_plan *plan, const be_texture_options *given) {

@@ -1,0 +1,187 @@
+/* The public functions of images, devices, texture and re-ranking, with good and bad arguments. */
+#include "support.h"
+
+#include <math.h>
+
+#define ASSERT_REFUSED(call) ck_assert_int_eq(call, BE_ERROR_ARGUMENT)
+
+static unsigned char pixels[] = {0, 0, 255, 255};
+static const be_image HALVES = {sizeof(be_image), 2, 2, 1, BE_DEPTH_8, pixels};
+
+static void expect_in_file(const char *path, const char *text) {
+    be_buffer got = read_bytes(path);
+    ck_assert_msg(strstr(got.data, text), "%s holds: %.900s", path, (const char *)got.data);
+    be_buffer_free(&got);
+}
+
+START_TEST(a_png_reads_back_as_it_was_written) {
+    be_image *image;
+    ASSERT_OK(be_image_write_png(&HALVES, "caf\351.png"));
+    ASSERT_OK(be_image_read("caf\351.png", &image));
+    ck_assert(image->width == 2 && image->height == 2 && image->channels == 1);
+    ASSERT_SAME_BYTES(image->pixels, pixels, sizeof pixels);
+    be_image_destroy(image);
+
+    ASSERT_REFUSED(be_image_read(NULL, &image));
+    ck_assert_ptr_null(image);
+    ASSERT_REFUSED(be_image_read("caf\351.png", NULL));
+    ASSERT_REFUSED(be_image_write_png(NULL, "other.png"));
+    ASSERT_REFUSED(be_image_write_png(&HALVES, NULL));
+    ASSERT_REFUSED(be_image_write_png(&(be_image){0}, "other.png"));
+}
+END_TEST
+
+START_TEST(files_are_compared_by_the_overlap_of_their_colours) {
+    write_text("halves", "P2 2 1 255 0 255\n");
+    write_text("black", "P2 1 1 255 0\n");
+    const char *paths[] = {"halves", "black", NULL};
+    be_color_options options = {.size = sizeof options};
+    be_comparison *result;
+    ASSERT_OK(be_compare(paths, 2, &options, 1, 1, NULL, &result));
+    ck_assert_uint_eq(result->files, 2);
+    ck_assert_double_eq_tol(result->similarity[0], 1, 1e-6);
+    ck_assert_double_eq_tol(result->similarity[1], 0.5, 1e-6);
+    ck_assert_double_nan(result->text[1]);
+    be_comparison_destroy(result);
+
+    ASSERT_REFUSED(be_compare(paths, 3, &options, 1, 1, NULL, &result));
+    ck_assert_ptr_null(result);
+    ASSERT_REFUSED(be_compare(NULL, 2, &options, 1, 1, NULL, &result));
+    ASSERT_REFUSED(be_compare(paths, 2, NULL, 1, 1, NULL, &result));
+    ASSERT_REFUSED(be_compare(paths, 2, &options, 1, 1, NULL, NULL));
+}
+END_TEST
+
+START_TEST(features_refuse_null) {
+    const be_image *images[] = {&HALVES, NULL};
+    be_color_options options = {.size = sizeof options};
+    uint64_t counts[2 * 64];
+    float features[2 * BE_GRADIENT_FEATURES];
+    ASSERT_REFUSED(be_color_histograms(images, 2, &options, NULL, counts));
+    ASSERT_REFUSED(be_color_histograms(NULL, 1, &options, NULL, counts));
+    ASSERT_REFUSED(be_color_histograms(images, 1, NULL, NULL, counts));
+    ASSERT_REFUSED(be_color_histograms(images, 1, &(be_color_options){0}, NULL, counts));
+    ASSERT_REFUSED(be_color_histograms(images, 1, &options, NULL, NULL));
+    ASSERT_OK(be_color_histograms(NULL, 0, &options, NULL, NULL));
+    ASSERT_REFUSED(be_gradient_features(images, 2, NULL, NULL, features));
+    ASSERT_REFUSED(be_gradient_features(NULL, 1, NULL, NULL, features));
+    ASSERT_REFUSED(be_gradient_features(images, 1, NULL, NULL, NULL));
+}
+END_TEST
+
+START_TEST(a_device_is_opened_by_its_name) {
+    be_device *device;
+    ASSERT_OK(be_device_open("auto", &device));
+    ck_assert_str_eq(be_device_name(device), "cpu");
+    be_device_close(device);
+    ASSERT_FAILS(be_device_open("tpu", &device), BE_ERROR_ARGUMENT, "not 'tpu'");
+    ASSERT_REFUSED(be_device_open(NULL, &device));
+    ck_assert_ptr_null(device);
+    ASSERT_REFUSED(be_device_open("cpu", NULL));
+    ASSERT_REFUSED(be_devices_list(NULL, NULL));
+}
+END_TEST
+
+START_TEST(texture_refuses_null_and_offsets_that_it_lacks) {
+    be_texture_options options;
+    be_texture_options_init(NULL, sizeof options);
+    be_texture_options_init(&options, sizeof options);
+    options.levels = 2;
+    options.features = be_texture_feature_name(0);
+    ck_assert_ptr_null(be_texture_feature_name(BE_MAX_TEXTURE_FEATURES));
+    be_texture_source source = {.size = sizeof source, .image = &HALVES};
+    be_texture_result *result;
+    ASSERT_REFUSED(be_texture_maps(NULL, &options, NULL, NULL, NULL, &result));
+    ASSERT_REFUSED(be_texture_maps(&source, NULL, NULL, NULL, NULL, &result));
+    ASSERT_REFUSED(be_texture_maps(&source, &options, NULL, NULL, NULL, NULL));
+
+    be_cooccurrence *matrices;
+    ASSERT_REFUSED(be_cooccurrence_create(NULL, &matrices));
+    ASSERT_REFUSED(be_cooccurrence_create(&options, NULL));
+    ASSERT_OK(be_cooccurrence_create(&options, &matrices));
+    ASSERT_REFUSED(be_cooccurrence_add(NULL, &source, NULL, NULL));
+    ASSERT_REFUSED(be_cooccurrence_add(matrices, NULL, NULL, NULL));
+    ASSERT_REFUSED(be_cooccurrence_add(matrices, &(be_texture_source){0}, NULL, NULL));
+    ASSERT_OK(be_cooccurrence_add(matrices, &source, NULL, NULL));
+    uint64_t counts[4] = {7};
+    be_cooccurrence_dense(matrices, 4, counts);
+    be_cooccurrence_dense(NULL, 0, counts);
+    be_cooccurrence_dense(matrices, 0, NULL);
+    ck_assert_uint_eq(counts[0], 7);
+    ck_assert_uint_eq(be_cooccurrence_sparse(matrices, 0, NULL, 4), 2);
+    ck_assert_uint_eq(be_cooccurrence_sparse(matrices, (size_t)1 << 40, NULL, 0), 0);
+    ck_assert_uint_eq(be_cooccurrence_sparse(NULL, 0, NULL, 0), 0);
+    ASSERT_REFUSED(be_cooccurrence_features(NULL, &result));
+    ASSERT_REFUSED(be_cooccurrence_features(matrices, NULL));
+    ASSERT_OK(be_cooccurrence_features(matrices, &result));
+    ck_assert_str_eq(result->names[0], options.features);
+    be_texture_result_destroy(result);
+    be_cooccurrence_destroy(matrices);
+}
+END_TEST
+
+static const be_rerank_input TRIANGLE = {.size = sizeof(be_rerank_input),
+                                         .kind = BE_INPUT_DISTANCES,
+                                         .items = 3,
+                                         .columns = 3,
+                                         .values = (const float[]){0, 5, 3, 5, 0, 4, 3, 4, 0}};
+static const be_rerank_input *const INPUTS[] = {&TRIANGLE, NULL};
+static const be_rerank_options AS_IT_IS = {.size = sizeof(be_rerank_options),
+                                           .method = BE_RERANK_NONE};
+
+START_TEST(a_ranking_is_read_and_written) {
+    be_reranking *result;
+    ASSERT_OK(be_rerank(INPUTS, 1, &AS_IT_IS, NULL, &result));
+    const be_ranking *ranking = result->ranking;
+    ck_assert(be_ranking_items(ranking) == 3 && be_ranking_length(ranking) == 3);
+    ASSERT_SAME_BYTES(be_ranking_list(ranking, 1), ((uint32_t[]){1, 2, 0}), 3 * sizeof(uint32_t));
+    ck_assert_float_eq(be_ranking_distance(ranking, 1, 2), 4);
+    ASSERT_OK(be_ranking_write_lists(ranking, NULL, 2, "lists.csv"));
+    expect_in_file("lists.csv", "0,2\n1,2\n2,0\n");
+    ASSERT_OK(be_ranking_write_distances(ranking, "distances"));
+    expect_in_file("distances", "0 5 3\n5 0 4\n3 4 0\n");
+    be_collection collection = {3, (const char *[]){"<a>", "caf\351", "c"}, NULL};
+    ASSERT_OK(be_reranking_write_page(result, &collection, NULL, (size_t[]){0}, 1, "page"));
+    expect_in_file("page", "Query 0 &#60;a&#62;");
+
+    ck_assert(be_ranking_items(NULL) == 0 && be_ranking_length(NULL) == 0);
+    ck_assert(!be_ranking_list(ranking, 3) && !be_ranking_list(NULL, 0));
+    ck_assert_float_nan(be_ranking_distance(ranking, 3, 0));
+    ck_assert_float_nan(be_ranking_distance(ranking, 0, 3));
+    ck_assert_float_nan(be_ranking_distance(NULL, 0, 0));
+    ASSERT_REFUSED(be_ranking_write_lists(NULL, NULL, 0, "lists"));
+    ASSERT_REFUSED(be_ranking_write_lists(ranking, NULL, 0, NULL));
+    ASSERT_REFUSED(be_ranking_write_distances(NULL, "distances"));
+    ASSERT_REFUSED(be_ranking_write_distances(ranking, NULL));
+    ASSERT_REFUSED(be_reranking_write_page(NULL, NULL, NULL, NULL, 0, "page"));
+    ASSERT_REFUSED(be_reranking_write_page(result, NULL, NULL, NULL, 1, "page"));
+    ASSERT_REFUSED(be_reranking_write_page(result, NULL, NULL, (size_t[]){3}, 1, "page"));
+    ASSERT_REFUSED(be_reranking_write_page(result, NULL, NULL, NULL, 0, NULL));
+    be_reranking_destroy(result);
+}
+END_TEST
+
+START_TEST(reranking_refuses_null) {
+    be_reranking *result;
+    ASSERT_REFUSED(be_rerank(NULL, 1, &AS_IT_IS, NULL, &result));
+    ASSERT_REFUSED(be_rerank(INPUTS, 2, &AS_IT_IS, NULL, &result));
+    ASSERT_REFUSED(be_rerank(INPUTS, 1, NULL, NULL, &result));
+    ASSERT_REFUSED(be_rerank(INPUTS, 1, &AS_IT_IS, NULL, NULL));
+    ASSERT_REFUSED(be_collection_read(NULL, NULL, NULL));
+    write_text("matrix", "0 1\n1 0\n");
+    be_samples_recipe table = {.size = sizeof table, .path = "matrix"};
+    be_rerank_input *input;
+    ASSERT_REFUSED(be_rerank_input_read(NULL, BE_INPUT_AUTO, NULL, NULL, &input));
+    ASSERT_REFUSED(be_rerank_input_read(&table, BE_INPUT_AUTO, NULL, NULL, NULL));
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_png_reads_back_as_it_was_written);
+    tcase_add_test(tests, files_are_compared_by_the_overlap_of_their_colours);
+    tcase_add_test(tests, features_refuse_null);
+    tcase_add_test(tests, a_device_is_opened_by_its_name);
+    tcase_add_test(tests, texture_refuses_null_and_offsets_that_it_lacks);
+    tcase_add_test(tests, a_ranking_is_read_and_written);
+    tcase_add_test(tests, reranking_refuses_null);
+}
