@@ -1,7 +1,7 @@
 libcore_la_SOURCES += \
+	%D%/cgroup.c \
+	%D%/cgroup.h \
 	%D%/clock.h \
-	%D%/cpus.c \
-	%D%/cpus.h \
 	%D%/error.c \
 	%D%/error.h \
 	%D%/hash.h \

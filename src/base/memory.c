@@ -1,7 +1,8 @@
 #include "base/memory.h"
 
+#include "base/cgroup.h"
+
 #include <stdbool.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -17,20 +18,9 @@ static size_t machine_bytes(void) {
     return be_times(machine.totalram + machine.totalswap, machine.mem_unit);
 }
 
-static size_t read_limit(const char *path) {
-    char line[32] = "";
-    FILE *file = fopen(path, "re");
-    bool has_number = file && fgets(line, sizeof line, file) && line[0] >= '1' && line[0] <= '9';
-    if (file)
-        fclose(file);
-    return has_number ? strtoull(line, NULL, 10) : SIZE_MAX;
-}
-
 size_t be_memory_limit(void) {
     struct rlimit own;
-    size_t limit = be_min(read_limit("/sys/fs/cgroup/memory.max"),
-                          read_limit("/sys/fs/cgroup/memory/memory.limit_in_bytes"));
-    return be_min(be_min(limit, machine_bytes()),
+    return be_min(be_min(be_own_cgroup_limit(BE_RESOURCE_MEMORY), machine_bytes()),
                   getrlimit(RLIMIT_AS, &own) == 0 ? own.rlim_cur : SIZE_MAX);
 }
 
@@ -85,9 +75,10 @@ void be_buffer_free(be_buffer *buffer) {
 }
 
 be_status be_adopt_struct(void *ours, size_t our_size, const void *theirs, const char *type) {
-    size_t their_size = 0;
-    if (theirs)
-        memcpy(&their_size, theirs, sizeof their_size);
+    if (!theirs)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "the %s may not be NULL", type);
+    size_t their_size;
+    memcpy(&their_size, theirs, sizeof their_size);
     if (their_size <= sizeof their_size)
         return BE_FAIL(BE_ERROR_ARGUMENT, "%s.size is not set", type);
     if (their_size > our_size)

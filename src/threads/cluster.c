@@ -4,12 +4,12 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/plugin.h"
+#include "threads/affinity.h"
 #include "threads/transport.h"
 
 #include <besteffort/team.h>
 
 #include <pthread.h>
-#include <sched.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -64,8 +64,15 @@ static void *address(size_t rank, be_parcel parcel, void *user) {
     return fits && self->bytes ? self->bytes + start_of(self, rank) : NULL;
 }
 
+static be_status check_process(const be_cluster *cluster) {
+    return cluster->process == getpid()
+               ? BE_OK
+               : BE_FAIL(BE_ERROR_SYSTEM, "a forked child cannot use its parent's MPI job");
+}
+
 static be_status run_round(mail *self, be_parcel parcel, const void *bytes) {
     be_cluster *cluster = self->cluster;
+    BE_TRY(check_process(cluster));
     if (cluster->is_closed || cluster->is_broken)
         return BE_FAIL(BE_ERROR_SYSTEM, "the MPI job has lost a rank");
     self->failed_rank = cluster->size;
@@ -140,7 +147,7 @@ static be_status share_out_cpus(be_cluster *self) {
     } place;
     memset(&place, 0, sizeof place);
     gethostname(place.machine, sizeof place.machine - 1);
-    sched_getaffinity(0, sizeof place.allowed, &place.allowed);
+    be_allowed_cpus(&place.allowed);
     uint64_t digest = XXH3_64bits(&place, sizeof place);
     const void *digests;
     BE_TRY(be_cluster_poll(self, &digest, sizeof digest, &digests));
@@ -163,9 +170,36 @@ be_status be_cluster_probe(void) {
     return load(&transport);
 }
 
+/* A launcher that speaks another MPI's protocol leaves each process believing that it is alone. */
+static be_status check_launcher(const be_cluster *self) {
+    /* The first that is set decides, as mpirun may itself run under srun. sbatch sets SLURM_NTASKS
+     * for its one process, but only srun sets the size of a step. Some tell only a rank. */
+    static const struct {
+        const char *name;
+        uint64_t when_alone;
+    } SIGNS[] = {{"OMPI_COMM_WORLD_SIZE", 1}, {"MV2_COMM_WORLD_SIZE", 1}, {"PMI_SIZE", 1},
+                 {"SLURM_STEP_NUM_TASKS", 1}, {"PMIX_RANK", 0},           {"SLURM_PROCID", 0}};
+    for (size_t i = 0; self->size == 1 && i < BE_COUNT(SIGNS); i++) {
+        const char *text = getenv(SIGNS[i].name);
+        uint64_t value;
+        if (!text || !be_parse_count(text, strlen(text), &value))
+            continue;
+        if (value <= SIGNS[i].when_alone)
+            break;
+        return BE_FAIL(BE_ERROR_SYSTEM,
+                       "the launcher started several processes (%s=%s), but MPI sees only one; use "
+                       "the launcher of the MPI that besteffort was built with, such as "
+                       "mpirun.mpich or srun --mpi=pmi2",
+                       SIGNS[i].name, text);
+    }
+    return BE_OK;
+}
+
 static be_status start(be_cluster *self) {
+    if (self->transport && self->cpus == 0)
+        return BE_FAIL(BE_ERROR_SYSTEM, "MPI has failed to start");
     if (self->transport)
-        return self->cpus > 0 ? BE_OK : BE_FAIL(BE_ERROR_SYSTEM, "MPI has failed to start");
+        return check_process(self);
     BE_TRY(load(&self->transport));
     const char *fault = self->transport->start(&self->rank, &self->size);
     if (fault)
@@ -182,6 +216,8 @@ be_status be_cluster_join(be_cluster **cluster) {
     pthread_mutex_lock(&joining);
     be_status status = start(&job);
     pthread_mutex_unlock(&joining);
+    if (status == BE_OK)
+        status = check_launcher(&job);
     *cluster = status == BE_OK ? &job : NULL;
     be_cluster_recover(*cluster);
     return status;

@@ -12,6 +12,7 @@ typedef struct be_cluster be_cluster;
 
 /* Fails unless the module can be loaded. It starts nothing. */
 be_status be_cluster_probe(void);
+/* Fails in a forked child of a rank, and under a launcher that this MPI does not understand. */
 be_status be_cluster_join(be_cluster **cluster);
 
 size_t be_cluster_rank(const be_cluster *cluster);

@@ -2,16 +2,20 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "threads/affinity.h"
 #include "threads/backend.h"
 #include "threads/cluster.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
+#include <sys/single_threaded.h>
 
 enum { MIN_REDUCE_RANGE = 64, MAX_REDUCE_RANGES = 1024 };
 
 struct be_team {
     const be_backend_table *backend;
-    void *pool;
+    void *pool;          /* NULL until a loop needs it. */
+    unsigned generation; /* Of the process that opened the pool. */
     size_t size, cpus;
 };
 
@@ -24,7 +28,36 @@ struct be_job {
     char message[BE_MESSAGE_SIZE];
 };
 
+/* A child keeps the books of oneTBB and OpenMP, with any locks that were held, but none of their
+ * threads. That goes for the host's own use of them too, so any thread in the parent counts. */
+static atomic_bool had_threads_at_fork;
+static unsigned generation; /* How many such forks this process descends from. */
+
+static void before_fork(void) {
+    had_threads_at_fork = !__libc_single_threaded;
+}
+
+static void after_fork_in_child(void) {
+    generation += had_threads_at_fork;
+}
+
+__attribute__((constructor)) static void watch_for_forks(void) {
+    pthread_atfork(before_fork, NULL, after_fork_in_child);
+}
+
+static const be_backend_table *choose_backend(be_backend backend) {
+    if (backend != BE_BACKEND_OPENMP)
+        return &be_backend_tbb;
+    return be_openmp_places_are_usable() ? &be_backend_openmp : &be_backend_posix;
+}
+
+/* An inherited pool is left as it is, since closing it would wait for threads that are not here. */
+static bool has_own_pool(const be_team *team) {
+    return team->pool && team->generation == generation;
+}
+
 be_status be_team_create(be_backend backend, size_t threads, be_team **team) {
+    BE_REQUIRE(team);
     *team = NULL;
     if (backend != BE_BACKEND_TBB && backend != BE_BACKEND_OPENMP && backend != BE_BACKEND_MPI)
         return BE_FAIL(BE_ERROR_ARGUMENT, "there is no back end %d", (int)backend);
@@ -35,19 +68,15 @@ be_status be_team_create(be_backend backend, size_t threads, be_team **team) {
         BE_TRY(be_cluster_join(&cluster));
     be_team *made;
     BE_TRY(BE_NEW(made, 1));
-    made->backend = backend == BE_BACKEND_OPENMP ? &be_backend_openmp : &be_backend_tbb;
+    made->backend = choose_backend(backend);
     made->cpus = be_cluster_cpus(cluster);
     made->size = threads ? threads : be_min(made->cpus, BE_MAX_THREADS);
-    if (made->size > 1 && !made->backend->open(made->size, &made->pool)) {
-        free(made);
-        return BE_FAIL(BE_ERROR_SYSTEM, "cannot start the threads");
-    }
     *team = made;
     return BE_OK;
 }
 
 void be_team_destroy(be_team *team) {
-    if (team && team->size > 1)
+    if (team && has_own_pool(team))
         team->backend->close(team->pool);
     free(team);
 }
@@ -76,13 +105,28 @@ static void run_worker(size_t worker, void *argument) {
     atomic_fetch_add(&job->handovers, 1);
 }
 
+static bool run_workers(be_team *team, size_t workers, be_job *job) {
+    if (!has_own_pool(team)) {
+        if (generation > 0)
+            team->backend = &be_backend_posix;
+        team->pool = NULL;
+        team->generation = generation;
+        if (!team->backend->open(team->size, &team->pool))
+            return false;
+    }
+    return team->backend->run(team->pool, workers, run_worker, job);
+}
+
 be_status be_team_run(be_team *team, size_t workers, be_worker_fn *work, void *argument) {
     be_job job = {.work = work, .argument = argument};
     atomic_fetch_add(&job.handovers, 1);
     if (workers <= 1)
         run_worker(0, &job);
-    else if (!team->backend->run(team->pool, workers, run_worker, &job))
-        return BE_FAIL(BE_ERROR_SYSTEM, "cannot start the threads");
+    else if (!run_workers(team, workers, &job))
+        return BE_FAIL(BE_ERROR_SYSTEM,
+                       "cannot start the threads: the limits on memory or processes leave no room "
+                       "for %zu; use fewer --threads",
+                       team->size);
     atomic_load(&job.handovers);
     return be_job_failed(&job) ? be_fail((be_status)job.status, "%s", job.message) : BE_OK;
 }
@@ -106,6 +150,7 @@ static be_status work_on_loop(be_job *job, size_t worker, void *argument) {
 }
 
 be_status be_parallel_for(be_team *team, size_t count, be_for_fn *body, void *user) {
+    BE_REQUIRE(body);
     loop shared = {.count = count, .body = body, .user = user};
     return be_team_run(team, be_min(be_team_size(team), count), work_on_loop, &shared);
 }
@@ -127,6 +172,9 @@ static be_status reduce_range(size_t index, size_t worker, void *user) {
 
 be_status be_parallel_reduce(be_team *team, size_t count, size_t width, be_reduce_fn *body,
                              void *user, double *sums) {
+    BE_REQUIRE(body);
+    if (width > 0)
+        BE_REQUIRE(sums);
     reduction shared = {
         .count = count,
         .range = be_max(MIN_REDUCE_RANGE, be_divide_up(count, MAX_REDUCE_RANGES)),

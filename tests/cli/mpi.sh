@@ -94,4 +94,23 @@ test_a_failure_on_any_rank_is_told_once() {
     [[ ! -e model ]]
 }
 
+test_a_launcher_that_mpi_does_not_understand_is_an_error() {
+    need_mpi
+    make_table
+    local train=(besteffort glvq train table.csv --epochs 1 --backend mpi -o model)
+    for sign in OMPI_COMM_WORLD_SIZE=2 SLURM_STEP_NUM_TASKS=4 PMIX_RANK=1; do
+        expect_failure 1 "several processes ($sign)" env $sign "${train[@]}"
+    done
+    [[ ! -e model ]]
+    # These are one process in an allocation of four, and one rank that mpirun started under srun.
+    SLURM_NTASKS=4 SLURM_PROCID=0 "${train[@]}"
+    SLURM_STEP_NUM_TASKS=4 timeout 300 "$MPIRUN" -n 1 "${train[@]}"
+}
+
+test_a_forked_child_is_refused_its_parents_job() {
+    need_mpi
+    timeout 60 guest fork-mpi >out
+    expect_in out "child: a forked child cannot use its parent's MPI job"
+}
+
 run_tests

@@ -7,10 +7,11 @@ test_the_neon_kernels_match_the_reference() {
     for tool in aarch64-linux-gnu-gcc qemu-aarch64; do
         command -v $tool >/dev/null || skip "$tool is not installed"
     done
+    aarch64-linux-gnu-gcc -E -include stdio.h - </dev/null >/dev/null || skip 'the C library for aarch64 is not installed'
     if is_sanitized; then skip 'this does not use the build'; fi
     local compile=(aarch64-linux-gnu-gcc -std=c11 -O2 -ffp-contract=off -D_GNU_SOURCE -Wall -Wextra -Werror
         -include "$BUILD_DIR/config.h" -I"$SOURCE_DIR"/{src/include,tests/cross} -iquote "$SOURCE_DIR/src")
-    "${compile[@]}" -Wconversion -c "$SOURCE_DIR"/src/{kernels/*.c,base/{error,memory,number}.c} "$SOURCE_DIR/tests/cross/main.c"
+    "${compile[@]}" -Wconversion -c "$SOURCE_DIR"/src/{kernels/*.c,base/{cgroup,error,memory,number}.c} "$SOURCE_DIR/tests/cross/main.c"
     for name in kernels dense_kernels; do
         "${compile[@]}" -static "$SOURCE_DIR/tests/unit/$name.c" ./*.o -lm -o $name
         qemu-aarch64 $name | tee out

@@ -1,5 +1,5 @@
 /* Teams and their loops. */
-#include "base/cpus.h"
+#include "base/cgroup.h"
 #include "base/path.h"
 #include "support.h"
 
@@ -71,17 +71,54 @@ START_TEST(control_groups_limit_the_cpus) {
     ASSERT_OK(be_path_make_folder("mount/cpu/old"));
     write_text("mount/a/b/cpu.max", "max 100000\n");
     write_text("unified", "0::/a/b\n");
-    ck_assert_uint_eq(be_cgroup_cpus("unified", "mount"), SIZE_MAX);
+    ck_assert_uint_eq(be_cgroup_limit(BE_RESOURCE_CPUS, "unified", "mount"), SIZE_MAX);
     write_text("mount/a/cpu.max", "250000 100000\n");
-    ck_assert_uint_eq(be_cgroup_cpus("unified", "mount"), 3);
+    ck_assert_uint_eq(be_cgroup_limit(BE_RESOURCE_CPUS, "unified", "mount"), 3);
     write_text("mount/cpu/old/cpu.cfs_quota_us", "50000\n");
     write_text("mount/cpu/old/cpu.cfs_period_us", "100000\n");
     write_text("legacy", "5:cpuset:/\n4:cpu,cpuacct:/old\n");
-    ck_assert_uint_eq(be_cgroup_cpus("legacy", "mount"), 1);
+    ck_assert_uint_eq(be_cgroup_limit(BE_RESOURCE_CPUS, "legacy", "mount"), 1);
+}
+END_TEST
+
+START_TEST(the_tightest_control_group_on_the_path_limits_the_memory) {
+    ASSERT_OK(be_path_make_folder("root/slice/job/step"));
+    ASSERT_OK(be_path_make_folder("root/memory/slurm/job"));
+    write_text("root/slice/job/step/memory.max", "max\n");
+    write_text("v2", "0::/slice/job/step\n");
+    ck_assert_uint_eq(be_cgroup_limit(BE_RESOURCE_MEMORY, "v2", "root"), SIZE_MAX);
+    write_text("root/slice/job/memory.max", "5000\n");
+    write_text("root/slice/memory.max", "7000\n");
+    ck_assert_uint_eq(be_cgroup_limit(BE_RESOURCE_MEMORY, "v2", "root"), 5000);
+    write_text("root/memory/memory.limit_in_bytes", "9223372036854771712\n");
+    write_text("root/memory/slurm/memory.limit_in_bytes", "3000\n");
+    write_text("v1", "5:cpu:/\n4:blkio,memory:/slurm/job\n0::/\n");
+    ck_assert_uint_eq(be_cgroup_limit(BE_RESOURCE_MEMORY, "v1", "root"), 3000);
+    /* A container sees its own group at the root, under a name that is not there. */
+    write_text("root/memory/memory.limit_in_bytes", "4000\n");
+    write_text("container", "4:memory:/docker/1f\n3:cpu:/slurm\n");
+    ck_assert_uint_eq(be_cgroup_limit(BE_RESOURCE_MEMORY, "container", "root"), 4000);
+}
+END_TEST
+
+START_TEST(a_team_has_the_size_asked_for_and_refuses_null) {
+    be_team *team;
+    ASSERT_OK(be_team_create(BE_BACKEND_TBB, 0, &team));
+    ck_assert_uint_eq(be_team_size(team), be_min(be_available_cpus(), BE_MAX_THREADS));
+    ck_assert_uint_eq(be_team_size(NULL), 1);
+    ck_assert_uint_eq(be_rank(), 0);
+    double sums[2];
+    ASSERT_FAILS(be_team_create(BE_BACKEND_TBB, 2, NULL), BE_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(be_parallel_for(team, 4, NULL, NULL), BE_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(be_parallel_reduce(team, 4, 2, NULL, NULL, sums), BE_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(be_parallel_reduce(team, 4, 2, add_terms, NULL, NULL), BE_ERROR_ARGUMENT, "NULL");
+    be_team_destroy(team);
 }
 END_TEST
 
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, the_tightest_control_group_on_the_path_limits_the_memory);
+    tcase_add_test(tests, a_team_has_the_size_asked_for_and_refuses_null);
     tcase_add_loop_test(tests, a_reduction_has_the_same_bits_on_any_team, 0, 2);
     tcase_add_loop_test(tests, a_team_has_all_its_threads_even_past_the_cores, 0, 2);
     tcase_add_loop_test(tests, a_failure_in_a_reduction_reaches_the_caller, 0, 2);

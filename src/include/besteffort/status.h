@@ -17,7 +17,7 @@
  *    Threads that cannot be started are BE_ERROR_SYSTEM.
  *  - A child that is forked after the library was loaded may use it, with new handles or with
  *    inherited ones that no call was using. Neither oneTBB nor OpenMP is safe in the child of a
- *    process with threads, so its teams start POSIX threads for each loop, with the same results.
+ *    process with threads, so its teams use plain POSIX threads, with the same results.
  *    If the parent has used MPI, the child's use of it fails; for OpenCL, see device.h.
  */
 #ifndef BESTEFFORT_STATUS_H
