@@ -1,5 +1,5 @@
 /* The public functions of images, devices, texture and re-ranking, with good and bad arguments. */
-#include "support.h"
+#include "file_text.h"
 
 #include <math.h>
 
@@ -7,12 +7,6 @@
 
 static unsigned char pixels[] = {0, 0, 255, 255};
 static const be_image HALVES = {sizeof(be_image), 2, 2, 1, BE_DEPTH_8, pixels};
-
-static void expect_in_file(const char *path, const char *text) {
-    be_buffer got = read_bytes(path);
-    ck_assert_msg(strstr(got.data, text), "%s holds: %.900s", path, (const char *)got.data);
-    be_buffer_free(&got);
-}
 
 START_TEST(a_png_reads_back_as_it_was_written) {
     be_image *image;
