@@ -8,14 +8,14 @@ void be_html_begin(be_output *page, const char *title);
 void be_html_end(be_output *page);
 
 void be_html_text(be_output *page, const char *text);
-/* An element around formatted text. `tag` may go on with attributes. */
+/* Writes an element around formatted text. `tag` may go on with attributes. */
 void be_html_element(be_output *page, const char *tag, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* `header` has a bar between its cells. Each be_html_row starts a row. */
 void be_html_table(be_output *page, const char *header);
 void be_html_row(be_output *page);
-/* A cell with a number, or a dash if that is not finite. */
+/* Writes a cell with a number, or a dash if that is not finite. */
 void be_html_number(be_output *page, int decimals, double value, const char *unit);
 void be_html_end_table(be_output *page);
 

@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Okabe and Ito's, which most colour-blind readers can tell apart. */
+/* This is Okabe and Ito's palette, which most colour-blind readers can tell apart. */
 static const char *const COLOURS[] = {"#000000", "#0072b2", "#d55e00", "#009e73",
                                       "#cc79a7", "#e69f00", "#56b4e9", "#999999"};
 
@@ -53,10 +53,11 @@ static void append(be_plotter *plotter, be_buffer *buffer, const char *text) {
 
 /* Between single quotes gnuplot substitutes nothing, and only a quote or a new line could end them.
  */
-static const char *quote(const char *text, char quoted[512]) {
+static const char *quote(be_plotter *plotter, const char *text, char quoted[512]) {
     be_buffer clean = {0};
     size_t length = 0;
-    be_append_printable(&clean, text, be_min(strlen(text), 160));
+    if (plotter->status == BE_OK)
+        plotter->status = be_append_printable(&clean, text, be_min(strlen(text), 160));
     quoted[length++] = '\'';
     for (const char *c = clean.data; c && c < be_buffer_end(&clean); c++)
         quoted[length++] = (char)(*c == '\'' || *c == '`' || *c == '\\' ? ' ' : *c);
@@ -94,8 +95,8 @@ void be_plot_begin(be_plotter *plotter, const char *name, const char *x_label,
         "set key outside right top Left reverse samplen 2\n"
         "set offsets graph 0.04, graph 0.04, graph 0.06, graph 0.06",
         name, name, name, name);
-    be_plot_set(plotter, "set xlabel %s", quote(x_label, quoted));
-    be_plot_set(plotter, "set ylabel %s", quote(y_label, quoted));
+    be_plot_set(plotter, "set xlabel %s", quote(plotter, x_label, quoted));
+    be_plot_set(plotter, "set ylabel %s", quote(plotter, y_label, quoted));
 }
 
 void be_plot_series(be_plotter *plotter, const char *label, const char *style, size_t colour) {
@@ -105,7 +106,7 @@ void be_plot_series(be_plotter *plotter, const char *label, const char *style, s
     be_format(plotter->pending, sizeof plotter->pending, "%s'%s.dat' index %zu %s%s %s%s",
               plotter->series_count > 0 ? ", \\\n     " : "plot ", plotter->name,
               plotter->series_count, style, shade, label ? "title " : "notitle",
-              label ? quote(label, quoted) : "");
+              label ? quote(plotter, label, quoted) : "");
     plotter->series_points = 0;
 }
 

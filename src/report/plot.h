@@ -26,12 +26,12 @@ typedef struct be_plotter {
 be_status be_plotter_open(be_plotter *plotter, be_output *page, const char *folder, bool wants_pdf);
 
 void be_plot_begin(be_plotter *plotter, const char *name, const char *x_label, const char *y_label);
-/* A line of the script. It must hold no text from a user. */
+/* Adds a line to the script. It must hold no text from a user. */
 void be_plot_set(be_plotter *plotter, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 /* `style` is gnuplot's `using ... with ...`. `label` NULL keeps the series out of the key. */
 void be_plot_series(be_plotter *plotter, const char *label, const char *style, size_t colour);
-/* Left out unless the first two values are finite. */
+/* The point is left out unless the first two values are finite. */
 void be_plot_point(be_plotter *plotter, const double *values, size_t count);
 /* Saves the files, and puts the picture in the page. */
 void be_plot_end(be_plotter *plotter);

@@ -1,20 +1,22 @@
-/* What the experiments on a sequential run share. */
+/* The experiments of --characterize, and what those that use a probe share. */
 #ifndef BE_STUDY_EXPERIMENT_H
 #define BE_STUDY_EXPERIMENT_H
 
 #include "runtime/probe.h"
 #include "study/study.h"
 
+/* Each fills in its own member of the findings. */
+typedef be_status be_experiment_fn(be_study *study, be_findings *findings);
+be_experiment_fn be_trace_writes, be_perturb, be_split_traffic;
+
 /* Starts the baseline, and runs it to where experiments begin: its 10,000th iteration, as in Meng
  * et al., or the end of its first epoch or first third. Destroy the probe even if this fails. */
 static inline be_status be_experiment_begin(const be_study *study, be_algorithm *algorithm,
                                             be_probe **probe) {
     be_options options;
-    json_t *setting = be_baseline_setting(study);
+    be_setting baseline = be_baseline_setting(study);
     *probe = NULL;
-    be_status status = be_setting_apply(study, setting, study->seed, &options, algorithm);
-    json_decref(setting);
-    BE_TRY(status);
+    BE_TRY(be_setting_apply(study, &baseline, study->seed, &options, algorithm));
     BE_TRY(be_study_check_interrupt(study));
     BE_TRY(be_probe_create(algorithm, &options, probe));
     size_t third = be_probe_iterations_left(*probe) / 3;

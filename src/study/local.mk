@@ -1,20 +1,32 @@
 libcore_la_SOURCES += \
+	%D%/arena.c \
+	%D%/arena.h \
 	%D%/characterize.c \
 	%D%/experiment.h \
+	%D%/findings.h \
+	%D%/json_writer.c \
+	%D%/json_writer.h \
 	%D%/perturb.c \
 	%D%/plan.c \
 	%D%/record.c \
+	%D%/record.h \
+	%D%/record_read.c \
+	%D%/record_write.c \
 	%D%/report.c \
 	%D%/report.h \
 	%D%/report_character.c \
 	%D%/report_plots.c \
+	%D%/result.c \
 	%D%/runs_csv.c \
-	%D%/settings.c \
+	%D%/setting.c \
+	%D%/setting.h \
 	%D%/statistics.c \
 	%D%/statistics.h \
 	%D%/study.c \
 	%D%/study.h \
+	%D%/subject.c \
 	%D%/summarize.c \
+	%D%/summary.h \
 	%D%/sweep.c \
 	%D%/trace.c \
 	%D%/traffic.c \

@@ -15,130 +15,150 @@ static const be_preset PAPER[] = {
     {0},
 };
 
+/* A plain loop has no parts to share, and no rows to lock. */
+static const be_preset PAPER_WITHOUT_STEPS[] = {
+    {"DR", "--mode relaxed"},
+    {"Lockstep", "--mode lockstep"},
+    {0},
+};
+
 typedef struct planner {
-    const be_study *study;
-    json_t *configurations;
-    json_t *lists;
-    json_t *used; /* The options that applied to some configuration. */
+    be_study *study;
+    be_option_lists lists; /* The user's, and perhaps one of threads. */
+    /* Whether these options, which only some modes take, have applied to a configuration. */
+    bool uses_batch, uses_mitigate, uses_owners;
 } planner;
 
-static size_t count_at(const json_t *setting, const char *name) {
+static size_t count_at(const be_setting *setting, const char *name) {
+    const char *text = be_setting_get(setting, name);
     uint64_t count = 0;
-    be_parse_count(be_text_at(setting, name), strlen(be_text_at(setting, name)), &count);
+    be_parse_count(text, strlen(text), &count);
     return count;
 }
 
-/* Takes the setting over. */
-static be_status add(const planner *self, const char *name, json_t *setting, bool is_own_code) {
-    char options[BE_OPTIONS_SIZE], series[BE_OPTIONS_SIZE];
-    be_setting_trim(setting);
-    json_object_update(self->used, setting);
-    if (strcmp(be_text_at(setting, "mode"), "relaxed") == 0)
-        json_object_set_new(self->used, "mitigate", json_true());
-    be_setting_spell(self->study, setting, NULL, options);
-    be_setting_spell(self->study, setting, "threads", series);
-    size_t threads = be_max(count_at(setting, "threads"), 1);
-    bool is_wanted = count_at(setting, "owners") <= threads;
-    json_t *other;
-    BE_EACH(other, self->configurations) {
-        is_wanted &= strcmp(be_text_at(other, "options"), options) != 0;
-    }
-    if (!is_wanted) {
-        json_decref(setting);
+/* Skips a setting that cannot run, or that is planned already. */
+static be_status add(planner *self, const char *name, be_setting setting, bool is_own_code) {
+    be_study *study = self->study;
+    be_setting_trim(&setting);
+    self->uses_batch |= be_setting_has(&setting, "batch");
+    self->uses_mitigate |= be_setting_is(&setting, "mode", "relaxed");
+    self->uses_owners |= be_setting_has(&setting, "owners");
+    size_t threads = be_max(count_at(&setting, "threads"), 1);
+    if (count_at(&setting, "owners") > threads)
         return BE_OK;
-    }
-    json_t *made =
-        json_pack("{sssssssosIsbsb}", "name", name, "options", is_own_code ? "" : options, "series",
-                  series, "setting", setting, "threads", (json_int_t)threads, "oversubscribed",
-                  threads > be_available_cpus(), "own_code", is_own_code);
-    return json_array_append_new(self->configurations, made) == 0 ? BE_OK : be_fail_memory();
+    be_configuration added = {.setting = setting,
+                              .threads = threads,
+                              .is_oversubscribed = threads > be_available_cpus(),
+                              .is_own_code = is_own_code};
+    char text[BE_OPTIONS_SIZE];
+    be_setting_spell(study, &setting, NULL, text);
+    BE_TRY(be_arena_text(&study->arena, is_own_code ? "" : text, &added.options));
+    for (size_t i = 0; i < study->record.configurations.count; i++)
+        if (strcmp(study->record.configurations.items[i].options, added.options) == 0)
+            return BE_OK;
+    be_setting_spell(study, &setting, "threads", text);
+    BE_TRY(be_arena_text(&study->arena, text, &added.series));
+    BE_TRY(be_arena_text(&study->arena, name, &added.name));
+    return BE_APPEND(&study->arena, study->record.configurations, added);
 }
 
-static void apply_preset(json_t *setting, const char *options) {
-    while ((options = strstr(options, "--"))) {
-        char name[64];
-        options += 2;
-        size_t length = strcspn(options, " =");
-        be_format(name, sizeof name, "%.*s", (int)length, options);
-        options += length + strspn(options + length, " =");
-        be_setting_put(setting, name, "%.*s", (int)strcspn(options, " "), options);
+static be_status apply_preset(be_arena *arena, be_preset preset, be_setting *setting) {
+    for (const char *at = preset.options; at && (at = strstr(at, "--"));) {
+        const char *name;
+        char value[BE_VALUE_SIZE];
+        at += 2;
+        size_t length = strcspn(at, " =");
+        BE_TRY(be_arena_copy(arena, at, length, &name));
+        at += length + strspn(at + length, " =");
+        be_format(value, sizeof value, "%.*s", (int)strcspn(at, " "), at);
+        if (!be_setting_put(setting, name, value))
+            return BE_FAIL(BE_ERROR_ARGUMENT, "the preset %s has too many options", preset.name);
     }
+    return BE_OK;
 }
 
-static be_status add_combinations(const planner *self, be_preset preset) {
+/* Adds the Cartesian product of the lists, in which the last list changes fastest. */
+static be_status add_combinations(planner *self, be_preset preset) {
     size_t count = 1;
-    const char *name;
-    json_t *list;
-    json_object_foreach(self->lists, name, list) {
-        count = be_times(count, json_array_size(list));
-    }
+    for (size_t i = 0; i < self->lists.count; i++)
+        count = be_times(count, self->lists.items[i].values.count);
     if (count > MOST_CONFIGURATIONS)
         return BE_FAIL(BE_ERROR_ARGUMENT, "the lists make over %d combinations",
                        MOST_CONFIGURATIONS);
     for (size_t number = 0; number < count; number++) {
-        json_t *setting = be_parallel_setting(self->study);
-        size_t span = count;
-        json_object_foreach(self->lists, name, list) {
-            span /= json_array_size(list);
-            json_object_set(setting, name,
-                            json_array_get(list, number / span % json_array_size(list)));
+        be_setting setting = be_parallel_setting(self->study);
+        for (size_t i = 0, stride = count; i < self->lists.count; i++) {
+            const be_texts *values = &self->lists.items[i].values;
+            stride /= values->count;
+            be_setting_put(&setting, self->lists.items[i].name,
+                           values->items[number / stride % values->count]);
         }
-        apply_preset(setting, preset.options);
+        BE_TRY(apply_preset(&self->study->arena, preset, &setting));
         BE_TRY(add(self, preset.name, setting, false));
     }
     return BE_OK;
 }
 
+/* Whether the user has left the choice of what to compare to the study. */
 static bool has_no_lists(const be_study *study) {
-    const char *name;
-    json_t *list;
-    json_object_foreach(study->lists, name, list) {
+    for (size_t i = 0; i < study->lists.count; i++) {
+        const char *name = study->lists.items[i].name;
         bool is_machine = strcmp(name, "threads") == 0 || strcmp(name, "backend") == 0;
-        if (json_array_size(list) > 1 || (be_option_relaxes(study, name) && !is_machine))
+        if (study->lists.items[i].values.count > 1 ||
+            (be_option_relaxes(study, name) && !is_machine))
             return false;
     }
     return true;
 }
 
-static be_status add_presets(const planner *self) {
-    if (json_object_get(self->lists, "mode") || json_object_get(self->lists, "mitigate"))
-        return BE_FAIL(BE_ERROR_ARGUMENT, "--paper chooses the modes and mitigations itself");
-    if (!json_object_get(self->lists, "threads")) {
-        json_t *counts = json_array();
-        size_t cpus = be_min(be_available_cpus(), BE_MAX_THREADS);
-        for (size_t threads = 1; threads < 2 * cpus; threads *= 2)
-            json_array_append_new(counts, json_sprintf("%zu", be_min(threads, cpus)));
-        if (json_object_set_new(self->lists, "threads", counts) != 0)
-            return be_fail_memory();
+/* The list is 1, 2, 4 and so on, and ends with the number of CPUs. */
+static be_status add_thread_list(planner *self) {
+    be_arena *arena = &self->study->arena;
+    be_option_list list = {.name = "threads"};
+    size_t cpus = be_min(be_available_cpus(), BE_MAX_THREADS);
+    for (size_t threads = 1; threads < 2 * cpus; threads *= 2) {
+        char digits[BE_VALUE_SIZE];
+        const char *value;
+        be_format(digits, sizeof digits, "%zu", be_min(threads, cpus));
+        BE_TRY(be_arena_text(arena, digits, &value));
+        BE_TRY(BE_APPEND(arena, list.values, value));
     }
-    const be_preset *presets = self->study->subject.presets;
-    for (const be_preset *preset = presets ? presets : PAPER; preset->name; preset++)
+    return BE_APPEND(arena, self->lists, list);
+}
+
+static be_status add_presets(planner *self) {
+    if (be_find_list(&self->lists, "mode") || be_find_list(&self->lists, "mitigate"))
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--paper chooses the modes and mitigations itself");
+    if (!be_find_list(&self->lists, "threads"))
+        BE_TRY(add_thread_list(self));
+    const be_preset *preset = self->study->subject.presets;
+    if (!preset) {
+        bool has_steps;
+        BE_TRY(be_subject_has_steps(self->study, &has_steps));
+        preset = has_steps ? PAPER : PAPER_WITHOUT_STEPS;
+    }
+    for (; preset->name; preset++)
         BE_TRY(add_combinations(self, *preset));
     return BE_OK;
 }
 
-static be_status plan(const planner *self) {
-    const be_study *study = self->study;
-    if (!self->lists || !self->used)
-        return be_fail_memory();
-    if (study->subject.baseline)
-        BE_TRY(add(self, "Own serial code", be_baseline_setting(study), true));
-    BE_TRY(add(self, "Sequential", be_baseline_setting(study), false));
-    BE_TRY(study->follows_paper || has_no_lists(study)
-               ? add_presets(self)
-               : add_combinations(self, (be_preset){"", ""}));
-    static const char *const PARTIAL[] = {"batch", "mitigate", "owners"};
-    for (size_t i = 0; i < BE_COUNT(PARTIAL); i++)
-        if (json_object_get(study->lists, PARTIAL[i]) && !json_object_get(self->used, PARTIAL[i]))
-            return BE_FAIL(BE_ERROR_ARGUMENT, "--%s applies to none of the modes in this study",
-                           PARTIAL[i]);
+static be_status check_used(const be_study *study, const char *name, bool is_used) {
+    if (be_find_list(&study->lists, name) && !is_used)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--%s applies to none of the modes in this study", name);
     return BE_OK;
 }
 
-be_status be_plan_configurations(const be_study *study, json_t *configurations) {
-    planner self = {study, configurations, json_copy(study->lists), json_object()};
-    be_status status = plan(&self);
-    json_decref(self.lists);
-    json_decref(self.used);
-    return status;
+be_status be_plan_configurations(be_study *study) {
+    planner self = {.study = study};
+    for (size_t i = 0; i < study->lists.count; i++)
+        BE_TRY(BE_APPEND(&study->arena, self.lists, study->lists.items[i]));
+    if (study->subject.baseline)
+        BE_TRY(add(&self, "Own serial code", be_baseline_setting(study), true));
+    BE_TRY(add(&self, "Sequential", be_baseline_setting(study), false));
+    BE_TRY(study->follows_paper || has_no_lists(study)
+               ? add_presets(&self)
+               : add_combinations(&self, (be_preset){"", ""}));
+    BE_TRY(check_used(study, "batch", self.uses_batch));
+    BE_TRY(check_used(study, "mitigate", self.uses_mitigate));
+    return check_used(study, "owners", self.uses_owners);
 }

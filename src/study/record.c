@@ -1,152 +1,198 @@
-/* study.json: saving, loading and merging. */
-#include "base/path.h"
-#include "store/output.h"
-#include "stream/json_text.h"
+/* Adding to a record, and comparing and merging records. */
+#include "study/record.h"
+
+#include "base/number.h"
 #include "stream/lines.h"
-#include "study/study.h"
 
 #include <besteffort/vector.h>
 
+#include <string.h>
 #include <sys/utsname.h>
 
-enum { FORMAT = 1, MOST_BYTES = 1 << 30 };
+const char *const BE_VERDICT_NAMES[] = {"ok", "missed", "diverged", "stopped", "not run"};
+const char *const BE_ACTIVITY_NAMES[] = {"work", "waiting", "overhead"};
+const char *const BE_EXPERIMENT_NAMES[] = {"writes", "perturbations", "traffic", "batches"};
 
-static json_t *name_processor(void) {
+static bool same(const char *a, const char *b) {
+    return strcmp(a, b) == 0;
+}
+
+static bool is_same_machine(const be_machine *a, const be_machine *b) {
+    return same(a->processor, b->processor) && a->cpus == b->cpus &&
+           same(a->instruction_set, b->instruction_set) && same(a->system, b->system) &&
+           same(a->version, b->version);
+}
+
+static be_status add_machine(be_arena *arena, be_record *record, const be_machine *machine) {
+    for (size_t i = 0; i < record->machines.count; i++)
+        if (is_same_machine(&record->machines.items[i], machine))
+            return BE_OK;
+    return BE_APPEND(arena, record->machines, *machine);
+}
+
+/* Leaves the name as it is if the system does not tell. */
+static be_status name_processor(be_arena *arena, const char **name) {
     be_lines lines = {0};
-    json_t *name = NULL;
+    const char *colon = NULL;
     be_status status = be_lines_open(&lines, "/proc/cpuinfo");
-    while (status == BE_OK && !name && (status = be_lines_next(&lines)) == BE_OK && lines.line.data)
-        if (strncmp(lines.line.data, "model name", 10) == 0 && strstr(lines.line.data, ": "))
-            name = be_json_text(strstr(lines.line.data, ": ") + 2);
+    while (status == BE_OK && !colon && (status = be_lines_next(&lines)) == BE_OK &&
+           lines.line.data)
+        if (strncmp(lines.line.data, "model name", 10) == 0)
+            colon = strstr(lines.line.data, ": ");
+    if (colon)
+        status = be_arena_text(arena, colon + 2, name);
     be_lines_close(&lines);
-    return name ? name : json_string("unknown");
+    return status == BE_ERROR_MEMORY ? status : BE_OK;
 }
 
-json_t *be_describe_machine(void) {
-    struct utsname system = {0};
-    const char *instruction_set;
-    uname(&system);
-    be_instruction_set(&instruction_set);
-    return json_pack("{sosIssss++++ss}", "processor", name_processor(), "cpus",
-                     (json_int_t)be_available_cpus(), "instruction_set", instruction_set, "system",
-                     system.sysname, " ", system.release, " ", system.machine, "besteffort",
-                     be_version());
+be_status be_record_add_this_machine(be_arena *arena, be_record *record) {
+    be_machine machine = {
+        .processor = "unknown", .version = be_version(), .cpus = be_available_cpus()};
+    struct utsname names = {0};
+    char system[sizeof names];
+    uname(&names);
+    be_format(system, sizeof system, "%s %s %s", names.sysname, names.release, names.machine);
+    BE_TRY(be_arena_text(arena, system, &machine.system));
+    BE_TRY(be_instruction_set(&machine.instruction_set));
+    BE_TRY(name_processor(arena, &machine.processor));
+    return add_machine(arena, record, &machine);
 }
 
-static int write_piece(const char *bytes, size_t size, void *output) {
-    be_output_write(output, bytes, size);
-    return 0;
+be_status be_record_add_command(be_arena *arena, be_record *record, const char *command) {
+    BE_TRY(be_arena_text(arena, command, &command));
+    for (size_t i = 0; i < record->commands.count; i++)
+        if (same(record->commands.items[i], command))
+            return BE_OK;
+    return BE_APPEND(arena, record->commands, command);
 }
 
-be_status be_record_save(const be_study *study) {
-    char path[PATH_MAX];
-    be_output *output;
-    BE_TRY(be_path_join(be_study_folder(study), "study.json", path));
-    BE_TRY(be_output_open(path, &output));
-    bool failed = json_dump_callback(study->record, write_piece, output, JSON_COMPACT) != 0;
-    return be_output_finish(output, failed ? be_fail_memory() : BE_OK);
+/* Names the first thing that differs, or gives NULL. */
+static const char *work_difference(const be_work *a, const be_work *b) {
+    const struct {
+        const char *name;
+        bool is_same;
+    } members[] = {{"algorithm", same(a->algorithm, b->algorithm)},
+                   {"quality", same(a->quality_name, b->quality_name)},
+                   {"lower_is_better", a->lower_is_better == b->lower_is_better},
+                   {"data", same(a->digest, b->digest)},
+                   {"baseline", same(a->baseline, b->baseline)},
+                   {"own_code", a->has_own_code == b->has_own_code},
+                   {"epochs", a->epochs == b->epochs},
+                   {"target", a->target == b->target || (isnan(a->target) && isnan(b->target))}};
+    for (size_t i = 0; i < BE_COUNT(members); i++)
+        if (!members[i].is_same)
+            return members[i].name;
+    return NULL;
 }
 
-static be_status check(const char *path, json_t *record) {
-    if (be_count_at(record, "format") > FORMAT)
-        return BE_FAIL(BE_ERROR_INPUT, "%s: is of format %zu, from a newer besteffort", path,
-                       be_count_at(record, "format"));
-    size_t count = json_array_size(json_object_get(record, "configurations"));
-    bool is_whole = json_unpack(record, "{s{}s[]s[]s[]s{}}", "work", "machines", "commands", "runs",
-                                "character") == 0 &&
-                    count > 0;
-    json_t *run;
-    BE_EACH(run, json_object_get(record, "runs")) {
-        is_whole &= be_count_at(run, "configuration") < count && be_count_at(run, "round") > 0 &&
-                    be_real_at(run, "train_seconds") >= 0;
+static bool is_same_configuration(const be_configuration *a, const be_configuration *b) {
+    return same(a->name, b->name) && same(a->options, b->options) && same(a->series, b->series) &&
+           be_settings_equal(&a->setting, &b->setting) && a->threads == b->threads &&
+           a->is_oversubscribed == b->is_oversubscribed && a->is_own_code == b->is_own_code;
+}
+
+bool be_record_can_resume(const be_record *planned, const be_record *saved) {
+    bool is_same = !saved->is_merged && !work_difference(&planned->work, &saved->work) &&
+                   planned->seed == saved->seed &&
+                   planned->machines.count == saved->machines.count &&
+                   planned->configurations.count == saved->configurations.count;
+    for (size_t i = 0; is_same && i < saved->machines.count; i++)
+        is_same = is_same_machine(&planned->machines.items[i], &saved->machines.items[i]);
+    for (size_t i = 0; is_same && i < saved->configurations.count; i++)
+        is_same = is_same_configuration(&planned->configurations.items[i],
+                                        &saved->configurations.items[i]);
+    return is_same;
+}
+
+bool be_same_round(const be_recorded_run *a, const be_recorded_run *b) {
+    return a->round == b->round && same(a->study_id, b->study_id);
+}
+
+/* Adds the run's configuration too if the record lacks it, and skips a run that the record has. */
+static be_status merge_run(be_arena *arena, be_record *record, be_recorded_run run,
+                           const be_configuration *configuration) {
+    size_t index = 0;
+    while (index < record->configurations.count &&
+           !same(record->configurations.items[index].options, configuration->options))
+        index++;
+    if (index == record->configurations.count)
+        BE_TRY(BE_APPEND(arena, record->configurations, *configuration));
+    run.configuration = index;
+    for (size_t i = 0; i < record->runs.count; i++)
+        if (record->runs.items[i].configuration == index &&
+            be_same_round(&record->runs.items[i], &run))
+            return BE_OK;
+    return BE_APPEND(arena, record->runs, run);
+}
+
+be_status be_record_merge(be_arena *arena, be_record *record, const be_record *other,
+                          const char *other_folder) {
+    const char *difference = work_difference(&record->work, &other->work);
+    if (difference)
+        return BE_FAIL(BE_ERROR_INPUT, "%s: studies other work than the first: its %s differs",
+                       other_folder, difference);
+    for (size_t i = 0; i < other->runs.count; i++) {
+        const be_recorded_run *run = &other->runs.items[i];
+        BE_TRY(merge_run(arena, record, *run, &other->configurations.items[run->configuration]));
     }
-    return is_whole ? BE_OK : BE_FAIL(BE_ERROR_INPUT, "%s: is not a whole record of a study", path);
+    for (size_t i = 0; i < other->machines.count; i++)
+        BE_TRY(add_machine(arena, record, &other->machines.items[i]));
+    for (size_t i = 0; i < other->commands.count; i++)
+        BE_TRY(be_record_add_command(arena, record, other->commands.items[i]));
+    for (size_t i = 0; i < other->findings.finished_count; i++)
+        be_findings_add(&record->findings, &other->findings, other->findings.finished[i]);
+    record->is_complete &= other->is_complete;
+    record->is_merged = true;
+    return BE_OK;
 }
 
-be_status be_record_load(const char *folder, json_t **record) {
-    char path[PATH_MAX];
-    be_stream *stream = NULL;
-    be_buffer text = {0};
-    json_error_t error;
-    *record = NULL;
-    BE_TRY(be_path_join(folder, "study.json", path));
-    be_status status = be_stream_open(path, &stream);
-    if (status == BE_OK)
-        status = be_stream_decode(&stream);
-    if (status == BE_OK)
-        status = be_stream_read_all(stream, MOST_BYTES, &text);
-    if (status == BE_OK &&
-        !(*record = json_loadb(text.size ? text.data : "", text.size, 0, &error)))
-        status = BE_FAIL(BE_ERROR_INPUT, "%s:%d: %s", path, error.line, error.text);
-    if (status == BE_OK)
-        status = check(path, *record);
-    be_stream_close(stream);
-    be_buffer_free(&text);
-    if (status != BE_OK) {
-        json_decref(*record);
-        *record = NULL;
-    }
-    return status;
-}
-
-void be_record_add_once(json_t *list, json_t *value) {
-    json_t *other;
-    BE_EACH(other, list) {
-        if (json_equal(other, value)) {
-            json_decref(value);
-            return;
-        }
-    }
-    json_array_append_new(list, value);
-}
-
-static size_t place_configuration(json_t *configurations, json_t *wanted) {
-    json_t *own;
-    BE_EACH(own, configurations) {
-        if (json_equal(json_object_get(own, "options"), json_object_get(wanted, "options")))
-            return own_index;
-    }
-    json_array_append(configurations, wanted);
-    return json_array_size(configurations) - 1;
-}
-
-static bool has_run(const json_t *runs, const json_t *wanted) {
-    json_t *run;
-    BE_EACH(run, runs) {
-        if (be_count_at(run, "configuration") == be_count_at(wanted, "configuration") &&
-            be_same_round(run, wanted))
+bool be_findings_have(const be_findings *findings, be_experiment experiment) {
+    for (size_t i = 0; i < findings->finished_count; i++)
+        if (findings->finished[i] == experiment)
             return true;
-    }
     return false;
 }
 
-be_status be_record_merge(json_t *record, json_t *other, const char *other_folder) {
-    const char *key;
-    json_t *value, *runs = json_object_get(record, "runs");
-    json_object_foreach(json_object_get(record, "work"), key, value) {
-        if (!json_equal(value, json_object_get(json_object_get(other, "work"), key)))
-            return BE_FAIL(BE_ERROR_INPUT, "%s: studies other work than the first: its %s differs",
-                           other_folder, strcmp(key, "digest") == 0 ? "data" : key);
+void be_findings_add(be_findings *findings, const be_findings *from, be_experiment experiment) {
+    if (be_findings_have(findings, experiment))
+        return;
+    findings->finished[findings->finished_count++] = experiment;
+    if (experiment == BE_EXPERIMENT_WRITES)
+        findings->writes = from->writes;
+    else if (experiment == BE_EXPERIMENT_PERTURBATIONS)
+        findings->perturbations = from->perturbations;
+    else if (experiment == BE_EXPERIMENT_TRAFFIC)
+        findings->traffic = from->traffic;
+    else
+        findings->batches = from->batches;
+}
+
+double be_total_seconds(const be_worker_profiles *workers, be_activity activity) {
+    double seconds = workers->count > 0 ? 0 : NAN;
+    for (size_t i = 0; i < workers->count; i++)
+        seconds += workers->items[i].seconds[activity];
+    return seconds;
+}
+
+static be_event_count *find_event(const be_event_counts *events, const char *name) {
+    for (size_t i = 0; i < events->count; i++)
+        if (same(events->items[i].name, name))
+            return &events->items[i];
+    return NULL;
+}
+
+double be_event_count_of(const be_event_counts *events, const char *name) {
+    const be_event_count *event = find_event(events, name);
+    return event ? event->count : NAN;
+}
+
+be_status be_add_event_counts(be_arena *arena, be_event_counts *sums, const be_event_counts *more) {
+    for (size_t i = 0; i < more->count; i++) {
+        be_event_count *sum = find_event(sums, more->items[i].name);
+        if (sum)
+            sum->count += more->items[i].count;
+        else
+            BE_TRY(BE_APPEND(arena, *sums, more->items[i]));
     }
-    BE_EACH(value, json_object_get(other, "runs")) {
-        json_t *configuration = json_array_get(json_object_get(other, "configurations"),
-                                               be_count_at(value, "configuration"));
-        size_t place =
-            place_configuration(json_object_get(record, "configurations"), configuration);
-        if (json_object_set_new(value, "configuration", json_integer((json_int_t)place)) != 0 ||
-            (!has_run(runs, value) && json_array_append(runs, value) != 0))
-            return be_fail_memory();
-    }
-    static const char *const LISTS[] = {"machines", "commands"};
-    for (size_t i = 0; i < BE_COUNT(LISTS); i++) {
-        BE_EACH(value, json_object_get(other, LISTS[i])) {
-            be_record_add_once(json_object_get(record, LISTS[i]), json_incref(value));
-        }
-    }
-    json_object_update_missing(json_object_get(record, "character"),
-                               json_object_get(other, "character"));
-    json_object_set_new(
-        record, "complete",
-        json_boolean(be_flag_at(record, "complete") && be_flag_at(other, "complete")));
-    return json_object_set_new(record, "merged", json_true()) == 0 ? BE_OK : be_fail_memory();
+    return BE_OK;
 }

@@ -4,19 +4,23 @@
 
 #include "report/html.h"
 #include "report/plot.h"
-#include "study/study.h"
+#include "study/summary.h"
 
 typedef struct be_reporter {
     be_output *page;
     be_plotter plotter;
-    const json_t *record, *summary, *configurations;
-    const char *quality;
+    const be_record *record;
+    const be_summary *summary;
+    const be_standing *standings; /* The summary's, of which the baseline's is the first. */
+    size_t count;
+    const char *quality_name;
 } be_reporter;
 
-/* For a key: a configuration's name, or else the options in which it differs from the baseline. */
-void be_report_label(const be_reporter *self, const json_t *configuration, const char *key,
+/* Makes a label of a name, which may be "", and of those options that neither the name nor the
+ * baseline's options imply. */
+void be_report_label(const be_reporter *self, const char *name, const char *options,
                      char label[BE_OPTIONS_SIZE]);
-/* A cell with a quality, in as many digits as matter. */
+/* Writes a cell with a quality, in as many digits as matter. */
 void be_report_quality(const be_reporter *self, double quality);
 
 void be_plot_trade_off(be_reporter *self);

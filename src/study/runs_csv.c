@@ -1,14 +1,9 @@
-/* runs.csv: a row for each run. */
+/* Writes runs.csv, which has a row for each run. */
 #include "base/path.h"
-#include "study/study.h"
+#include "study/summary.h"
 #include "table/array_write.h"
 
-static const char *const NUMBERS[] = {"round",        "seed",      "batch",      "train_seconds",
-                                      "eval_seconds", "epochs",    "iterations", "dropped",
-                                      "settled",      "conflicts", "rescheduled"};
-static const char *const ACTIVITIES[] = {"work", "waiting", "overhead"};
-
-/* What is missing stays empty. */
+/* A missing number leaves its cell empty. */
 static void write_number(be_output *output, double value) {
     be_output_print(output, ",");
     if (isfinite(value))
@@ -20,56 +15,63 @@ static void write_text(be_output *output, const char *text) {
     be_csv_write_text(output, text);
 }
 
-static void write_run(be_output *output, const json_t *record, const json_t *run, json_t *events) {
-    size_t index = be_count_at(run, "configuration");
-    const json_t *configuration = json_array_get(json_object_get(record, "configurations"), index);
-    be_output_print(output, "%zu", index);
-    write_text(output, be_text_at(configuration, "name"));
-    write_text(output, be_text_at(configuration, "options"));
-    write_text(output, be_text_at(json_object_get(configuration, "setting"), "mode"));
-    write_number(output, be_real_at(configuration, "threads"));
-    write_text(output, be_text_at(run, "status"));
-    write_number(output, be_real_at(run, "quality"));
-    for (size_t i = 0; i < BE_COUNT(NUMBERS); i++)
-        write_number(output, be_real_at(run, NUMBERS[i]));
-    json_t *workers = json_object_get(run, "workers"), *value;
-    for (size_t i = 0; i < BE_COUNT(ACTIVITIES); i++) {
-        double sum = workers ? 0 : NAN;
-        BE_EACH(value, workers) {
-            sum += be_real_at(value, ACTIVITIES[i]);
-        }
-        write_number(output, sum);
-    }
-    const char *name;
-    json_object_foreach(events, name, value) {
-        write_number(output, be_real_at(json_object_get(run, "events"), name));
-    }
+static void write_header(be_output *output, const be_record *record,
+                         const be_event_counts *events) {
+    be_output_print(output, "configuration,name,options,mode,threads,status");
+    write_text(output, record->work.quality_name);
+    be_output_print(output, ",round,seed,batch,train_seconds,eval_seconds,epochs,iterations,"
+                            "dropped,settled,conflicts,rescheduled");
+    for (size_t a = 0; a < BE_ACTIVITY_COUNT; a++)
+        be_output_print(output, ",%s_seconds", BE_ACTIVITY_NAMES[a]);
+    for (size_t i = 0; i < events->count; i++)
+        write_text(output, events->items[i].name);
     be_output_print(output, "\n");
 }
 
-be_status be_write_runs_csv(const be_study *study) {
+/* The user's own code has none of the runtime's counts. */
+static void write_runtime_count(be_output *output, const be_measurement *run, uint64_t count) {
+    write_number(output, run->is_own_code ? NAN : (double)count);
+}
+
+static void write_run(be_output *output, const be_record *record, const be_recorded_run *recorded,
+                      const be_event_counts *events) {
+    const be_configuration *configuration = &record->configurations.items[recorded->configuration];
+    const be_measurement *run = &recorded->measured;
+    be_output_print(output, "%zu", recorded->configuration);
+    write_text(output, configuration->name);
+    write_text(output, configuration->options);
+    write_text(output, be_setting_get(&configuration->setting, "mode"));
+    write_number(output, (double)configuration->threads);
+    write_text(output, BE_VERDICT_NAMES[run->verdict]);
+    write_number(output, run->quality);
+    write_number(output, (double)recorded->round);
+    write_number(output, (double)recorded->seed);
+    write_runtime_count(output, run, run->batch);
+    write_number(output, run->train_seconds);
+    write_number(output, run->eval_seconds);
+    write_number(output, (double)run->epochs);
+    write_number(output, (double)run->iterations);
+    write_runtime_count(output, run, run->dropped);
+    write_runtime_count(output, run, run->settled);
+    write_runtime_count(output, run, run->conflicts);
+    write_runtime_count(output, run, run->rescheduled);
+    for (be_activity activity = 0; activity < BE_ACTIVITY_COUNT; activity++)
+        write_number(output, be_total_seconds(&run->workers, activity));
+    for (size_t i = 0; i < events->count; i++)
+        write_number(output, be_event_count_of(&run->events, events->items[i].name));
+    be_output_print(output, "\n");
+}
+
+be_status be_write_runs_csv(be_arena *arena, const be_record *record, const char *folder) {
+    be_event_counts events = {0}; /* Each event that some run names gets a column. */
+    for (size_t i = 0; i < record->runs.count; i++)
+        BE_TRY(be_add_event_counts(arena, &events, &record->runs.items[i].measured.events));
     char path[PATH_MAX];
     be_output *output;
-    BE_TRY(be_path_join(be_study_folder(study), "runs.csv", path));
+    BE_TRY(be_path_join(folder, "runs.csv", path));
     BE_TRY(be_output_open(path, &output));
-    json_t *runs = json_object_get(study->record, "runs"), *events = json_object(), *value;
-    BE_EACH(value, runs) {
-        json_object_update(events, json_object_get(value, "events"));
-    }
-    be_output_print(output, "configuration,name,options,mode,threads,status");
-    write_text(output, be_text_at(json_object_get(study->record, "work"), "quality"));
-    for (size_t i = 0; i < BE_COUNT(NUMBERS); i++)
-        write_text(output, NUMBERS[i]);
-    for (size_t i = 0; i < BE_COUNT(ACTIVITIES); i++)
-        be_output_print(output, ",%s_seconds", ACTIVITIES[i]);
-    const char *name;
-    json_object_foreach(events, name, value) {
-        write_text(output, name);
-    }
-    be_output_print(output, "\n");
-    BE_EACH(value, runs) {
-        write_run(output, study->record, value, events);
-    }
-    json_decref(events);
+    write_header(output, record, &events);
+    for (size_t i = 0; i < record->runs.count; i++)
+        write_run(output, record, &record->runs.items[i], &events);
     return be_output_finish(output, BE_OK);
 }

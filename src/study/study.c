@@ -1,4 +1,4 @@
-/* A study's life, and its options. */
+/* The public functions of a study: its options, and running or merging it. */
 #include "study/study.h"
 
 #include "base/number.h"
@@ -7,31 +7,34 @@
 
 #include <string.h>
 
-enum { DEFAULT_REPEATS = 5, MOST_REPEATS = 1000 };
+enum { DEFAULT_REPEATS = 5, MOST_REPEATS = 1000, LONGEST_VALUE = 40 };
 
 be_status be_study_create(be_study **study) {
+    BE_REQUIRE(study);
     BE_TRY(BE_NEW(*study, 1));
-    **study = (be_study){.lists = json_object(),
-                         .single = json_object(),
+    **study = (be_study){.folder = "",
+                         .events = "",
+                         .command = "",
                          .seed = BE_DEFAULT_SEED,
                          .target = NAN,
                          .max_loss = NAN};
-    if ((*study)->lists && (*study)->single)
-        return BE_OK;
-    be_study_destroy(*study);
-    *study = NULL;
-    return be_fail_memory();
+    return BE_OK;
+}
+
+static void forget_results(be_study *study) {
+    be_profile_destroy(study->profile);
+    be_arena_free(&study->arena);
+    be_buffer_free(&study->result);
+    study->profile = NULL;
+    study->record = (be_record){0};
+    study->conclusion = NULL;
 }
 
 void be_study_destroy(be_study *study) {
     if (!study)
         return;
-    json_decref(study->lists);
-    json_decref(study->single);
-    json_decref(study->record);
-    json_decref(study->summary);
-    be_profile_destroy(study->profile);
-    free(study->result);
+    forget_results(study);
+    be_arena_free(&study->option_arena);
     free(study);
 }
 
@@ -50,24 +53,40 @@ static bool *find_flag(be_study *study, const char *name) {
     return NULL;
 }
 
-static be_status set_list(be_study *study, const char *name, const char *text) {
-    json_t *list = json_array();
-    if (json_object_set_new(study->lists, name, list) != 0)
-        return BE_FAIL(BE_ERROR_ARGUMENT, "there is no option --%s", name);
-    for (const char *at = text;; at++) {
+static const char **find_text(be_study *study, const char *name) {
+    return strcmp(name, "study") == 0     ? &study->folder
+           : strcmp(name, "events") == 0  ? &study->events
+           : strcmp(name, "command") == 0 ? &study->command
+                                          : NULL;
+}
+
+static be_status split_list(be_arena *arena, const char *name, const char *text, be_texts *values) {
+    for (const char *at = text, *value;; at++) {
         at += strspn(at, " ");
         size_t length = strcspn(at, ", ");
         const char *end = at + length + strspn(at + length, " ");
-        if (length == 0 || length > 40 || (*end && *end != ',') ||
-            json_array_append_new(list, json_stringn(at, length)) != 0)
+        if (length == 0 || length > LONGEST_VALUE || (*end && *end != ','))
             return BE_FAIL(BE_ERROR_ARGUMENT,
                            "--%s takes values with commas between them, not '%s'", name, text);
+        BE_TRY(be_arena_copy(arena, at, length, &value));
+        BE_TRY(BE_APPEND(arena, *values, value));
         if (!*(at = end))
             return BE_OK;
     }
 }
 
+static be_status set_list(be_study *study, const char *name, const char *text) {
+    be_option_list list = {0}, *earlier = be_find_list(&study->lists, name);
+    BE_TRY(be_arena_copy(&study->option_arena, name, strlen(name), &list.name));
+    BE_TRY(split_list(&study->option_arena, name, text, &list.values));
+    if (!earlier)
+        return BE_APPEND(&study->option_arena, study->lists, list);
+    *earlier = list;
+    return BE_OK;
+}
+
 be_status be_study_set(be_study *study, const char *name, const char *value) {
+    BE_REQUIRE(study, name);
     bool *flag = find_flag(study, name);
     if (flag) {
         *flag = true;
@@ -75,10 +94,9 @@ be_status be_study_set(be_study *study, const char *name, const char *value) {
     }
     if (!value || strncmp(name, "checkpoint", 10) == 0 || strcmp(name, "log") == 0)
         return BE_FAIL(BE_ERROR_ARGUMENT, "--%s needs a value, or does not apply to a study", name);
-    if (strcmp(name, "study") == 0 || strcmp(name, "events") == 0 || strcmp(name, "command") == 0)
-        return json_object_set_new(study->single, name, json_string_nocheck(value)) == 0
-                   ? BE_OK
-                   : be_fail_memory();
+    const char **text = find_text(study, name);
+    if (text)
+        return be_arena_copy(&study->option_arena, value, strlen(value), text);
     if (strcmp(name, "repeats") == 0)
         return be_option_count(name, value, 1, MOST_REPEATS, &study->repeats);
     if (strcmp(name, "seed") == 0)
@@ -105,8 +123,13 @@ static be_status take_arguments(be_study *study, int *argc, char **argv) {
 }
 
 be_status be_study_parse(int *argc, char **argv, be_study **study) {
-    bool is_wanted = false;
+    BE_REQUIRE(study);
     *study = NULL;
+    BE_REQUIRE(argc, argv);
+    for (int i = 0; i < *argc; i++)
+        if (!argv[i])
+            return BE_FAIL(BE_ERROR_ARGUMENT, "be_study_parse: argv[%d] is NULL", i);
+    bool is_wanted = false;
     for (int i = 1; i < *argc; i++)
         is_wanted |= strcmp(argv[i], "--study") == 0 || strncmp(argv[i], "--study=", 8) == 0 ||
                      strcmp(argv[i], "--tune") == 0;
@@ -123,9 +146,11 @@ be_status be_study_parse(int *argc, char **argv, be_study **study) {
 
 void be_study_watch(be_study *study, const volatile sig_atomic_t *interrupt, be_note_fn *on_run,
                     void *user) {
+    if (!study)
+        return;
     study->interrupt = interrupt;
     study->on_run = on_run;
-    study->watcher = user;
+    study->on_run_user = user;
 }
 
 void be_study_tell(const be_study *study, const char *format, ...) {
@@ -135,7 +160,7 @@ void be_study_tell(const be_study *study, const char *format, ...) {
     be_vformat(text, sizeof text, format, arguments);
     va_end(arguments);
     if (study->on_run)
-        study->on_run(text, study->watcher);
+        study->on_run(text, study->on_run_user);
 }
 
 be_status be_study_check_interrupt(const be_study *study) {
@@ -146,16 +171,15 @@ be_status be_study_check_interrupt(const be_study *study) {
 }
 
 static be_status check_lists(const be_study *study) {
-    const char *name;
-    json_t *list, *value;
-    json_object_foreach(study->lists, name, list) {
-        BE_EACH(value, list) {
+    for (size_t l = 0; l < study->lists.count; l++) {
+        const be_option_list *list = &study->lists.items[l];
+        for (size_t i = 0; i < list->values.count; i++) {
             be_options scratch;
             be_options_init(&scratch, sizeof scratch);
-            const char *text = json_string_value(value);
-            BE_TRY(be_find_knob(study, name)
-                       ? be_option_real(name, text, BE_RANGE_ANY, &scratch.rate)
-                       : be_options_set(&scratch, name, text));
+            const char *text = list->values.items[i];
+            BE_TRY(be_find_knob(study, list->name)
+                       ? be_option_real(list->name, text, BE_RANGE_ANY, &scratch.rate)
+                       : be_options_set(&scratch, list->name, text));
             if (scratch.backend == BE_BACKEND_MPI)
                 return BE_FAIL(BE_ERROR_ARGUMENT, "--backend mpi applies only to training");
         }
@@ -164,42 +188,50 @@ static be_status check_lists(const be_study *study) {
 }
 
 static be_status check_options(const be_study *study) {
-    bool studies = be_study_folder(study)[0] || study->repeats > 0 || study->characterizes ||
+    bool studies = study->folder[0] || study->repeats > 0 || study->characterizes ||
                    study->follows_paper || study->wants_pdf || study->skips_profile ||
-                   be_text_at(study->single, "events")[0];
+                   study->events[0];
     if (study->tunes ? studies : !isnan(study->max_loss))
         return BE_FAIL(BE_ERROR_ARGUMENT, "a study's options and tuning's do not go together");
-    if (!study->tunes && !be_study_folder(study)[0])
+    if (!study->tunes && !study->folder[0])
         return BE_FAIL(BE_ERROR_ARGUMENT, "a study needs a folder to write to");
-    if (study->skips_profile && be_text_at(study->single, "events")[0])
+    if (study->skips_profile && study->events[0])
         return BE_FAIL(BE_ERROR_ARGUMENT, "--events and --no-profile contradict each other");
     if (!study->subject.algorithm && !study->subject.describe)
         return BE_FAIL(BE_ERROR_ARGUMENT, "a study's subject needs an algorithm");
     return check_lists(study);
 }
 
-static void forget_results(be_study *study) {
-    json_decref(study->record);
-    json_decref(study->summary);
-    be_profile_destroy(study->profile);
-    free(study->result);
-    study->record = study->summary = NULL;
-    study->profile = NULL;
-    study->result = NULL;
+/* Writes all that follows from the record. */
+static be_status report(be_study *study) {
+    be_summary summary;
+    BE_TRY(be_summarize(&study->arena, &study->record, &summary));
+    BE_TRY(be_write_runs_csv(&study->arena, &study->record, study->folder));
+    BE_TRY(be_write_report(&study->record, &summary, study->folder, study->wants_pdf));
+    BE_TRY(be_summary_to_json(&study->record, &summary, &study->result));
+    study->conclusion = summary.conclusion;
+    return BE_OK;
 }
 
-static be_status conclude(be_study *study) {
-    if (!study->tunes) {
-        BE_TRY(be_summarize(study->record, &study->summary));
-        BE_TRY(be_write_runs_csv(study));
-        BE_TRY(be_report(study));
-    }
-    study->result = study->summary ? json_dumps(study->summary, JSON_REAL_PRECISION(9)) : NULL;
-    return study->result ? BE_OK : be_fail_memory();
+static be_status sweep(be_study *study) {
+    if (study->repeats == 0)
+        study->repeats = DEFAULT_REPEATS;
+    BE_TRY(be_sweep(study));
+    return report(study);
+}
+
+static be_status tune(be_study *study) {
+    be_tuning tuning;
+    BE_TRY(be_tune(study, &tuning));
+    BE_TRY(be_tuning_to_json(&tuning, &study->result));
+    study->conclusion = tuning.conclusion;
+    return BE_OK;
 }
 
 be_status be_study_run(be_study *study, const be_subject *subject) {
+    BE_REQUIRE(study);
     forget_results(study);
+    BE_REQUIRE(subject);
     study->subject = (be_subject){0};
     BE_TRY(be_adopt_struct(&study->subject, sizeof study->subject, subject, "be_subject"));
     const be_knob *knobs = study->subject.knobs;
@@ -209,42 +241,48 @@ be_status be_study_run(be_study *study, const be_subject *subject) {
         study->knob_defaults[i] = *knobs[i].value;
     }
     BE_TRY(check_options(study));
-    if (!study->tunes && study->repeats == 0)
-        study->repeats = DEFAULT_REPEATS;
-    be_status status = study->tunes ? be_tune(study) : be_sweep(study);
+    be_status status = study->tunes ? tune(study) : sweep(study);
     for (size_t i = 0; i < BE_MAX_KNOBS && knobs[i].name; i++)
         *knobs[i].value = study->knob_defaults[i];
-    return status == BE_OK ? conclude(study) : status;
+    return status;
+}
+
+/* One study may be redrawn in its own folder, but a merge must not replace any of its sources. */
+static be_status check_sources(const be_study *study, const char *const *folders, size_t count) {
+    char output[PATH_MAX], source[PATH_MAX];
+    BE_TRY(be_path_join(study->folder, "study.json", output));
+    for (size_t i = 0; i < count; i++) {
+        if (!folders[i])
+            return BE_FAIL(BE_ERROR_ARGUMENT, "be_study_merge: folders[%zu] is NULL", i);
+        BE_TRY(be_path_join(folders[i], "study.json", source));
+        if (count > 1 && be_path_same(source, output))
+            return BE_FAIL(BE_ERROR_INPUT, "%s: is both an input and an output", study->folder);
+    }
+    return BE_OK;
 }
 
 be_status be_study_merge(be_study *study, const char *const *folders, size_t count) {
+    BE_REQUIRE(study);
     forget_results(study);
-    const char *folder = be_study_folder(study);
-    if (count == 0 || !folder[0] || study->tunes)
+    if (count == 0 || !study->folder[0] || study->tunes)
         return BE_FAIL(BE_ERROR_ARGUMENT, "merging needs saved studies, and a folder to write to");
-    char path[PATH_MAX], source[PATH_MAX];
-    BE_TRY(be_path_join(folder, "study.json", path));
-    BE_TRY(be_record_load(folders[0], &study->record));
-    for (size_t i = 0; count > 1 && i < count; i++) {
-        BE_TRY(be_path_join(folders[i], "study.json", source));
-        if (be_path_same(source, path))
-            return BE_FAIL(BE_ERROR_INPUT, "%s: is both an input and an output", folder);
-        json_t *other = NULL;
-        be_status status = i > 0 ? be_record_load(folders[i], &other) : BE_OK;
-        if (other)
-            status = be_record_merge(study->record, other, folders[i]);
-        json_decref(other);
-        BE_TRY(status);
+    BE_REQUIRE(folders);
+    BE_TRY(check_sources(study, folders, count));
+    BE_TRY(be_record_load(&study->arena, folders[0], &study->record));
+    for (size_t i = 1; i < count; i++) {
+        be_record other;
+        BE_TRY(be_record_load(&study->arena, folders[i], &other));
+        BE_TRY(be_record_merge(&study->arena, &study->record, &other, folders[i]));
     }
-    BE_TRY(be_path_make_folder(folder));
-    BE_TRY(be_record_save(study));
-    return conclude(study);
+    BE_TRY(be_path_make_folder(study->folder));
+    BE_TRY(be_record_save(&study->record, study->folder));
+    return report(study);
 }
 
 const char *be_study_conclusion(const be_study *study) {
-    return be_text_at(study->summary, "conclusion");
+    return study && study->conclusion ? study->conclusion : "";
 }
 
 const char *be_study_result(const be_study *study) {
-    return study->result ? study->result : "{}";
+    return study && study->conclusion ? study->result.data : "{}";
 }

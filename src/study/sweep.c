@@ -4,7 +4,6 @@
 #include "base/path.h"
 #include "base/shuffle.h"
 #include "runtime/meter.h"
-#include "stream/json_text.h"
 #include "study/study.h"
 
 #include <inttypes.h>
@@ -12,77 +11,66 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { FEWEST_BASELINES = 3 }; /* The tolerance is their spread. */
+/* The baseline runs at least this often, since the tolerance is the spread of its runs. */
+enum { FEWEST_BASELINES = 3 };
 static const double WARM_UP_SECONDS = 0.25;
 
 typedef struct sweep {
     be_study *study;
-    json_t *configurations, *runs;
-    size_t count, rounds;
-    bool *is_done;   /* For each round and configuration. */
-    double *seconds; /* That a run of each configuration should take. */
-    bool is_upper_bound;
+    size_t count, rounds; /* The count is of configurations. */
+    bool *is_done;        /* There is one for each round and configuration. */
+    double *seconds;      /* How long a run of each configuration should take. */
+    bool may_stop_early;  /* A target or patience makes those times upper bounds. */
 } sweep;
 
-/* What must be the same for runs to be compared: the data, and all of the baseline's settings. */
-static be_status describe_work(const be_study *study, json_t *configurations, json_t **work) {
+static be_status describe_work(be_study *study, be_work *work) {
     be_options options;
     be_algorithm algorithm;
-    const json_t *setting = json_object_get(json_array_get(configurations, 0), "setting");
-    char digest[24], spelt[BE_OPTIONS_SIZE];
-    BE_TRY(be_setting_apply(study, setting, study->seed, &options, &algorithm));
+    const be_setting *baseline = &study->record.configurations.items[0].setting;
+    BE_TRY(be_setting_apply(study, baseline, study->seed, &options, &algorithm));
+    *work = (be_work){.lower_is_better = algorithm.lower_is_better,
+                      .has_own_code = study->subject.baseline != NULL,
+                      .epochs = options.epochs,
+                      .target = study->target};
+    char text[BE_OPTIONS_SIZE];
     const char *settings = algorithm.settings ? algorithm.settings : "";
-    be_format(digest, sizeof digest, "%016" PRIx64, XXH3_64bits(settings, strlen(settings)));
-    be_setting_spell(study, setting, NULL, spelt);
-    *work =
-        json_pack("{sssssbsssssbsIso}", "algorithm", algorithm.name, "quality",
-                  algorithm.quality_name, "lower_is_better", algorithm.lower_is_better, "digest",
-                  digest, "baseline", spelt, "own_code", study->subject.baseline != NULL, "epochs",
-                  (json_int_t)options.epochs, "target", be_json_number(study->target));
-    return *work ? BE_OK : be_fail_memory();
+    be_format(text, sizeof text, "%016" PRIx64, XXH3_64bits(settings, strlen(settings)));
+    BE_TRY(be_arena_text(&study->arena, text, &work->digest));
+    be_setting_spell(study, baseline, NULL, text);
+    BE_TRY(be_arena_text(&study->arena, text, &work->baseline));
+    BE_TRY(be_arena_text(&study->arena, algorithm.name, &work->algorithm));
+    return be_arena_text(&study->arena, algorithm.quality_name, &work->quality_name);
 }
 
 static be_status create_record(be_study *study) {
-    json_t *configurations = json_array(), *work = NULL;
-    be_status status = be_plan_configurations(study, configurations);
-    if (status == BE_OK)
-        status = describe_work(study, configurations, &work);
+    be_record *record = &study->record;
+    record->seed = study->seed;
+    BE_TRY(be_plan_configurations(study));
+    BE_TRY(describe_work(study, &record->work));
     struct timespec now;
     char id[40];
     clock_gettime(CLOCK_REALTIME, &now);
     be_format(id, sizeof id, "%llx.%lx.%x", (long long)now.tv_sec, now.tv_nsec, (unsigned)getpid());
-    study->record =
-        json_pack("{siso?sssIsbs[o]s[]sos[]s{}}", "format", 1, "work", work, "id", id, "seed",
-                  (json_int_t)study->seed, "complete", false, "machines", be_describe_machine(),
-                  "commands", "configurations", configurations, "runs", "character");
-    return status == BE_OK && !study->record ? be_fail_memory() : status;
+    BE_TRY(be_arena_text(&study->arena, id, &record->id));
+    return be_record_add_this_machine(&study->arena, record);
 }
 
-static bool is_same_study(const json_t *ours, const json_t *saved) {
-    static const char *const KEYS[] = {"work", "seed", "machines", "configurations"};
-    for (size_t i = 0; i < BE_COUNT(KEYS); i++)
-        if (!json_equal(json_object_get(ours, KEYS[i]), json_object_get(saved, KEYS[i])))
-            return false;
-    return !be_flag_at(saved, "merged");
-}
-
-static be_status go_on_from_folder(be_study *study) {
-    const char *folder = be_study_folder(study);
+/* Takes the folder's record in place of the new one, if it is of the same study. */
+static be_status resume(be_study *study) {
+    const char *folder = study->folder;
     char path[PATH_MAX];
-    json_t *saved;
+    be_record saved;
     BE_TRY(be_path_make_folder(folder));
     BE_TRY(be_path_join(folder, "study.json", path));
     if (access(path, F_OK) != 0)
         return BE_OK;
-    BE_TRY(be_record_load(folder, &saved));
-    size_t runs = json_array_size(json_object_get(saved, "runs"));
-    if (is_same_study(study->record, saved)) {
+    BE_TRY(be_record_load(&study->arena, folder, &saved));
+    size_t runs = saved.runs.count;
+    if (be_record_can_resume(&study->record, &saved)) {
         be_note("%s: going on from its %zu saved run%s", folder, runs, be_plural(runs));
-        json_decref(study->record);
         study->record = saved;
         return BE_OK;
     }
-    json_decref(saved);
     return runs == 0 ? BE_OK
                      : BE_FAIL(BE_ERROR_INPUT,
                                "%s: holds the runs of a study with other data, options or machine; "
@@ -117,68 +105,60 @@ static void spell_duration(double seconds, char text[32]) {
 }
 
 static be_status warm_up(sweep *self) {
-    const be_study *study = self->study;
-    size_t crowded = 0;
+    be_study *study = self->study;
+    size_t oversubscribed = 0;
     for (size_t i = 0; i < self->count; i++) {
-        json_t *configuration = json_array_get(self->configurations, i), *result;
-        be_trial trial = {.setting = json_object_get(configuration, "setting"),
+        const be_configuration *configuration = &study->record.configurations.items[i];
+        be_trial trial = {.setting = &configuration->setting,
                           .seed = study->seed,
                           .is_profiled = true,
-                          .probe_seconds = WARM_UP_SECONDS};
+                          .timing_seconds = WARM_UP_SECONDS};
+        be_measurement run;
         be_study_tell(study, "warming up, %zu of %zu", i + 1, self->count);
-        BE_TRY(be_trial_run(study, &trial, &result));
-        double seconds = be_real_at(result, "train_seconds");
-        double turns = fmax(be_real_at(result, "iterations") + be_real_at(result, "dropped"), 1);
-        self->seconds[i] = be_real_at(result, "wall_seconds") - seconds +
-                           seconds * be_real_at(result, "planned") / turns;
-        json_decref(result);
-        crowded += be_flag_at(configuration, "oversubscribed");
+        BE_TRY(be_trial_run(study, &trial, &run));
+        self->seconds[i] = run.wall_seconds + run.train_seconds * (be_whole_over_part(&run) - 1);
+        oversubscribed += configuration->is_oversubscribed;
     }
-    if (crowded > 0)
+    if (oversubscribed > 0)
         be_note("%zu configuration%s more threads than the %zu CPUs here, and so show%s no scaling",
-                crowded, crowded == 1 ? " has" : "s have", be_available_cpus(),
-                crowded == 1 ? "s" : "");
+                oversubscribed, oversubscribed == 1 ? " has" : "s have", be_available_cpus(),
+                oversubscribed == 1 ? "s" : "");
     size_t runs;
     char duration[32];
     spell_duration(seconds_left(self, &runs), duration);
     be_note("%zu runs of %zu configurations should take %s %s%s", runs, self->count,
-            self->is_upper_bound ? "up to" : "about", duration,
+            self->may_stop_early ? "up to" : "about", duration,
             study->characterizes ? ", and characterising about as long as 25 sequential runs" : "");
     return BE_OK;
 }
 
 static be_status run_one(sweep *self, size_t round, size_t index) {
     be_study *study = self->study;
-    json_t *configuration = json_array_get(self->configurations, index), *result;
+    const be_configuration *configuration = &study->record.configurations.items[index];
     size_t runs;
     char duration[32];
     spell_duration(seconds_left(self, &runs), duration);
     be_study_tell(study, "round %zu of %zu, %zu run%s and %s%s left", round + 1, self->rounds, runs,
-                  be_plural(runs), self->is_upper_bound && round == 0 ? "up to " : "", duration);
-    be_trial trial = {.setting = json_object_get(configuration, "setting"),
-                      .seed = study->seed + round,
-                      .is_own_code = be_flag_at(configuration, "own_code"),
+                  be_plural(runs), self->may_stop_early && round == 0 ? "up to " : "", duration);
+    be_recorded_run run = {index, study->record.id, round + 1, .seed = study->seed + round};
+    be_trial trial = {.setting = &configuration->setting,
+                      .seed = run.seed,
+                      .is_own_code = configuration->is_own_code,
                       .is_profiled = true};
-    BE_TRY(be_trial_run(study, &trial, &result));
-    self->seconds[index] = be_real_at(result, "wall_seconds");
+    BE_TRY(be_trial_run(study, &trial, &run.measured));
+    self->seconds[index] = run.measured.wall_seconds;
     self->is_done[round * self->count + index] = true;
-    json_t *place = json_pack("{sIsssIsI}", "configuration", (json_int_t)index, "study",
-                              be_text_at(study->record, "id"), "round", (json_int_t)round + 1,
-                              "seed", (json_int_t)trial.seed);
-    bool failed = json_object_update_new(place, result) != 0;
-    if (json_array_append_new(self->runs, place) != 0 || failed)
-        return be_fail_memory();
-    return be_record_save(study);
+    BE_TRY(BE_APPEND(&study->arena, study->record.runs, run));
+    return be_record_save(&study->record, study->folder);
 }
 
 static be_status run_rounds(sweep *self) {
     BE_TRY(BE_NEW(self->is_done, self->rounds * self->count));
     BE_TRY(BE_NEW(self->seconds, self->count));
-    json_t *run;
-    BE_EACH(run, self->runs) {
-        if (be_count_at(run, "round") - 1 < self->rounds)
-            self->is_done[(be_count_at(run, "round") - 1) * self->count +
-                          be_count_at(run, "configuration")] = true;
+    for (size_t i = 0; i < self->study->record.runs.count; i++) {
+        const be_recorded_run *run = &self->study->record.runs.items[i];
+        if (run->round <= self->rounds)
+            self->is_done[(run->round - 1) * self->count + run->configuration] = true;
     }
     size_t runs;
     seconds_left(self, &runs);
@@ -196,28 +176,25 @@ static be_status run_rounds(sweep *self) {
 be_status be_sweep(be_study *study) {
     BE_TRY(create_record(study));
     if (!study->skips_profile)
-        BE_TRY(be_profile_create(be_text_at(study->single, "events"), &study->profile));
-    BE_TRY(go_on_from_folder(study));
+        BE_TRY(be_profile_create(study->events, &study->profile));
+    BE_TRY(resume(study));
     be_profile_note_refusals(study->profile);
-    json_t *record = study->record;
-    if (be_text_at(study->single, "command")[0])
-        be_record_add_once(json_object_get(record, "commands"),
-                           be_json_text(be_text_at(study->single, "command")));
-    json_object_set_new(record, "complete", json_false());
-    BE_TRY(be_record_save(study));
+    be_record *record = &study->record;
+    if (study->command[0])
+        BE_TRY(be_record_add_command(&study->arena, record, study->command));
+    record->is_complete = false;
+    BE_TRY(be_record_save(record, study->folder));
     sweep self = {.study = study,
-                  .configurations = json_object_get(record, "configurations"),
-                  .runs = json_object_get(record, "runs"),
+                  .count = record->configurations.count,
                   .rounds = be_max(study->repeats, FEWEST_BASELINES),
-                  .is_upper_bound =
-                      !isnan(study->target) || json_object_get(study->lists, "patience")};
-    self.count = json_array_size(self.configurations);
+                  .may_stop_early =
+                      !isnan(study->target) || be_find_list(&study->lists, "patience")};
     be_status status = run_rounds(&self);
     free(self.is_done);
     free(self.seconds);
     BE_TRY(status);
     if (study->characterizes)
         BE_TRY(be_characterize(study));
-    json_object_set_new(record, "complete", json_true());
-    return be_record_save(study);
+    record->is_complete = true;
+    return be_record_save(record, study->folder);
 }

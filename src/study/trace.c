@@ -3,26 +3,27 @@
 #include "study/experiment.h"
 #include "study/statistics.h"
 
-enum { BATCHES = 9, BINS = 16, MOST_WEIGHTS = 1000000 }; /* Batches of 1, 2, 4 ... 256. */
+enum { BATCHES = 9, BINS = 16, MOST_WEIGHTS = 1000000 }; /* The batches are 1, 2, 4 ... 256. */
 
 typedef struct row_use {
-    uint32_t batch, writers; /* The latest batch, from 1, that wrote it. */
+    uint32_t batch;   /* The latest batch that wrote the row, counted from 1. */
+    uint32_t writers; /* How many iterations of that batch wrote it. */
 } row_use;
 
 typedef struct tracer {
     be_algorithm algorithm;
     be_probe *probe;
-    row_use *uses; /* For each size of batch, and each row. */
+    row_use *uses; /* There is one for each row and each size of batch. */
     double writes, rows[BATCHES], shared_rows[BATCHES];
-    double *values;
+    double *values; /* The sample that the next histogram is made of. */
     size_t count;
 } tracer;
 
-/* [{from, to, share}], in bins of a round width. The last takes all that lies beyond. */
-static json_t *describe_distribution(double *values, size_t count) {
-    json_t *bins = json_array();
+/* The bins have a round width, and the last takes all that lies beyond. This sorts the values. */
+static be_status make_histogram(be_arena *arena, double *values, size_t count,
+                                be_distribution *bins) {
     if (count == 0)
-        return bins;
+        return BE_OK;
     be_median(values, count);
     double wanted = fmax(values[count * 99 / 100], 1e-30) / (BINS - 1);
     double width = pow(10, floor(log10(wanted)));
@@ -32,13 +33,12 @@ static json_t *describe_distribution(double *values, size_t count) {
         bool is_last = bin == BINS - 1;
         while (end < count && (is_last || values[end] < width * (double)(bin + 1)))
             end++;
-        json_array_append_new(bins,
-                              json_pack("{sfsosf}", "from", width * (double)bin, "to",
-                                        be_json_number(is_last ? NAN : width * (double)(bin + 1)),
-                                        "share", (double)(end - first) / (double)count));
+        be_bin found = {width * (double)bin, is_last ? NAN : width * (double)(bin + 1),
+                        (double)(end - first) / (double)count};
+        BE_TRY(BE_APPEND(arena, *bins, found));
         first = end;
     }
-    return bins;
+    return BE_OK;
 }
 
 /* Gives how many different rows the iteration writes. */
@@ -63,7 +63,7 @@ static size_t note_rows(tracer *self, uint32_t number) {
     return distinct;
 }
 
-static be_status trace(tracer *self, json_t *findings) {
+static be_status trace(be_arena *arena, tracer *self, be_write_findings *found) {
     size_t length = be_experiment_length(&self->algorithm, self->probe), rows = 0;
     for (size_t t = 0; t < BE_MAX_TABLES; t++)
         rows = be_max(rows, be_probe_view(self->probe)->tables[t].end_row);
@@ -71,25 +71,23 @@ static be_status trace(tracer *self, json_t *findings) {
     for (uint32_t number = 0; number < length; number++) {
         BE_TRY(be_probe_decide(self->probe));
         if (!be_probe_iteration(self->probe)->settled)
-            self->values[self->count++] = (double)note_rows(self, number) / (double)rows;
+            self->values[self->count++] = (double)note_rows(self, number) / (double)be_max(rows, 1);
         BE_TRY(be_probe_write(self->probe));
     }
-    json_t *collisions = json_array();
-    for (size_t b = 0; b < BATCHES; b++)
-        json_array_append_new(
-            collisions, json_pack("{sisoso}", "batch", 1 << b, "writes_colliding",
-                                  be_json_number(1 - self->rows[b] / self->writes), "rows_shared",
-                                  be_json_number(self->shared_rows[b] / self->rows[b])));
-    double share = self->writes > 0 ? self->writes / (double)self->count / (double)rows : NAN;
-    json_t *found =
-        json_pack("{s{sIsososo}so}", "writes", "iterations", (json_int_t)length, "share_that_write",
-                  be_json_number((double)self->count / (double)length), "share_of_model",
-                  be_json_number(share), "distribution",
-                  describe_distribution(self->values, self->count), "collisions", collisions);
-    return json_object_update_new(findings, found) == 0 ? BE_OK : be_fail_memory();
+    for (size_t b = 0; b < BATCHES; b++) {
+        be_collisions collisions = {(size_t)1 << b, 1 - self->rows[b] / self->writes,
+                                    self->shared_rows[b] / self->rows[b]};
+        BE_TRY(BE_APPEND(arena, found->collisions, collisions));
+    }
+    found->iterations = length;
+    found->share_that_write = (double)self->count / (double)length;
+    found->share_of_model =
+        self->writes > 0 ? self->writes / (double)self->count / (double)rows : NAN;
+    return make_histogram(arena, self->values, self->count, &found->distribution);
 }
 
-static be_status describe_weights(const be_subject *subject, tracer *self, json_t *findings) {
+static be_status sample_weights(be_study *study, tracer *self, be_write_findings *found) {
+    const be_subject *subject = &study->subject;
     const be_table *table = &self->algorithm.tables[0];
     size_t total = subject->weights ? subject->weight_count : table->rows * table->columns;
     size_t count = be_min(total, MOST_WEIGHTS);
@@ -101,22 +99,21 @@ static be_status describe_weights(const be_subject *subject, tracer *self, json_
                                    : be_row(be_probe_view(self->probe), 0,
                                             at / table->columns)[at % table->columns]);
     }
-    json_t *found = json_pack("{ssso}", "of", subject->weights ? "data" : "model", "distribution",
-                              describe_distribution(self->values, count));
-    return json_object_set_new(findings, "weights", found) == 0 ? BE_OK : be_fail_memory();
+    found->weights_of = subject->weights ? "data" : "model";
+    return make_histogram(&study->arena, self->values, count, &found->weights);
 }
 
-static be_status measure(const be_study *study, tracer *self, json_t *findings) {
+static be_status measure(be_study *study, tracer *self, be_write_findings *found) {
     BE_TRY(be_experiment_begin(study, &self->algorithm, &self->probe));
     BE_TRY(BE_NEW(self->values, MOST_WEIGHTS));
-    BE_TRY(trace(self, findings));
+    BE_TRY(trace(&study->arena, self, found));
     BE_TRY(be_probe_check_finite(self->probe));
-    return describe_weights(&study->subject, self, findings);
+    return sample_weights(study, self, found);
 }
 
-be_status be_trace_writes(const be_study *study, json_t *findings) {
+be_status be_trace_writes(be_study *study, be_findings *findings) {
     tracer self = {0};
-    be_status status = measure(study, &self, findings);
+    be_status status = measure(study, &self, &findings->writes);
     be_probe_destroy(self.probe);
     free(self.uses);
     free(self.values);

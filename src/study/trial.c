@@ -1,82 +1,116 @@
 /* One run of one setting, and what is kept of it. */
 #include "base/clock.h"
-#include "runtime/meter.h"
 #include "study/study.h"
-
-#include <string.h>
 
 enum { MOST_CURVE_POINTS = 400 };
 
-typedef struct point {
-    uint64_t epoch;
-    double train_seconds, quality;
-} point;
-
-typedef struct watch {
-    const be_study *study;
+/* Follows a run's progress reports. */
+typedef struct monitor {
+    be_study *study;
     const be_trial *trial;
-    volatile sig_atomic_t stops;
-    be_buffer curve;
+    volatile sig_atomic_t interrupt;
+    be_buffer curve; /* It holds a be_curve_point for every epoch. */
     be_status status;
-} watch;
+} monitor;
 
 static void on_progress(const be_progress *progress, void *user) {
-    watch *self = user;
-    point latest = {progress->epochs, progress->train_seconds, progress->quality};
-    if (self->status == BE_OK && progress->epochs > self->curve.size / sizeof latest)
-        self->status = be_buffer_append(&self->curve, &latest, sizeof latest);
+    monitor *self = user;
+    be_curve_point point = {progress->epochs, progress->train_seconds, progress->quality};
+    bool has_ended_an_epoch = progress->epochs > self->curve.size / sizeof point;
+    if (self->status == BE_OK && has_ended_an_epoch)
+        self->status = be_buffer_append(&self->curve, &point, sizeof point);
     if (self->status != BE_OK || be_study_check_interrupt(self->study) != BE_OK ||
-        (self->trial->is_hopeless && self->trial->is_hopeless(progress, self->trial->user)))
-        self->stops = 1;
+        (self->trial->should_prune && self->trial->should_prune(progress, self->trial->user)))
+        self->interrupt = 1;
 }
 
-bool be_trial_is(const json_t *result, const char *status) {
-    return strcmp(be_text_at(result, "status"), status) == 0;
-}
-
-static const char *judge(const be_algorithm *algorithm, const be_options *options, double quality) {
+static be_verdict judge(const be_algorithm *algorithm, const be_options *options, double quality) {
     if (algorithm->lower_is_better ? quality > options->target : quality < options->target)
-        return "missed";
-    return "ok";
+        return BE_VERDICT_MISSED;
+    return BE_VERDICT_OK;
 }
 
-/* [epoch, seconds, quality] */
-static json_t *describe_curve(const be_buffer *points) {
-    const point *records = points->data;
-    size_t count = points->size / sizeof *records;
-    size_t step = be_divide_up(count, MOST_CURVE_POINTS);
-    json_t *curve = json_array();
+/* A long curve is thinned out evenly, and keeps its last point. */
+static be_status keep_curve(const monitor *self, be_measurement *measured) {
+    const be_curve_point *points = self->curve.data;
+    size_t count = self->curve.size / sizeof *points;
+    size_t step = be_max(be_divide_up(count, MOST_CURVE_POINTS), 1);
     for (size_t i = 0; i < count; i++)
         if ((i + 1) % step == 0 || i + 1 == count)
-            json_array_append_new(curve, json_pack("[Ifo]", (json_int_t)records[i].epoch,
-                                                   records[i].train_seconds,
-                                                   be_json_number(records[i].quality)));
-    return curve;
+            BE_TRY(BE_APPEND(&self->study->arena, measured->curve, points[i]));
+    return BE_OK;
 }
 
-static json_t *describe_run(const be_algorithm *algorithm, const be_run *run, be_status status) {
+static be_status keep_event(be_arena *arena, const be_profile *profile, size_t event,
+                            be_measurement *measured) {
+    const char *name, *reason = be_profile_refusal(profile, event);
+    double total = 0;
+    BE_TRY(be_arena_text(arena, be_profile_event_name(profile, event), &name));
+    for (size_t worker = 0; worker < measured->workers.count; worker++) {
+        double count = be_profile_count(profile, worker, event);
+        total += count;
+        BE_TRY(BE_APPEND(arena, measured->workers.items[worker].events,
+                         (be_event_count){name, round(count)}));
+    }
+    if (reason) {
+        BE_TRY(be_arena_text(arena, reason, &reason));
+        BE_TRY(BE_APPEND(arena, measured->missing_events, (be_missing_event){name, reason}));
+    }
+    return BE_APPEND(arena, measured->events, (be_event_count){name, round(total)});
+}
+
+static be_status keep_profile(be_arena *arena, const be_profile *profile,
+                              be_measurement *measured) {
+    for (size_t i = 0; i < be_profile_workers(profile); i++) {
+        be_worker_profile worker = {0};
+        for (be_activity activity = 0; activity < BE_ACTIVITY_COUNT; activity++)
+            worker.seconds[activity] = be_profile_seconds(profile, i, activity);
+        BE_TRY(BE_APPEND(arena, measured->workers, worker));
+    }
+    for (size_t event = 0; event < be_profile_events(profile); event++)
+        BE_TRY(keep_event(arena, profile, event, measured));
+    return BE_OK;
+}
+
+static be_measurement measure_run(const be_algorithm *algorithm, const be_run *run, bool diverged) {
+    const be_progress *progress = be_run_progress(run);
     const be_options *options = be_run_options(run);
-    const watch *watching = options->progress_user;
-    const be_progress *now = be_run_progress(run);
-    const char *verdict = status != BE_OK ? "diverged"
-                          : now->stop == BE_STOP_INTERRUPTED
-                              ? "stopped"
-                              : judge(algorithm, options, now->quality);
-    json_t *result = json_pack(
-        "{sssssosfsfsIsIsIsIsIsIsIsIso}", "status", verdict, "stop", be_stop_name(now->stop),
-        "quality", be_json_number(status == BE_OK ? now->quality : NAN), "train_seconds",
-        now->train_seconds, "eval_seconds", now->eval_seconds, "batch", (json_int_t)options->batch,
-        "epochs", (json_int_t)now->epochs, "iterations", (json_int_t)now->iterations, "planned",
-        (json_int_t)now->planned_iterations, "dropped", (json_int_t)now->dropped, "settled",
-        (json_int_t)now->settled, "conflicts", (json_int_t)now->conflicts, "rescheduled",
-        (json_int_t)now->rescheduled, "curve", describe_curve(&watching->curve));
-    if (options->profile)
-        json_object_update_new(result, be_profile_describe(options->profile));
-    return result;
+    return (be_measurement){.verdict = diverged ? BE_VERDICT_DIVERGED
+                                       : progress->stop == BE_STOP_INTERRUPTED
+                                           ? BE_VERDICT_STOPPED
+                                           : judge(algorithm, options, progress->quality),
+                            .stop = progress->stop,
+                            .quality = diverged ? NAN : progress->quality,
+                            .train_seconds = progress->train_seconds,
+                            .eval_seconds = progress->eval_seconds,
+                            .batch = options->batch,
+                            .epochs = progress->epochs,
+                            .iterations = progress->iterations,
+                            .planned_iterations = progress->planned_iterations,
+                            .dropped = progress->dropped,
+                            .settled = progress->settled,
+                            .conflicts = progress->conflicts,
+                            .rescheduled = progress->rescheduled};
+}
+
+static be_status run_on_runtime(monitor *self, const be_algorithm *algorithm,
+                                const be_options *options, be_measurement *measured) {
+    be_run *run;
+    BE_TRY(be_run_create(algorithm, options, &run));
+    be_status status =
+        self->trial->timing_seconds > 0 ? be_parallel_iterate(run) : be_run_converge(run);
+    *measured = measure_run(algorithm, run, status == BE_ERROR_DIVERGED);
+    be_run_destroy(run);
+    if (status != BE_ERROR_DIVERGED)
+        BE_TRY(status);
+    if (self->status != BE_OK)
+        return be_fail_memory();
+    BE_TRY(keep_curve(self, measured));
+    return options->profile ? keep_profile(&self->study->arena, options->profile, measured) : BE_OK;
 }
 
 static be_status run_own_code(const be_subject *subject, const be_algorithm *algorithm,
-                              const be_options *options, json_t **result) {
+                              const be_options *options, be_measurement *measured) {
     be_outcome outcome = {.quality = NAN};
     double start = be_now();
     be_status status = subject->baseline(subject->user, options, &outcome);
@@ -86,57 +120,38 @@ static be_status run_own_code(const be_subject *subject, const be_algorithm *alg
     bool diverged = status != BE_OK || !isfinite(outcome.quality);
     size_t planned = options->epochs * algorithm->epoch_length;
     size_t iterations = outcome.iterations ? outcome.iterations : planned;
-    *result = json_pack("{sssssososIsIsI}", "status",
-                        diverged ? "diverged" : judge(algorithm, options, outcome.quality), "stop",
-                        be_stop_name(iterations < planned ? BE_STOP_CONVERGED : BE_STOP_EPOCHS),
-                        "quality", be_json_number(diverged ? NAN : outcome.quality),
-                        "train_seconds", be_json_number(seconds), "epochs",
-                        (json_int_t)(iterations / algorithm->epoch_length), "iterations",
-                        (json_int_t)iterations, "planned", (json_int_t)planned);
+    *measured = (be_measurement){.verdict = diverged ? BE_VERDICT_DIVERGED
+                                                     : judge(algorithm, options, outcome.quality),
+                                 .stop = iterations < planned ? BE_STOP_CONVERGED : BE_STOP_EPOCHS,
+                                 .quality = diverged ? NAN : outcome.quality,
+                                 .train_seconds = seconds,
+                                 .epochs = iterations / algorithm->epoch_length,
+                                 .iterations = iterations,
+                                 .planned_iterations = planned,
+                                 .is_own_code = true,
+                                 .eval_seconds = NAN};
     return BE_OK;
 }
 
-static be_status run_on_runtime(const be_trial *trial, const be_algorithm *algorithm,
-                                const be_options *options, json_t **result) {
-    be_run *run;
-    BE_TRY(be_run_create(algorithm, options, &run));
-    be_status status = trial->probe_seconds > 0 ? be_parallel_iterate(run) : be_run_converge(run);
-    if (status == BE_OK || status == BE_ERROR_DIVERGED) {
-        *result = describe_run(algorithm, run, status);
-        status = BE_OK;
-    }
-    be_run_destroy(run);
-    return status;
-}
-
-be_status be_trial_run(const be_study *study, const be_trial *trial, json_t **result) {
+be_status be_trial_run(be_study *study, const be_trial *trial, be_measurement *measured) {
     be_options options;
     be_algorithm algorithm;
-    watch watching = {.study = study, .trial = trial};
-    *result = NULL;
+    monitor self = {.study = study, .trial = trial};
     BE_TRY(be_study_check_interrupt(study));
     BE_TRY(be_setting_apply(study, trial->setting, trial->seed, &options, &algorithm));
-    options.interrupt = &watching.stops;
+    options.interrupt = &self.interrupt;
     options.on_progress = on_progress;
-    options.progress_user = &watching;
+    options.progress_user = &self;
     options.profile = trial->is_profiled ? study->profile : NULL;
     if (trial->ignores_target)
         options.target = NAN;
-    if (trial->probe_seconds > 0)
-        options.time_limit = trial->probe_seconds;
+    if (trial->timing_seconds > 0)
+        options.time_limit = trial->timing_seconds;
     double start = be_now();
     be_status status = trial->is_own_code
-                           ? run_own_code(&study->subject, &algorithm, &options, result)
-                           : run_on_runtime(trial, &algorithm, &options, result);
-    be_buffer_free(&watching.curve);
-    BE_TRY(status);
-    status = watching.status == BE_OK &&
-                     json_object_set_new(*result, "wall_seconds", json_real(be_now() - start)) == 0
-                 ? be_study_check_interrupt(study)
-                 : be_fail_memory();
-    if (status != BE_OK) {
-        json_decref(*result);
-        *result = NULL;
-    }
-    return status;
+                           ? run_own_code(&study->subject, &algorithm, &options, measured)
+                           : run_on_runtime(&self, &algorithm, &options, measured);
+    measured->wall_seconds = be_now() - start;
+    be_buffer_free(&self.curve);
+    return status == BE_OK ? be_study_check_interrupt(study) : status;
 }

@@ -14,8 +14,8 @@ enum {
     FRESH_SEEDS = 2000
 };
 static const double DEFAULT_SECONDS = 180, DEFAULT_BOUND = 0.3;
-/* Standard errors between a loss and the bound: about 90% confidence. */
-static const double CAUTION = 1.3;
+/* A loss must be this many standard errors below the bound, which gives about 90% confidence. */
+static const double Z_SCORE = 1.3;
 /* The user will make one run, which strays from the mean, so the mean may use only this share. */
 static const double SHARE_OF_BOUND = 0.6;
 static const double CLEARLY_FASTER = 0.85;
@@ -25,62 +25,62 @@ static bool is_out_of_time(const be_progress *progress, void *user) {
     return be_now() > ((const be_tuner *)user)->deadline;
 }
 
-static be_status run_in_time(be_tuner *self, const json_t *setting, uint64_t seed,
-                             json_t **result) {
+static be_status run_in_time(be_tuner *self, const be_setting *setting, uint64_t seed,
+                             be_measurement *run) {
+    be_trial trial = {setting, seed, .should_prune = is_out_of_time, .user = self};
     self->runs++;
-    return be_trial_run(self->study,
-                        &(be_trial){setting, seed, .is_hopeless = is_out_of_time, .user = self},
-                        result);
+    return be_trial_run(self->study, &trial, run);
 }
 
 static be_status choose_exact(be_tuner *self) {
-    json_t *settings[] = {be_baseline_setting(self->study), be_parallel_setting(self->study)};
-    json_t *threads = json_object_get(self->study->lists, "threads");
-    be_setting_put(settings[1], "mode", "conventional");
+    self->exact = be_baseline_setting(self->study);
+    self->exact_speedup = 1;
+    if (!self->has_steps)
+        return BE_OK;
+    be_setting conventional = be_parallel_setting(self->study);
+    const be_option_list *threads = be_find_list(&self->study->lists, "threads");
+    be_setting_put(&conventional, "mode", "conventional");
     if (threads)
-        json_object_set(settings[1], "threads",
-                        json_array_get(threads, json_array_size(threads) - 1));
-    double seconds[2], ratios[3];
-    be_status status = BE_OK;
-    for (size_t i = 0; status == BE_OK && i < 2 * BE_COUNT(ratios); i++) {
-        status = be_tuner_probe(self, settings[i % 2], &seconds[i % 2]);
-        if (status == BE_OK && i % 2 == 1)
-            ratios[i / 2] = seconds[0] / seconds[1];
+        be_setting_put(&conventional, "threads", threads->values.items[threads->values.count - 1]);
+    double speedups[3];
+    for (size_t i = 0; i < BE_COUNT(speedups); i++) {
+        double alone, shared;
+        BE_TRY(be_tuner_estimate_seconds(self, &self->exact, &alone));
+        BE_TRY(be_tuner_estimate_seconds(self, &conventional, &shared));
+        speedups[i] = alone / shared;
     }
-    double ratio = status == BE_OK ? be_median(ratios, BE_COUNT(ratios)) : 1;
-    bool shares = ratio > 1.1;
-    self->exact_speedup = shares ? ratio : 1;
-    self->exact = settings[shares];
-    json_decref(settings[!shares]);
-    return status;
+    double speedup = be_median(speedups, BE_COUNT(speedups));
+    if (speedup > 1.1) {
+        self->exact = conventional;
+        self->exact_speedup = speedup;
+    }
+    return BE_OK;
 }
 
 static be_status run_exact(be_tuner *self) {
     size_t count = self->exact_quality.count;
-    json_t *result;
+    be_measurement run;
     be_study_tell(self->study, "exact run %zu", count + 1);
-    BE_TRY(run_in_time(self, self->exact, self->study->seed + (count ? EXACT_SEEDS + count : 0),
-                       &result));
-    bool has_failed = be_trial_is(result, "diverged") || be_trial_is(result, "missed");
-    const char *how = be_trial_is(result, "missed") ? "misses the target" : "diverges";
-    if (be_trial_is(result, "ok")) {
-        be_sample_add(&self->exact_quality, be_tuner_quality(self, result));
-        be_sample_add(&self->exact_final, be_real_at(result, "quality"));
-        be_sample_add(&self->exact_seconds, be_real_at(result, "train_seconds"));
+    BE_TRY(run_in_time(self, &self->exact, self->study->seed + (count ? EXACT_SEEDS + count : 0),
+                       &run));
+    bool has_failed = run.verdict == BE_VERDICT_DIVERGED || run.verdict == BE_VERDICT_MISSED;
+    const char *how = run.verdict == BE_VERDICT_MISSED ? "misses the target" : "diverges";
+    if (run.verdict == BE_VERDICT_OK) {
+        be_sample_add(&self->exact_quality, be_tuner_quality(self, &run));
+        be_sample_add(&self->exact_final, run.quality);
+        be_sample_add(&self->exact_seconds, run.train_seconds);
     }
-    if (self->first_exact_run)
-        json_decref(result);
-    else
-        self->first_exact_run = result;
+    if (count == 0)
+        self->first_exact_run = run;
     return has_failed && count == 0
                ? BE_FAIL(BE_ERROR_INPUT, "even the exact run %s, so there is nothing to tune", how)
                : BE_OK;
 }
 
-/* Each further one sharpens every comparison, so they get up to 40% of the time. */
+/* Each further exact run sharpens every comparison, so they get up to 40% of the time. */
 static be_status run_exact_seeds(be_tuner *self, double limit) {
     BE_TRY(run_exact(self));
-    double each = be_real_at(self->first_exact_run, "wall_seconds");
+    double each = self->first_exact_run.wall_seconds;
     size_t wanted =
         (size_t)fmin(0.4 * limit / fmax(each, 1e-6), isnan(self->study->target) ? MOST_SEEDS : 3);
     for (size_t i = 1; i < wanted && self->exact_quality.count > 0; i++) {
@@ -109,20 +109,19 @@ static double standard_error(const be_tuner *self, const be_sample *quality) {
 
 static be_status confirm(be_tuner *self, const be_candidate *candidate, confirmation *found) {
     char options[BE_OPTIONS_SIZE];
-    be_setting_spell(self->study, candidate->setting, NULL, options);
+    be_setting_spell(self->study, &candidate->setting, NULL, options);
     *found = (confirmation){0};
     for (size_t seeds = 1; seeds <= MOST_SEEDS; seeds++) {
-        json_t *result;
+        be_measurement run;
         be_study_tell(self->study, "confirming %s, seed %zu", options, seeds);
-        BE_TRY(run_in_time(self, candidate->setting, self->study->seed + FRESH_SEEDS + seeds,
-                           &result));
-        bool is_ok = be_trial_is(result, "ok"), was_stopped = be_trial_is(result, "stopped");
+        BE_TRY(
+            run_in_time(self, &candidate->setting, self->study->seed + FRESH_SEEDS + seeds, &run));
+        bool is_ok = run.verdict == BE_VERDICT_OK, was_stopped = run.verdict == BE_VERDICT_STOPPED;
         if (is_ok) {
-            be_sample_add(&found->quality, be_tuner_quality(self, result));
-            be_sample_add(&found->final, be_real_at(result, "quality"));
-            be_sample_add(&found->seconds, be_real_at(result, "train_seconds"));
+            be_sample_add(&found->quality, be_tuner_quality(self, &run));
+            be_sample_add(&found->final, run.quality);
+            be_sample_add(&found->seconds, run.train_seconds);
         }
-        json_decref(result);
         found->holds &= is_ok || was_stopped;
         if (!is_ok)
             break;
@@ -133,27 +132,28 @@ static be_status confirm(be_tuner *self, const be_candidate *candidate, confirma
         double best_error =
             error * sqrt((double)seeds / (double)(seeds + self->exact_quality.count));
         bool leaves_room = loss <= SHARE_OF_BOUND * self->bound;
-        found->holds = leaves_room && loss + CAUTION * error <= self->bound;
+        found->holds = leaves_room && loss + Z_SCORE * error <= self->bound;
         /* More seeds cannot shrink the exact runs' share of the error. */
-        bool is_hopeless =
-            loss - CAUTION * error > SHARE_OF_BOUND * self->bound ||
-            loss + CAUTION * best_error > self->bound + (seeds < ENOUGH_SEEDS ? error / 2 : 0);
-        if (found->holds ? seeds >= ENOUGH_SEEDS : is_hopeless)
+        bool is_futile =
+            loss - Z_SCORE * error > SHARE_OF_BOUND * self->bound ||
+            loss + Z_SCORE * best_error > self->bound + (seeds < ENOUGH_SEEDS ? error / 2 : 0);
+        if (found->holds ? seeds >= ENOUGH_SEEDS : is_futile)
             break;
     }
     found->holds &= found->seconds.mean < self->exact_seconds.mean;
     return BE_OK;
 }
 
-/* If `failed` drops anything: whether `setting` drops all of that too, and so will fail as well. */
-static bool drops_as_much(const be_study *study, const json_t *setting, json_t *failed) {
-    const char *name;
-    json_t *value;
+/* Whether `failed` drops something and `setting` drops all of that too, so that it will also fail.
+ */
+static bool drops_as_much(const be_study *study, const be_setting *setting,
+                          const be_setting *failed) {
     bool drops = false;
-    json_object_foreach(failed, name, value) {
-        if (!be_option_drops(study, name) || strcmp(json_string_value(value), "0") == 0)
+    for (size_t i = 0; i < failed->count; i++) {
+        const be_option_value *option = &failed->options[i];
+        if (!be_option_drops(study, option->name) || strcmp(option->value, "0") == 0)
             continue;
-        if (!json_equal(value, json_object_get(setting, name)))
+        if (!be_setting_is(setting, option->name, option->value))
             return false;
         drops = true;
     }
@@ -165,8 +165,9 @@ static int compare_candidates(const void *left, const void *right) {
     return (a->seconds > b->seconds) - (a->seconds < b->seconds);
 }
 
-static json_t *describe(const be_tuner *self, const json_t *setting, const confirmation *found,
-                        const char *why_not) {
+/* `why_not` is NULL if a faster setting was found, and otherwise `found` is. */
+static be_status conclude(const be_tuner *self, const be_setting *setting,
+                          const confirmation *found, const char *why_not, be_tuning *tuning) {
     char options[BE_OPTIONS_SIZE], conclusion[2 * BE_OPTIONS_SIZE];
     be_setting_spell(self->study, setting, NULL, options);
     double exact = be_sample_mean(&self->exact_final),
@@ -181,12 +182,17 @@ static json_t *describe(const be_tuner *self, const json_t *setting, const confi
             conclusion, sizeof conclusion,
             "%s is %.2f times as fast as sequential, with %s %.4g on %zu fresh seeds against %.4g.",
             options, speedup, self->quality_name, quality, found->quality.count, exact);
-    return json_pack("{sssosososfsbsIsIsIss}", "options", options, "speedup",
-                     be_json_number(speedup), self->quality_name, be_json_number(quality), "exact",
-                     be_json_number(exact), "max_loss", self->bound, "found", !why_not,
-                     "fresh_seeds", (json_int_t)(why_not ? 0 : found->quality.count), "exact_seeds",
-                     (json_int_t)self->exact_quality.count, "runs", (json_int_t)self->runs,
-                     "conclusion", conclusion);
+    *tuning = (be_tuning){.quality_name = self->quality_name,
+                          .was_found = !why_not,
+                          .speedup = speedup,
+                          .quality = quality,
+                          .exact_quality = exact,
+                          .max_loss = self->bound,
+                          .fresh_seeds = why_not ? 0 : found->quality.count,
+                          .exact_seeds = self->exact_quality.count,
+                          .runs = self->runs};
+    BE_TRY(be_arena_text(&self->study->arena, options, &tuning->options));
+    return be_arena_text(&self->study->arena, conclusion, &tuning->conclusion);
 }
 
 typedef struct choice {
@@ -207,7 +213,7 @@ static be_status consider(be_tuner *self, be_candidate *one, choice *best) {
         *best = (choice){one, found};
     for (be_candidate *other = self->candidates; other < self->candidates + self->count; other++)
         other->is_rejected |=
-            !found.holds && drops_as_much(self->study, other->setting, one->setting);
+            !found.holds && drops_as_much(self->study, &other->setting, &one->setting);
     return BE_OK;
 }
 
@@ -224,54 +230,46 @@ static be_status choose(be_tuner *self, choice *best) {
     return BE_OK;
 }
 
-static be_status tune(be_tuner *self, double limit, json_t **summary) {
+static be_status tune(be_tuner *self, double limit, be_tuning *tuning) {
+    BE_TRY(be_subject_has_steps(self->study, &self->has_steps));
     BE_TRY(choose_exact(self));
     be_options options;
     be_algorithm algorithm;
-    BE_TRY(be_setting_apply(self->study, self->exact, 0, &options, &algorithm));
+    BE_TRY(be_setting_apply(self->study, &self->exact, 0, &options, &algorithm));
     self->sign = algorithm.lower_is_better ? -1 : 1;
-    self->quality_name = algorithm.quality_name;
+    BE_TRY(be_arena_text(&self->study->arena, algorithm.quality_name, &self->quality_name));
     BE_TRY(run_exact_seeds(self, limit));
     if (self->exact_quality.count > 0)
         BE_TRY(be_tuner_search(self, be_now() + 0.4 * (self->deadline - be_now())));
     choice best = {0};
     BE_TRY(choose(self, &best));
-    *summary = best.candidate
-                   ? describe(self, best.candidate->setting, &best.found, NULL)
-                   : describe(self, self->exact, NULL,
-                              self->exact_quality.count == 0
-                                  ? "Not even one exact run fits in the --time-limit"
-                                  : "No faster setting was confirmed to be within the bound");
-    return BE_OK;
+    if (best.candidate)
+        return conclude(self, &best.candidate->setting, &best.found, NULL, tuning);
+    return conclude(self, &self->exact, NULL,
+                    self->exact_quality.count == 0
+                        ? "Not even one exact run fits in the --time-limit"
+                        : "No faster setting was confirmed to be within the bound",
+                    tuning);
 }
 
-be_status be_tune(be_study *study) {
-    double limit = DEFAULT_SECONDS;
-    const char *name;
-    json_t *list;
-    json_object_foreach(study->lists, name, list) {
-        if (json_array_size(list) > 1 && !be_option_relaxes(study, name))
+be_status be_tune(be_study *study, be_tuning *tuning) {
+    for (size_t i = 0; i < study->lists.count; i++) {
+        const be_option_list *list = &study->lists.items[i];
+        if (list->values.count > 1 && !be_option_relaxes(study, list->name))
             return BE_FAIL(BE_ERROR_ARGUMENT,
                            "--%s takes one value in tuning, since it changes the exact result",
-                           name);
+                           list->name);
     }
-    be_study own = *study; /* The time limit is the search's, and no run's. */
-    if (!(own.lists = json_copy(study->lists)))
-        return be_fail_memory();
-    be_status status = BE_OK;
-    if ((list = json_object_get(study->lists, "time-limit")))
-        status = be_option_real("time-limit", json_string_value(json_array_get(list, 0)),
-                                BE_RANGE_POSITIVE, &limit);
-    json_object_del(own.lists, "time-limit");
-    be_tuner self = {.study = &own,
-                     .bound = isnan(study->max_loss) ? DEFAULT_BOUND : study->max_loss,
-                     .deadline = be_now() + limit};
-    if (status == BE_OK)
-        status = tune(&self, limit, &study->summary);
-    for (size_t i = 0; i < self.count; i++)
-        json_decref(self.candidates[i].setting);
-    json_decref(self.exact);
-    json_decref(self.first_exact_run);
-    json_decref(own.lists);
+    double limit = DEFAULT_SECONDS;
+    const be_option_list *given = be_find_list(&study->lists, "time-limit");
+    if (given)
+        BE_TRY(be_option_real(given->name, given->values.items[0], BE_RANGE_POSITIVE, &limit));
+    be_tuner *self; /* Its candidates would fill a small thread's stack. */
+    BE_TRY(BE_NEW(self, 1));
+    self->study = study;
+    self->bound = isnan(study->max_loss) ? DEFAULT_BOUND : study->max_loss;
+    self->deadline = be_now() + limit;
+    be_status status = tune(self, limit, tuning);
+    free(self);
     return status;
 }

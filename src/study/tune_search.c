@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static const double PROBE_SECONDS = 0.15;
+static const double TIMING_SECONDS = 0.15;
 /* A run this much slower than the best so far cannot win; a gain this small is noise. */
 static const double TOO_SLOW = 1.1, WORTHWHILE = 0.97;
 /* Further changes build only on a setting that has used no more than this of the bound. */
@@ -14,21 +14,19 @@ static const double SAFE_SHARE = 0.5;
 typedef struct search {
     be_tuner *tuner;
     double until;
-    json_t *best; /* The fastest that looks safe, or the start. */
+    be_setting best; /* The fastest setting that looks safe, or else the first one. */
     double best_seconds;
-    bool lags;
+    bool lags; /* Whether the latest run was pruned for its quality. */
 } search;
 
-double be_tuner_quality(const be_tuner *self, const json_t *result) {
-    const json_t *curve = json_object_get(result, "curve");
-    size_t count = json_array_size(curve);
+double be_tuner_quality(const be_tuner *self, const be_measurement *run) {
+    size_t count = run->curve.count;
     if (count < 16 || !isnan(self->study->target) ||
-        json_object_get(self->study->lists, "patience") ||
-        strcmp(be_text_at(result, "stop"), "epochs") != 0)
-        return be_real_at(result, "quality");
+        be_find_list(&self->study->lists, "patience") || run->stop != BE_STOP_EPOCHS)
+        return run->quality;
     be_sample last = {0};
     for (size_t i = count - count / 8; i < count; i++)
-        be_sample_add(&last, be_json_real(json_array_get(json_array_get(curve, i), 2)));
+        be_sample_add(&last, run->curve.items[i].quality);
     return last.mean;
 }
 
@@ -38,97 +36,81 @@ double be_tuner_loss(const be_tuner *self, double quality) {
     return self->sign * (quality - self->study->target) >= 0 ? fmin(self->bound, 0) : INFINITY;
 }
 
-static double whole_run_over_part(const json_t *result) {
-    return be_real_at(result, "planned") /
-           fmax(be_real_at(result, "iterations") + be_real_at(result, "dropped"), 1);
-}
-
-be_status be_tuner_probe(be_tuner *self, const json_t *setting, double *seconds) {
-    json_t *result;
-    BE_TRY(be_trial_run(self->study,
-                        &(be_trial){setting, self->study->seed, .probe_seconds = PROBE_SECONDS},
-                        &result));
-    *seconds = be_trial_is(result, "diverged")
-                   ? INFINITY
-                   : be_real_at(result, "train_seconds") * whole_run_over_part(result);
-    json_decref(result);
+be_status be_tuner_estimate_seconds(be_tuner *self, const be_setting *setting, double *seconds) {
+    be_trial trial = {setting, self->study->seed, .timing_seconds = TIMING_SECONDS};
+    be_measurement run;
+    BE_TRY(be_trial_run(self->study, &trial, &run));
+    *seconds = run.verdict == BE_VERDICT_DIVERGED ? INFINITY
+                                                  : run.train_seconds * be_whole_over_part(&run);
     return BE_OK;
 }
 
-/* Whether it has not reached, less the bound, what the exact run had after a quarter of the work.
- */
+/* Whether a run is still far from the quality that the exact run had after a quarter as many
+ * epochs. No run is judged before a quarter of its own. */
 static bool lags_far_behind(const be_tuner *tuner, const be_progress *progress) {
-    json_t *point;
+    const be_measurement *exact = &tuner->first_exact_run;
     double earlier = NAN;
     if (4 * (progress->iterations + progress->dropped) < progress->planned_iterations)
         return false;
-    BE_EACH(point, json_object_get(tuner->first_exact_run, "curve")) {
-        if (4 * be_json_real(json_array_get(point, 0)) <= (double)progress->epochs)
-            earlier = be_json_real(json_array_get(point, 2));
-    }
+    for (size_t i = 0; i < exact->curve.count; i++)
+        if (4 * exact->curve.items[i].epoch <= progress->epochs)
+            earlier = exact->curve.items[i].quality;
     return tuner->sign * (earlier - progress->best_quality) > 3 * fabs(tuner->bound);
 }
 
-static bool is_hopeless(const be_progress *progress, void *user) {
+static bool should_prune(const be_progress *progress, void *user) {
     search *self = user;
     self->lags = lags_far_behind(self->tuner, progress);
     return self->lags || progress->train_seconds > TOO_SLOW * self->best_seconds ||
            be_now() > self->until;
 }
 
-static bool is_known(const be_tuner *tuner, const json_t *setting) {
+static bool is_known(const be_tuner *tuner, const be_setting *setting) {
     for (size_t i = 0; i < tuner->count; i++)
-        if (json_equal(tuner->candidates[i].setting, setting))
+        if (be_settings_equal(&tuner->candidates[i].setting, setting))
             return true;
-    return json_equal(tuner->exact, setting);
+    return be_settings_equal(&tuner->exact, setting);
 }
 
 static be_status run_candidate(search *self, be_candidate *candidate) {
     be_tuner *tuner = self->tuner;
     char options[BE_OPTIONS_SIZE];
-    json_t *result;
-    be_setting_spell(tuner->study, candidate->setting, NULL, options);
+    be_measurement run;
+    be_setting_spell(tuner->study, &candidate->setting, NULL, options);
     be_study_tell(tuner->study, "trying %s", options);
     self->lags = false;
-    be_trial trial = {candidate->setting, tuner->study->seed, .is_hopeless = is_hopeless,
+    be_trial trial = {&candidate->setting, tuner->study->seed, .should_prune = should_prune,
                       .user = self};
-    BE_TRY(be_trial_run(tuner->study, &trial, &result));
+    BE_TRY(be_trial_run(tuner->study, &trial, &run));
     tuner->runs++;
-    bool is_slow = be_trial_is(result, "stopped") && !self->lags;
-    double scale = be_trial_is(result, "stopped") && isnan(tuner->study->target)
-                       ? whole_run_over_part(result)
-                       : 1;
-    double loss = be_tuner_loss(tuner, be_tuner_quality(tuner, result));
-    candidate->seconds = scale * be_real_at(result, "train_seconds");
-    candidate->wall_seconds = scale * be_real_at(result, "wall_seconds");
+    bool is_ok = run.verdict == BE_VERDICT_OK, was_pruned = run.verdict == BE_VERDICT_STOPPED;
+    bool is_slow = was_pruned && !self->lags;
+    double scale = was_pruned && isnan(tuner->study->target) ? be_whole_over_part(&run) : 1;
+    double loss = be_tuner_loss(tuner, be_tuner_quality(tuner, &run));
+    candidate->seconds = scale * run.train_seconds;
+    candidate->wall_seconds = scale * run.wall_seconds;
     /* One seed may be unlucky, so a near miss stays a candidate. */
-    candidate->is_rejected =
-        !is_slow && !(be_trial_is(result, "ok") && loss <= tuner->bound + fabs(tuner->bound) / 2);
-    candidate->looks_safe =
-        be_trial_is(result, "ok") && loss <= fmin(tuner->bound, SAFE_SHARE * tuner->bound);
+    candidate->is_rejected = !is_slow && !(is_ok && loss <= tuner->bound + fabs(tuner->bound) / 2);
+    candidate->looks_safe = is_ok && loss <= fmin(tuner->bound, SAFE_SHARE * tuner->bound);
     if (candidate->looks_safe && candidate->seconds < WORTHWHILE * self->best_seconds) {
         self->best = candidate->setting;
         self->best_seconds = candidate->seconds;
     }
-    json_decref(result);
     return BE_OK;
 }
 
-/* Takes the setting over. */
-static be_status try_setting(search *self, json_t *setting) {
+static be_status try_setting(search *self, be_setting setting) {
     be_tuner *tuner = self->tuner;
-    be_setting_trim(setting);
-    if (is_known(tuner, setting) || tuner->count == BE_MOST_CANDIDATES) {
-        json_decref(setting);
+    be_setting_trim(&setting);
+    if (is_known(tuner, &setting) || tuner->count == BE_MOST_CANDIDATES)
         return BE_OK;
-    }
     be_candidate *candidate = &tuner->candidates[tuner->count++];
     *candidate = (be_candidate){setting, INFINITY, INFINITY, true, false};
     if (be_now() > self->until)
         return BE_OK;
-    BE_TRY(be_tuner_probe(tuner, setting, &candidate->seconds));
+    BE_TRY(be_tuner_estimate_seconds(tuner, &setting, &candidate->seconds));
     /* Dropping settled items pays only later, and a target ends a run early. */
-    bool is_predictable = !json_object_get(setting, "drop-settled") && isnan(tuner->study->target);
+    bool is_predictable = !be_setting_has(&setting, "drop-settled") && isnan(tuner->study->target);
     if (is_predictable && candidate->seconds > 2 * self->best_seconds) {
         candidate->wall_seconds = candidate->seconds;
         candidate->is_rejected = false;
@@ -137,23 +119,24 @@ static be_status try_setting(search *self, json_t *setting) {
     return run_candidate(self, candidate);
 }
 
-/* The user's list if there is one, or else ours; the last first, since that should be fastest. */
-static be_status vary(search *self, const char *name, const char *values) {
-    const json_t *from = self->best;
-    json_t *list = json_copy(json_object_get(self->tuner->study->lists, name));
-    if (!list) {
-        list = json_array();
-        for (size_t length; *values; values += length + (values[length] == ','))
-            json_array_append_new(list, json_stringn(values, length = strcspn(values, ",")));
+/* Tries the best setting with each value of one option: those of the user's list if there is one,
+ * or else `defaults`. The last value goes first, since it should be the fastest. */
+static be_status vary(search *self, const char *name, const char *defaults) {
+    be_study *study = self->tuner->study;
+    const be_option_list *given = be_find_list(&study->lists, name);
+    be_texts values = given ? given->values : (be_texts){0};
+    for (size_t length; !given && *defaults; defaults += length + (defaults[length] == ',')) {
+        const char *value;
+        length = strcspn(defaults, ",");
+        BE_TRY(be_arena_copy(&study->arena, defaults, length, &value));
+        BE_TRY(BE_APPEND(&study->arena, values, value));
     }
-    be_status status = BE_OK;
-    for (size_t i = json_array_size(list); status == BE_OK && i-- > 0;) {
-        json_t *setting = json_copy((json_t *)from);
-        json_object_set(setting, name, json_array_get(list, i));
-        status = try_setting(self, setting);
+    be_setting setting = self->best;
+    for (size_t i = values.count; i-- > 0;) {
+        be_setting_put(&setting, name, values.items[i]);
+        BE_TRY(try_setting(self, setting));
     }
-    json_decref(list);
-    return status;
+    return BE_OK;
 }
 
 static be_status vary_sharing(search *self) {
@@ -161,40 +144,42 @@ static be_status vary_sharing(search *self) {
     be_algorithm algorithm;
     char values[128];
     size_t cpus = be_min(be_available_cpus(), BE_MAX_THREADS);
-    BE_TRY(be_setting_apply(self->tuner->study, self->best, 0, &options, &algorithm));
+    BE_TRY(be_setting_apply(self->tuner->study, &self->best, 0, &options, &algorithm));
     be_format(values, sizeof values, "%zu,%zu,%zu", be_divide_up(options.batch, 4),
               be_min(16 * options.batch, BE_MAX_BATCH), be_min(4 * options.batch, BE_MAX_BATCH));
     BE_TRY(vary(self, "batch", values));
     be_format(values, sizeof values, "1,%zu,%zu,%zu", be_divide_up(cpus, 4), be_divide_up(cpus, 2),
               cpus);
     BE_TRY(vary(self, "threads", values));
-    BE_TRY(vary(self, "mode", "sequential,conventional,relaxed"));
+    BE_TRY(vary(self, "mode",
+                self->tuner->has_steps ? "sequential,conventional,relaxed" : "sequential,relaxed"));
     BE_TRY(vary(self, "mitigate", ""));
     BE_TRY(vary(self, "owners", ""));
     return vary(self, "backend", "");
 }
 
 static be_status vary_all(search *self) {
-    const json_t *start = self->best;
+    be_setting start = self->best;
     const be_knob *knobs = self->tuner->study->subject.knobs;
     for (size_t i = 0; i < BE_MAX_KNOBS && knobs[i].name; i++)
         if (knobs[i].dropping)
             BE_TRY(vary(self, knobs[i].name, knobs[i].dropping));
-    BE_TRY(try_setting(self, json_copy((json_t *)start)));
+    BE_TRY(try_setting(self, start));
     BE_TRY(vary_sharing(self));
-    BE_TRY(vary(self, "drop-settled", "3,1"));
+    BE_TRY(vary(self, "drop-settled", self->tuner->has_steps ? "3,1" : ""));
     return vary(self, "drop-share", "0.25,0.5,0.75");
 }
 
 be_status be_tuner_search(be_tuner *tuner, double until) {
-    search self = {.tuner = tuner, .until = until, .best_seconds = tuner->exact_seconds.mean};
-    json_t *start = be_parallel_setting(tuner->study), *list;
-    const char *name;
-    json_object_foreach(tuner->study->lists, name, list) {
-        json_object_set(start, name, json_array_get(list, 0));
+    const be_study *study = tuner->study;
+    search self = {.tuner = tuner,
+                   .until = until,
+                   .best = be_parallel_setting(study),
+                   .best_seconds = tuner->exact_seconds.mean};
+    for (size_t i = 0; i < study->lists.count; i++) {
+        const be_option_list *list = &study->lists.items[i];
+        if (be_option_relaxes(study, list->name))
+            be_setting_put(&self.best, list->name, list->values.items[0]);
     }
-    self.best = start;
-    be_status status = vary_all(&self);
-    json_decref(start);
-    return status;
+    return vary_all(&self);
 }

@@ -65,6 +65,27 @@ test_saved_studies_redraw_and_merge_and_need_no_gnuplot() {
     expect_failure 1 'three/study.json:1:' besteffort study --from three
 }
 
+test_a_released_study_is_saved_again_with_the_same_bytes() {
+    local released=$SOURCE_DIR/tests/released/0.1.0/study
+    PATH=$BUILD_DIR besteffort study --from "$released" -o again
+    cmp again/study.json <(tr -d '\n' <"$released/study.json")
+    sed 's/"status":"ok"/"status":"fine"/' "$released/study.json" >again/study.json
+    expect_failure 1 'is not a whole record' besteffort study --from again
+}
+
+test_a_failed_allocation_leaves_nothing_out_of_a_report() {
+    local redraw=(study --from "$SOURCE_DIR/tests/released/0.1.0/study" -o got) number status
+    PATH=$BUILD_DIR besteffort "${redraw[@]}"
+    mv got expected
+    for ((number = 0; ; number += 19)); do
+        rm -rf struck got && status=0
+        BESTEFFORT_FAULT="memory $number" PATH=$BUILD_DIR:$BUILD_DIR/tests/cli faulty "${redraw[@]}" >out 2>err || status=$?
+        [[ -e struck ]] || break
+        if [[ $status == 0 ]]; then diff -r got expected; else expect_equal $status 1 && expect_in err memory; fi
+    done
+    ((number > 0)) || fail 'no allocation failed'
+}
+
 test_events_are_counted_for_each_worker_or_shown_as_missing() {
     make_table
     besteffort glvq train table.csv --prototypes 16 --owners 2 --events task-clock,no_such -o model --json >out 2>err

@@ -5,6 +5,7 @@
 #include "runtime/events.h"
 #include "support.h"
 
+#include <stdlib.h>
 #include <time.h>
 
 enum { ITEMS = 50, EPOCHS = 4 };
@@ -187,6 +188,127 @@ START_TEST(tuning_takes_the_fastest_within_the_bound_or_else_the_exact) {
 }
 END_TEST
 
+/* gnuplot takes most of a small study's time, and these tests do not look at plots. */
+static be_study *create_without_plots(const char *folder) {
+    be_study *study;
+    setenv("PATH", "/nonexistent", 1);
+    ASSERT_OK(be_study_create(&study));
+    ASSERT_OK(be_study_set(study, "study", folder));
+    ASSERT_OK(be_study_set(study, "repeats", "1"));
+    return study;
+}
+
+static const be_subject PLAIN_MOCK = {.size = sizeof(be_subject), .algorithm = &MOCK};
+
+START_TEST(null_arguments_are_errors_or_give_neutral_values) {
+    be_study *study = create_without_plots("f"), *parsed = study;
+    int argc = 2;
+    char *argv[] = {"mock", NULL};
+    const char *folders[] = {NULL};
+    ASSERT_FAILS(be_study_create(NULL), BE_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(be_study_set(NULL, "pdf", NULL), BE_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(be_study_set(study, NULL, "1"), BE_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(be_study_set(study, "batch", NULL), BE_ERROR_ARGUMENT, "needs a value");
+    ASSERT_FAILS(be_study_parse(NULL, argv, &parsed), BE_ERROR_ARGUMENT, "NULL");
+    ck_assert_ptr_null(parsed);
+    ASSERT_FAILS(be_study_parse(&argc, NULL, &parsed), BE_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(be_study_parse(&argc, argv, &parsed), BE_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(be_study_parse(&argc, argv, NULL), BE_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(be_study_run(NULL, &PLAIN_MOCK), BE_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(be_study_run(study, NULL), BE_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(be_study_merge(NULL, folders, 1), BE_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(be_study_merge(study, NULL, 1), BE_ERROR_ARGUMENT, "NULL");
+    ASSERT_FAILS(be_study_merge(study, folders, 1), BE_ERROR_ARGUMENT, "NULL");
+    be_study_watch(NULL, &interrupt, count_runs, NULL);
+    ck_assert_str_eq(be_study_conclusion(NULL), "");
+    ck_assert_str_eq(be_study_conclusion(study), "");
+    ck_assert_str_eq(be_study_result(NULL), "{}");
+    ck_assert_str_eq(be_study_result(study), "{}");
+    be_study_destroy(study);
+    be_study_destroy(NULL);
+}
+END_TEST
+
+START_TEST(latin_1_texts_are_saved_as_utf_8_and_the_study_resumes) {
+    static const be_preset PRESETS[] = {{"d\xe9j\xe0", "--mode lockstep --s\xfcr 1"}, {0}};
+    be_algorithm algorithm = MOCK;
+    algorithm.name = "caf\xe9";
+    algorithm.quality_name = "co\xfbt";
+    be_subject subject = {sizeof subject, &algorithm, .knobs = {{"s\xfcr", &cut, "1"}},
+                          .presets = PRESETS, .fixed_options = "--th\xe9"};
+    be_study *study = create_without_plots("g\xe9");
+    ASSERT_OK(be_study_set(study, "threads", "1"));
+    ASSERT_OK(be_study_set(study, "command", "\xe0 la"));
+    be_study_watch(study, NULL, count_runs, NULL);
+    ASSERT_OK(be_study_run(study, &subject));
+    runs_started = 0;
+    ASSERT_OK(be_study_run(study, &subject));
+    ck_assert_uint_eq(runs_started, 0);
+    ck_assert_ptr_nonnull(strstr(be_study_conclusion(study), "--s\u00fcr 1, is 4.00 times"));
+    json_t *result = json_loads(be_study_result(study), 0, NULL);
+    ck_assert_str_eq(be_text_at(configuration(result, 1), "name"), "d\u00e9j\u00e0");
+    ck_assert_double_eq_tol(be_real_at(configuration(result, 1), "co\u00fbt"), 10.1, 1e-6);
+    ck_assert_uint_eq(json_array_size(json_object_get(result, "commands")), 1);
+    json_decref(result);
+    be_study_destroy(study);
+
+    ASSERT_OK(be_study_create(&study));
+    ASSERT_OK(be_study_set(study, "tune", NULL));
+    ASSERT_OK(be_study_set(study, "threads", "1"));
+    ASSERT_OK(be_study_run(study, &subject));
+    ck_assert_ptr_nonnull(strstr(be_study_result(study), "\"--th\u00e9 --mode"));
+    be_study_destroy(study);
+}
+END_TEST
+
+START_TEST(a_saved_study_reads_back_as_it_was_measured) {
+    be_study *study = create_without_plots("h"), *again = create_without_plots("i");
+    be_subject subject = PLAIN_MOCK;
+    subject.baseline = serial_code;
+    ASSERT_OK(be_study_set(study, "mode", "lockstep"));
+    ASSERT_OK(be_study_run(study, &subject));
+    ASSERT_OK(be_study_merge(again, (const char *[]){"h"}, 1));
+    ck_assert_str_eq(be_study_result(study), be_study_result(again));
+    static const char *const FILES[][2] = {{"h/study.json", "i/study.json"},
+                                           {"h/runs.csv", "i/runs.csv"},
+                                           {"h/report.html", "i/report.html"}};
+    for (size_t i = 0; i < BE_COUNT(FILES); i++) {
+        be_buffer measured = read_bytes(FILES[i][0]), redrawn = read_bytes(FILES[i][1]);
+        ck_assert_uint_eq(measured.size, redrawn.size);
+        ASSERT_SAME_BYTES(measured.data, redrawn.data, measured.size);
+        be_buffer_free(&measured);
+        be_buffer_free(&redrawn);
+    }
+    be_study_destroy(study);
+    be_study_destroy(again);
+}
+END_TEST
+
+static long allocations_left;
+
+static void *fail_one_allocation(size_t size) {
+    return allocations_left-- == 0 ? NULL : malloc(size);
+}
+
+START_TEST(a_failed_allocation_in_the_json_fails_the_study) {
+    long struck = 0;
+    for (long first = 0;; first += 1 + first / 8, struck++) {
+        be_study *study = create_without_plots("j");
+        ASSERT_OK(be_study_set(study, "mode", "sequential"));
+        allocations_left = first;
+        json_set_alloc_funcs(fail_one_allocation, free);
+        be_status status = be_study_run(study, &PLAIN_MOCK);
+        json_set_alloc_funcs(malloc, free);
+        be_study_destroy(study);
+        remove("j/study.json");
+        ck_assert_int_eq(status, allocations_left < 0 ? BE_ERROR_MEMORY : BE_OK);
+        if (status == BE_OK)
+            break;
+    }
+    ck_assert_int_gt(struck, 20);
+}
+END_TEST
+
 START_TEST(a_profile_gives_the_steps_time_to_work) {
     be_options options = options_from("--threads 1");
     be_run *run;
@@ -218,6 +340,10 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_users_own_code_can_be_the_baseline);
     tcase_add_test(tests, an_interrupted_study_goes_on_where_it_stopped);
     tcase_add_test(tests, tuning_takes_the_fastest_within_the_bound_or_else_the_exact);
+    tcase_add_test(tests, null_arguments_are_errors_or_give_neutral_values);
+    tcase_add_test(tests, latin_1_texts_are_saved_as_utf_8_and_the_study_resumes);
+    tcase_add_test(tests, a_saved_study_reads_back_as_it_was_measured);
+    tcase_add_test(tests, a_failed_allocation_in_the_json_fails_the_study);
     tcase_add_test(tests, a_profile_gives_the_steps_time_to_work);
     tcase_add_test(tests, shared_counters_are_scaled_and_starved_ones_are_missing);
 }

@@ -69,7 +69,7 @@ BE_API be_status be_study_set(be_study *study, const char *name, const char *val
 BE_API be_status be_study_parse(int *argc, char **argv, be_study **study);
 
 /* Once `interrupt` is non-zero, the study stops and fails; the runs that it finished are saved.
- * `on_run` is told of each run before it starts. Either may be NULL. */
+ * `on_run` is told of each run before it starts. Either may be NULL. A NULL study is ignored. */
 BE_API void be_study_watch(be_study *study, const volatile sig_atomic_t *interrupt,
                            be_note_fn *on_run, void *user);
 
@@ -80,7 +80,9 @@ BE_API be_status be_study_run(be_study *study, const be_subject *subject);
 /* Writes the report again from the saved runs of one or more studies of the same work. */
 BE_API be_status be_study_merge(be_study *study, const char *const *folders, size_t count);
 
-/* After either succeeds: a sentence, and a JSON object. They stay the study's. */
+/* After either succeeds: a sentence, and a JSON object. They stay the study's, until it is
+ * run or merged again. Otherwise, and for a NULL study, they are "" and "{}". Any byte of the
+ * subject's texts that is not UTF-8 is read as Windows-1252. */
 BE_API const char *be_study_conclusion(const be_study *study);
 BE_API const char *be_study_result(const be_study *study);
 
