@@ -1,7 +1,7 @@
 /* A host of the library, in the situations that the scripts set up for it.
  *
  *     guest cpus BACKEND        the available CPUs, and the fewest that a worker may run on
- *     guest memory BACKEND      teams of growing size in a small address space
+ *     guest memory BACKEND      teams of growing size, until one cannot start
  *     guest processes BACKEND   the same, with few processes allowed
  *     guest fork-mpi | fork-opencl */
 #include <besteffort/besteffort.h>
@@ -108,8 +108,14 @@ static be_status use_opencl(be_device *device) {
     return be_device_open("opencl", &device);
 }
 
+static void print_device(const char *name, void *prefix) {
+    printf("%s%s\n", (const char *)prefix, name);
+    fflush(stdout);
+}
+
 static be_status fork_after_opencl(void) {
     be_device *device;
+    BE_TRY(be_devices_list(print_device, "parent finds: "));
     BE_TRY(be_device_open("opencl", &device));
     be_status status = count_black(device, (uint64_t[8]){0});
     if (status == BE_OK)

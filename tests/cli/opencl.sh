@@ -145,6 +145,7 @@ test_a_module_of_another_version_is_refused_and_none_comes_from_the_working_fold
 test_a_forked_child_keeps_off_its_parents_driver() {
     need_device
     BESTEFFORT_PLUGIN_PATH=$BUILD_DIR/plugins timeout 120 guest fork-opencl >out
+    expect_in out "parent finds: $(besteffort info --json | jq -r '.devices["opencl:0"]')"
     expect_in out 'child: the inherited device counts 1 on cpu'
     expect_in out 'child: a forked child cannot use OpenCL'
 }

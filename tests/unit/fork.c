@@ -16,7 +16,8 @@ static be_status meet(size_t index, size_t worker, void *arrived) {
 }
 
 static bool works_in_parallel(be_team *team) {
-    return be_parallel_for(team, WORKERS, meet, &(atomic_size_t){0}) == BE_OK;
+    atomic_size_t arrived = 0;
+    return be_parallel_for(team, WORKERS, meet, &arrived) == BE_OK;
 }
 
 static bool has_succeeded(pid_t child) {

@@ -155,6 +155,22 @@ START_TEST(a_ranking_is_read_and_written) {
 }
 END_TEST
 
+START_TEST(lists_are_read_by_the_names_of_a_collection_even_in_latin_1) {
+    write_text("names", "th\351\ncaf\351\n");
+    write_text("classes", "caf\351:br\373l\351\nth\351:vert\n");
+    write_text("named", "th\351 caf\351\ncaf\351 th\351\n");
+    be_collection *collection;
+    be_rerank_input *input;
+    be_samples_recipe table = {.size = sizeof table, .path = "named"};
+    ASSERT_OK(be_collection_read("names", "classes", &collection));
+    ck_assert(collection->items == 2 && collection->classes[0] != collection->classes[1]);
+    ASSERT_OK(be_rerank_input_read(&table, BE_INPUT_LISTS, collection, NULL, &input));
+    ASSERT_SAME_BYTES(input->lists, ((uint32_t[]){0, 1, 1, 0}), 4 * sizeof(uint32_t));
+    be_rerank_input_destroy(input);
+    be_collection_destroy(collection);
+}
+END_TEST
+
 START_TEST(reranking_refuses_null) {
     be_reranking *result;
     ASSERT_REFUSED(be_rerank(NULL, 1, &AS_IT_IS, NULL, &result));
@@ -177,5 +193,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_device_is_opened_by_its_name);
     tcase_add_test(tests, texture_refuses_null_and_offsets_that_it_lacks);
     tcase_add_test(tests, a_ranking_is_read_and_written);
+    tcase_add_test(tests, lists_are_read_by_the_names_of_a_collection_even_in_latin_1);
     tcase_add_test(tests, reranking_refuses_null);
 }

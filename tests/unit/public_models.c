@@ -164,7 +164,19 @@ START_TEST(the_eyes_that_are_found_are_drawn_and_their_crops_recognised) {
 }
 END_TEST
 
+START_TEST(a_list_of_faces_gives_their_files_and_eyes) {
+    write_text("faces", "face.png 20 30 60.5 31\n");
+    be_faces *faces;
+    ASSERT_OK(be_faces_read(RELEASED(""), "faces", &faces));
+    ck_assert(faces->count == 1 && faces->image_count == 1);
+    ck_assert_str_eq(faces->paths[0], RELEASED("face.png"));
+    ck_assert(faces->faces[0].left.y == 30 && faces->faces[0].right.x == 60.5);
+    be_faces_destroy(faces);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_list_of_faces_gives_their_files_and_eyes);
     tcase_add_test(tests, a_corpus_tells_its_titles_and_links);
     tcase_add_test(tests, a_split_puts_each_link_and_its_reverse_on_one_side);
     tcase_add_test(tests, a_saved_ssi_model_and_index_score_as_before);
