@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -27,7 +28,7 @@ struct be_thread_group {
     void *argument;
     cpu_set_t cpus;
     sem_t gate;
-    size_t started;
+    atomic_size_t started; /* Shows ThreadSanitizer that another thread may join the group. */
     member members[];
 };
 
