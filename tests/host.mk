@@ -1,5 +1,5 @@
 # Tests of the library as a guest of a program and a machine.
-CLI_TESTS += %D%/cli/bootstrap.sh %D%/cli/machine.sh
+CLI_TESTS += %D%/cli/bootstrap.sh %D%/cli/exports.sh %D%/cli/machine.sh
 UNIT_TESTS += %D%/unit/fork %D%/unit/public_images %D%/unit/public_models %D%/unit/public_runs
 check_PROGRAMS += %D%/cli/guest
 tests_cli_guest_LDADD = libcore.la
