@@ -64,7 +64,7 @@ void be_setting_spell(const be_study *study, const be_setting *setting, const ch
 be_status be_setting_apply(const be_study *study, const be_setting *setting, uint64_t seed,
                            be_options *options, be_algorithm *algorithm);
 /* Whether iterations go through draw, read, decide and write. If the algorithm is a plain loop
- * instead, it has no parts to share, no rows to lock, no items that settle, and no probe. */
+ * instead, it has no parts to share, no rows to lock, and no probe. */
 be_status be_subject_has_steps(const be_study *study, bool *has_steps);
 
 /* A trial is one run of one setting. */

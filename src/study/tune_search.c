@@ -166,7 +166,7 @@ static be_status vary_all(search *self) {
             BE_TRY(vary(self, knobs[i].name, knobs[i].dropping));
     BE_TRY(try_setting(self, start));
     BE_TRY(vary_sharing(self));
-    BE_TRY(vary(self, "drop-settled", self->tuner->has_steps ? "3,1" : ""));
+    BE_TRY(vary(self, "drop-settled", "3,1"));
     return vary(self, "drop-share", "0.25,0.5,0.75");
 }
 
