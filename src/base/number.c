@@ -1,12 +1,14 @@
 #include "base/number.h"
 
+#include "base/decimal.h"
+
 #include <locale.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_NUMBER_LENGTH = 400, MAX_EXACT_DIGITS = 15 };
+enum { MAX_NUMBER_LENGTH = 400 };
 
 static locale_t c_locale;
 static pthread_once_t c_locale_once = PTHREAD_ONCE_INIT;
@@ -21,49 +23,24 @@ static locale_t enter_c_locale(void) {
     return uselocale(c_locale);
 }
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 bool be_parse_count(const char *text, size_t length, uint64_t *value) {
     *value = 0;
     for (size_t i = 0; i < length; i++)
-        if (!is_digit(text[i]) || __builtin_mul_overflow(*value, 10, value) ||
+        if (!be_is_digit(text[i]) || __builtin_mul_overflow(*value, 10, value) ||
             __builtin_add_overflow(*value, (uint64_t)(text[i] - '0'), value))
             return false;
     return length > 0;
 }
 
-/* Short plain decimals are one exact division, several times faster than strtod. */
-static bool parse_plain_decimal(const char *text, size_t length, double *value) {
-    uint64_t digits = 0, divisor = 1;
-    size_t count = 0;
-    bool after_point = false;
-    for (size_t i = text[0] == '-'; i < length; i++) {
-        if (text[i] == '.' && !after_point) {
-            after_point = true;
-            continue;
-        }
-        if (!is_digit(text[i]) || ++count > MAX_EXACT_DIGITS)
-            return false;
-        digits = digits * 10 + (uint64_t)(text[i] - '0');
-        divisor *= after_point ? 10 : 1;
-    }
-    *value = (text[0] == '-' ? -1.0 : 1.0) * (double)digits / (double)divisor;
-    return count > 0;
-}
-
-bool be_parse_real(const char *text, size_t length, double *value) {
-    if (length == 0 || length > MAX_NUMBER_LENGTH)
-        return false;
-    if (parse_plain_decimal(text, length, value))
-        return true;
+/* The C library takes what the scanner leaves, several times more slowly. */
+__attribute__((noinline)) static bool parse_rare_form(const char *text, size_t length,
+                                                      double *value) {
     char copy[MAX_NUMBER_LENGTH + 1];
     for (size_t i = 0; i < length; i++) {
         char c = text[i];
         if (c == ',')
             c = '.';
-        if (!is_digit(c) && c != '.' && c != '-' && c != '+' && c != 'e' && c != 'E')
+        if (!be_is_digit(c) && c != '.' && c != '-' && c != '+' && c != 'e' && c != 'E')
             return false;
         copy[i] = c;
     }
@@ -73,6 +50,17 @@ bool be_parse_real(const char *text, size_t length, double *value) {
     *value = strtod(copy, &end);
     uselocale(previous);
     return end == copy + length && isfinite(*value);
+}
+
+bool be_parse_real(const char *text, size_t length, double *value) {
+    if (length == 0 || length > MAX_NUMBER_LENGTH)
+        return false;
+    be_decimal number;
+    const char *end = be_scan_decimal(text, text + length, &number);
+    if (end != text + length || !be_decimal_is_exact(number))
+        return parse_rare_form(text, length, value);
+    *value = be_decimal_value(number);
+    return true;
 }
 
 size_t be_vformat(char *text, size_t size, const char *format, va_list arguments) {

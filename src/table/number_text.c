@@ -1,14 +1,15 @@
 #include "table/number_text.h"
 
+#include "base/decimal.h"
 #include "base/number.h"
 #include "stream/lines.h"
 
 #include <float.h>
 #include <math.h>
 
-enum { CHUNK = 1 << 18, SAFE_TAIL = 64, MOST_DIGITS = 19 };
+enum { CHUNK = 1 << 18 };
 
-/* Blanks, new lines and commas; and +, which lies among them, is not. */
+/* Numbers are separated by blanks, new lines and commas. */
 static inline bool is_gap(unsigned char c) {
     return (c <= ' ') | (c == ',');
 }
@@ -72,63 +73,6 @@ be_status be_number_text_index(be_number_text *text, const be_whole_file *file, 
     return BE_OK;
 }
 
-/* Takes up to eight digits at a time, as the bytes of one word. */
-static inline const unsigned char *take_digits(const unsigned char *at, uint64_t *digits) {
-    static const uint64_t POWERS[] = {1,      10,      100,      1000,     10000,
-                                      100000, 1000000, 10000000, 100000000};
-    for (int words = 0; words < 3; words++) {
-        uint64_t word;
-        memcpy(&word, at, sizeof word);
-        word ^= UINT64_C(0x3030303030303030);
-        uint64_t others =
-            ((word + UINT64_C(0x7676767676767676)) | word) & UINT64_C(0x8080808080808080);
-        size_t count = others ? (size_t)__builtin_ctzll(others) / 8 : 8;
-        if (count == 0)
-            break;
-        word <<= 64 - 8 * count;
-        word = (word * 2561 >> 8) & UINT64_C(0x00ff00ff00ff00ff);
-        word = (word * 6553601 >> 16) & UINT64_C(0x0000ffff0000ffff);
-        *digits = *digits * POWERS[count] + (word * UINT64_C(42949672960001) >> 32);
-        at += count;
-        if (count < 8)
-            break;
-    }
-    return at;
-}
-
-/* The usual forms, to within a unit in the last place of a double. NULL for any other. */
-static inline const unsigned char *parse_quickly(const unsigned char *at, float *value) {
-    static const double POWERS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22, 1e23,
-                                    1e24, 1e25, 1e26, 1e27, 1e28, 1e29, 1e30};
-    bool is_negative = *at == '-';
-    const unsigned char *start = at += is_negative;
-    uint64_t digits = 0;
-    if (at[1] == '.' && *at >= '0' && *at <= '9')
-        digits = (uint64_t)(*at++ - '0');
-    else
-        at = take_digits(at, &digits);
-    ptrdiff_t count = digits > 0 ? at - start : 0, places = 0;
-    bool has_digits = at > start;
-    if (*at == '.') {
-        const unsigned char *fraction = at + 1;
-        at = take_digits(fraction, &digits);
-        count += places = at - fraction;
-    }
-    if ((*at | 0x20) == 'e' && (at[1] == '-' || at[1] == '+') && at[2] - (unsigned)'0' < 10 &&
-        at[3] - (unsigned)'0' < 10) {
-        places += (at[1] == '-' ? 1 : -1) * (ptrdiff_t)((at[2] - '0') * 10 + (at[3] - '0'));
-        at += 4;
-    }
-    if (!has_digits || !is_gap(*at) || count > MOST_DIGITS || places < 0 ||
-        places >= (ptrdiff_t)BE_COUNT(POWERS))
-        return NULL;
-    double size = (double)digits / POWERS[places];
-    *value = (float)(is_negative ? -size : size);
-    return at;
-}
-
 typedef struct reading {
     const be_number_text *text;
     size_t first, end, width, first_chunk;
@@ -163,11 +107,15 @@ static be_status read_chunk(size_t index, size_t worker, void *user) {
         float value;
         while (is_gap(*at))
             at++;
-        const unsigned char *next = limit - at > SAFE_TAIL ? parse_quickly(at, &value) : NULL;
-        if (next)
+        be_decimal decimal;
+        const unsigned char *next =
+            (const void *)be_scan_decimal((const char *)at, (const char *)limit, &decimal);
+        if (next && next < limit && is_gap(*next)) {
+            value = (float)be_decimal_value(decimal);
             at = next + 1;
-        else
+        } else {
             BE_TRY(parse_slowly(job, number, &at, &value));
+        }
         if (number >= job->first)
             job->values[number - job->first] = value;
     }
