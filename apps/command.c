@@ -1,8 +1,5 @@
 #include "command.h"
 
-#include "base/number.h"
-#include "base/path.h"
-#include "base/plugin.h"
 #include "print.h"
 
 #include <argp.h>
@@ -30,7 +27,7 @@ const char *get_text(const invocation *call, const char *name) {
 
 be_status need_text(const invocation *call, const char *name, const char **value) {
     *value = get_text(call, name);
-    return *value ? BE_OK : BE_FAIL(BE_ERROR_ARGUMENT, "--%s is required", name);
+    return *value ? BE_OK : FAIL(BE_ERROR_ARGUMENT, "--%s is required", name);
 }
 
 be_status get_count(const invocation *call, const char *name, size_t low, size_t high,
@@ -73,15 +70,16 @@ bool take_from_list(const char **list, char *entry) {
         return false;
     *list += strspn(*list, " ");
     size_t length = strcspn(*list, ",");
-    be_format(entry, PATH_MAX, "%.*s", (int)length, *list);
+    format_text(entry, PATH_MAX, "%.*s", (int)length, *list);
     *list = (*list)[length] == ',' ? *list + length + 1 : NULL;
     return true;
 }
 
 be_status finish_results(invocation *call) {
-    be_output *results = call->results;
+    be_outfile *file = call->results_file;
+    call->results_file = NULL;
     call->results = NULL;
-    return be_output_finish(results, BE_OK);
+    return be_outfile_finish(file, BE_OK);
 }
 
 static error_t take_argument(int key, char *value, struct argp_state *state) {
@@ -95,8 +93,8 @@ static error_t take_argument(int key, char *value, struct argp_state *state) {
         /* A later setting overrides an earlier one, but a file would silently go unused. */
         if (call->options[index]->role == GROWING_LIST) {
             size_t length = strlen(call->growing_list);
-            be_format(call->growing_list + length, sizeof call->growing_list - length, "%s%s",
-                      length ? "," : "", value);
+            format_text(call->growing_list + length, sizeof call->growing_list - length, "%s%s",
+                        length ? "," : "", value);
             value = call->growing_list;
         } else if (call->options[index]->role == OPERAND)
             call->operands[call->operand_count++] = value;
@@ -120,7 +118,7 @@ static be_status parse(invocation *call, int argc, char **argv) {
                              : "Write the result here, not to standard output",
          1},
     };
-    for (size_t list = 0; list < BE_COUNT(lists); list++) {
+    for (size_t list = 0; list < LENGTH(lists); list++) {
         for (const option_spec *one = lists[list]; one && one->name; one++) {
             int key = FIRST_KEY + (int)call->option_count;
             call->options[call->option_count++] = one;
@@ -129,28 +127,28 @@ static be_status parse(invocation *call, int argc, char **argv) {
         }
     }
     char text[2048];
-    be_format(text, sizeof text, "%s.\v%s\n\nExample:\n  %s", chosen->summary, chosen->details,
-              chosen->example);
+    format_text(text, sizeof text, "%s.\v%s\n\nExample:\n  %s", chosen->summary, chosen->details,
+                chosen->example);
     struct argp parser = {table, take_argument, chosen->operands, text, NULL, NULL, NULL};
-    call->operands = be_allocate((size_t)argc, sizeof(const char *));
+    call->operands = calloc((size_t)argc, sizeof(const char *));
     argp_err_exit_status = EXIT_USAGE;
     if (!call->operands || argp_parse(&parser, argc, argv, 0, NULL, call) != 0)
-        return be_fail_memory();
+        return FAIL_MEMORY();
     if (call->operand_count < chosen->fewest_operands ||
         call->operand_count > chosen->most_operands)
-        return BE_FAIL(BE_ERROR_ARGUMENT, "expected %s, but got %zu operand%s", chosen->operands,
-                       call->operand_count, be_plural(call->operand_count));
+        return FAIL(BE_ERROR_ARGUMENT, "expected %s, but got %zu operand%s", chosen->operands,
+                    call->operand_count, PLURAL(call->operand_count));
     return BE_OK;
 }
 
 be_status refuse_input_as_output(const invocation *call, const char *path) {
     bool clashes = false;
-    for (size_t i = 0; i < be_min(call->operand_count, call->command->file_operands); i++)
+    for (size_t i = 0; i < MIN(call->operand_count, call->command->file_operands); i++)
         clashes |= be_path_same(call->operands[i], path);
     for (size_t i = 0; i < call->option_count; i++)
         if (call->values[i] && call->options[i]->role == INPUT_FILE)
             clashes |= be_path_same(call->values[i], path);
-    return clashes ? BE_FAIL(BE_ERROR_INPUT, "%s: is both an input and an output", path) : BE_OK;
+    return clashes ? FAIL(BE_ERROR_INPUT, "%s: is both an input and an output", path) : BE_OK;
 }
 
 static be_status check_outputs(const invocation *call) {
@@ -158,21 +156,22 @@ static be_status check_outputs(const invocation *call) {
     size_t count = 0;
     output_kind kind = call->command->output;
     if ((kind == PRODUCT_FILE || kind == PRODUCT_FOLDER) && !call->output)
-        return BE_FAIL(BE_ERROR_ARGUMENT, "-o is required");
+        return FAIL(BE_ERROR_ARGUMENT, "-o is required");
     if (call->output && (kind != PRODUCT_FOLDER && kind != OPTIONAL_FOLDER))
         outputs[count++] = call->output;
     for (size_t i = 0; i < call->option_count; i++)
         if (call->values[i] && call->options[i]->role == OUTPUT_FILE)
             outputs[count++] = call->values[i];
     for (size_t i = 0; i < count; i++) {
-        if (call->command->output != RESULTS_FILE && be_path_is_standard_output(outputs[i]))
-            return BE_FAIL(BE_ERROR_ARGUMENT, "standard output carries the summary; name a file");
+        if (call->command->output != RESULTS_FILE &&
+            be_outfile_kind_of(outputs[i]) == BE_OUTFILE_STANDARD)
+            return FAIL(BE_ERROR_ARGUMENT, "standard output carries the summary; name a file");
         BE_TRY(refuse_input_as_output(call, outputs[i]));
         for (size_t other = 0; other < i; other++)
             if (be_path_same(outputs[i], outputs[other]))
-                return BE_FAIL(BE_ERROR_INPUT, "%s: is named for two outputs", outputs[i]);
+                return FAIL(BE_ERROR_INPUT, "%s: is named for two outputs", outputs[i]);
         if (be_rank() == 0)
-            BE_TRY(be_output_check(outputs[i]));
+            BE_TRY(be_outfile_check(outputs[i]));
     }
     return BE_OK;
 }
@@ -180,8 +179,8 @@ static be_status check_outputs(const invocation *call) {
 /* Only rank 0 speaks, and writes files. */
 static be_status join_ranks(invocation *call) {
     if (!call->command->trains)
-        return BE_FAIL(BE_ERROR_ARGUMENT, "--backend mpi applies only to training");
-    BE_TRY(be_cluster_join(&call->cluster));
+        return FAIL(BE_ERROR_ARGUMENT, "--backend mpi applies only to training");
+    BE_TRY(be_ranks_join(&call->ranks));
     if (be_rank() > 0) {
         call->quiet = true;
         be_set_note_handler(NULL, NULL);
@@ -189,12 +188,33 @@ static be_status join_ranks(invocation *call) {
     return BE_OK;
 }
 
+/* Without ranks, each process that a launcher started would train alone and write the same files.
+ * SLURM_NTASKS is no sign of that, since sbatch sets it for a script's single process too. */
+static be_status refuse_lone_copies(const invocation *call) {
+    static const char *const SIZES[] = {"OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE", "PMI_SIZE",
+                                        "SLURM_STEP_NUM_TASKS"};
+    if (call->ranks > 0 || !(call->command->trains || call->command->takes_lists))
+        return BE_OK;
+    /* The first that is set is the nearest launcher's, as mpirun may itself go through srun. */
+    const char *name = NULL, *text = NULL;
+    for (size_t i = 0; i < LENGTH(SIZES) && !text; i++)
+        text = getenv(name = SIZES[i]);
+    size_t processes;
+    if (!text || be_option_count(name, text, 2, SIZE_MAX, &processes) != BE_OK)
+        return BE_OK;
+    const char *remedy = call->command->trains ? "add --backend mpi" : "start only one";
+    return FAIL(BE_ERROR_SYSTEM,
+                "this is one of %zu processes that a launcher started, and each would train alone "
+                "and write the same files; %s, or set %s=1 if each has outputs of its own",
+                processes, remedy, name);
+}
+
 static be_status prepare(invocation *call) {
     static const char *const NAMES[] = {"threads", "backend", "seed"};
     const char *instruction_set;
     BE_TRY(be_instruction_set(&instruction_set));
     be_options_init(&call->runtime, sizeof call->runtime);
-    for (size_t i = 0; i < BE_COUNT(NAMES); i++) {
+    for (size_t i = 0; i < LENGTH(NAMES); i++) {
         const char *value = get_text(call, NAMES[i]);
         if (value && !call->command->takes_lists)
             BE_TRY(be_options_set(&call->runtime, NAMES[i], value));
@@ -203,19 +223,22 @@ static be_status prepare(invocation *call) {
     call->quiet = get_text(call, "quiet") != NULL;
     if (call->runtime.backend == BE_BACKEND_MPI)
         BE_TRY(join_ranks(call));
+    BE_TRY(refuse_lone_copies(call));
     BE_TRY(check_outputs(call));
     bool to_file = call->output && call->command->output == RESULTS_FILE;
-    return be_output_open(to_file ? call->output : "-", &call->results);
+    BE_TRY(be_outfile_open(to_file ? call->output : "-", &call->results_file));
+    call->results = be_outfile_stream(call->results_file);
+    return BE_OK;
 }
 
 int run_command(const command *chosen, int argc, char **argv) {
     char program[64];
-    be_format(program, sizeof program, "besteffort %s", chosen->name);
+    format_text(program, sizeof program, "besteffort %s", chosen->name);
     argv[0] = program;
     be_set_note_handler(print_note, NULL);
-    be_plugin_look_beside_program();
     invocation call = {.command = chosen};
-    size_t length = be_format(call.command_line, sizeof call.command_line, "%s ", program);
+    format_text(call.command_line, sizeof call.command_line, "%s ", program);
+    size_t length = strlen(call.command_line);
     be_spell_command(call.command_line + length, sizeof call.command_line - length, argc - 1,
                      argv + 1);
     be_status status = parse(&call, argc, argv);
@@ -223,7 +246,7 @@ int run_command(const command *chosen, int argc, char **argv) {
         status = prepare(&call);
     if (status == BE_OK)
         status = chosen->run(&call);
-    status = be_cluster_agree(call.cluster, be_output_finish(call.results, status));
+    status = be_ranks_agree(be_outfile_finish(call.results_file, status));
     be_team_destroy(call.team);
     be_device_close(call.device);
     be_profile_destroy(call.profile);

@@ -2,12 +2,7 @@
 #ifndef BE_APPS_COMMAND_H
 #define BE_APPS_COMMAND_H
 
-#include "base/memory.h"
-#include "base/option.h"
-#include "store/output.h"
-#include "threads/cluster.h"
-
-#include <besteffort/besteffort.h>
+#include "support.h"
 
 #include <jansson.h>
 
@@ -44,8 +39,8 @@ typedef struct command {
     const char *output_help;
     const option_spec
         *options[MAX_OPTION_LISTS]; /* Each list ends with an option that has no name. */
-    bool takes_lists;               /* For the threads and the back end too. */
-    bool trains;                    /* And so may run on several ranks. */
+    bool takes_lists;               /* It is a study, so even the threads may be a list. */
+    bool trains;                    /* It trains one model, and so may run on several ranks. */
     be_status (*run)(invocation *call);
 } command;
 
@@ -62,10 +57,11 @@ struct invocation {
     be_options runtime; /* With the threads, the back end and the seed. */
     const char *output;
     bool quiet, json;
-    be_output *results;  /* Standard output, unless -o names a file for them. */
-    be_cluster *cluster; /* With --backend mpi. */
-    be_team *team;       /* Made by need_team. */
-    be_device *device;   /* Opened by need_device. */
+    be_outfile *results_file; /* Standard output, unless -o names a file for the results. */
+    FILE *results;            /* Its stream. */
+    size_t ranks;             /* 0 without --backend mpi. */
+    be_team *team;            /* Made by need_team. */
+    be_device *device;        /* Opened by need_device. */
 };
 
 extern const command info_command, corpus_build_command, corpus_split_command,

@@ -13,7 +13,7 @@ static json_t *describe_matrix(const double *matrix, size_t side) {
     for (size_t i = 0; i < side * side; i++) {
         if (i % side == 0)
             json_array_append_new(rows, json_array());
-        json_array_append_new(json_array_get(rows, i / side), be_json_number(matrix[i]));
+        json_array_append_new(json_array_get(rows, i / side), json_finite(matrix[i]));
     }
     return rows;
 }
@@ -21,7 +21,7 @@ static json_t *describe_matrix(const double *matrix, size_t side) {
 static json_t *describe(const invocation *call, const be_comparison *result) {
     json_t *files = json_array(), *images = json_array(), *words = json_array();
     for (size_t i = 0; i < result->files; i++) {
-        json_array_append_new(files, be_json_text(call->operands[i]));
+        json_array_append_new(files, json_text(call->operands[i]));
         json_array_append_new(images, json_integer((json_int_t)result->images[i]));
         json_array_append_new(words, json_integer((json_int_t)result->words[i]));
     }
@@ -29,24 +29,24 @@ static json_t *describe(const invocation *call, const be_comparison *result) {
                      "similarity", describe_matrix(result->similarity, result->files), "color",
                      describe_matrix(result->color, result->files), "text",
                      describe_matrix(result->text, result->files), "device",
-                     be_json_text(be_device_name(call->device)));
+                     json_text(be_device_name(call->device)));
 }
 
 static void print_pair(const invocation *call, const be_comparison *result, size_t first,
                        size_t second) {
     size_t pair = first * result->files + second;
     const double values[] = {result->similarity[pair], result->color[pair], result->text[pair]};
-    for (size_t i = 0; i < BE_COUNT(values); i++)
-        be_output_print(call->results, isnan(values[i]) ? "-\t" : "%.4f\t", values[i]);
+    for (size_t i = 0; i < LENGTH(values); i++)
+        fprintf(call->results, isnan(values[i]) ? "-\t" : "%.4f\t", values[i]);
     print_clean(call->results, call->operands[first]);
-    be_output_print(call->results, "\t");
+    fprintf(call->results, "\t");
     print_clean(call->results, call->operands[second]);
-    be_output_print(call->results, "\n");
+    fprintf(call->results, "\n");
 }
 
 static void print_pairs(const invocation *call, const be_comparison *result) {
     if (results_are_on_a_terminal(call))
-        be_output_print(call->results, "similarity\tcolor\ttext\tfile\tfile\n");
+        fprintf(call->results, "similarity\tcolor\ttext\tfile\tfile\n");
     for (size_t first = 0; first < result->files; first++)
         for (size_t second = first + (result->files > 1); second < result->files; second++)
             print_pair(call, result, first, second);

@@ -1,7 +1,3 @@
-#include "base/clock.h"
-#include "base/number.h"
-#include "base/path.h"
-#include "corpus/corpus.h"
 #include "print.h"
 
 #include <stdio.h>
@@ -31,12 +27,12 @@ typedef struct meter {
 
 static void show_documents(size_t documents, void *user) {
     meter *self = user;
-    double now = be_now();
+    double now = seconds_now();
     if (now < self->next_at)
         return;
     char line[96];
-    be_format(line, sizeof line, "read %zu documents, %.0f a second", documents,
-              (double)documents / (now - self->started));
+    format_text(line, sizeof line, "read %zu documents, %.0f a second", documents,
+                (double)documents / (now - self->started));
     bool on_terminal = isatty(STDERR_FILENO);
     self->next_at = now + (on_terminal ? 0.1 : now - self->started);
     if (on_terminal)
@@ -51,13 +47,13 @@ static be_status summarize(const invocation *call) {
     json_t *facts = json_pack("{sIsIsIsI}", "articles", (json_int_t)be_corpus_articles(corpus),
                               "documents", (json_int_t)be_corpus_documents(corpus), "words",
                               (json_int_t)be_corpus_words(corpus), "links",
-                              (json_int_t)be_count_at(corpus->file->meta, "links"));
+                              (json_int_t)be_corpus_link_count(corpus));
     be_corpus_close(corpus);
     return print_facts(call, facts);
 }
 
 static be_status run(invocation *call) {
-    meter progress = {be_now(), be_now() + 1};
+    meter progress = {seconds_now(), seconds_now() + 1};
     be_corpus_recipe recipe = {
         .size = sizeof recipe,
         .inputs = call->operands,
@@ -75,9 +71,9 @@ static be_status run(invocation *call) {
     BE_TRY(get_numbering(call, "column-base", &recipe.column_numbering));
     BE_TRY(get_count(call, "vocabulary", 1, INT32_MAX, &recipe.vocabulary_size));
     if (recipe.link_numbering != BE_UNNUMBERED && !recipe.links)
-        return BE_FAIL(BE_ERROR_ARGUMENT, "--link-base applies to --links");
-    if (!be_path_is_replaceable(call->output))
-        return BE_FAIL(BE_ERROR_INPUT, "%s: a corpus must be an ordinary file", call->output);
+        return FAIL(BE_ERROR_ARGUMENT, "--link-base applies to --links");
+    if (be_outfile_kind_of(call->output) != BE_OUTFILE_ORDINARY)
+        return FAIL(BE_ERROR_INPUT, "%s: a corpus must be an ordinary file", call->output);
     BE_TRY(need_team(call));
     be_corpus *lender = NULL;
     if (get_text(call, "vocabulary-from"))

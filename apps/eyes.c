@@ -1,7 +1,5 @@
 #include "eyes.h"
 
-#include "base/path.h"
-
 enum { MOST_CROPS = 1000000 };
 
 const option_spec CROP_OPTIONS[] = {
@@ -37,6 +35,6 @@ be_status read_faces(const invocation *call, const char *folder, const char *opt
     BE_TRY(be_faces_read(folder, list, faces));
     for (size_t i = 0; call->output && i < (*faces)->image_count; i++)
         if (be_path_same((*faces)->paths[i], call->output))
-            return BE_FAIL(BE_ERROR_INPUT, "%s: is both an input and an output", call->output);
+            return FAIL(BE_ERROR_INPUT, "%s: is both an input and an output", call->output);
     return BE_OK;
 }

@@ -1,11 +1,10 @@
-#include "base/path.h"
 #include "eyes.h"
 #include "print.h"
 
 static be_status crop(invocation *call, be_faces **faces, be_samples **crops) {
     size_t eyes = 0, others = 0;
-    if (be_path_has_extension(call->output, ".npy"))
-        return BE_FAIL(BE_ERROR_ARGUMENT, "a .npy file would lose the labels; write .csv");
+    if (has_ending(call->output, ".npy"))
+        return FAIL(BE_ERROR_ARGUMENT, "a .npy file would lose the labels; write .csv");
     BE_TRY(get_crop_counts(call, &eyes, &others));
     BE_TRY(read_faces(call, call->operands[0], "eyes", faces));
     BE_TRY(need_team(call));

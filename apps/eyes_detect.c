@@ -1,7 +1,3 @@
-#include "base/clock.h"
-#include "base/lexicon.h"
-#include "base/number.h"
-#include "base/path.h"
 #include "eyes.h"
 #include "image_list.h"
 #include "print.h"
@@ -25,35 +21,35 @@ typedef struct job {
     be_detect_options options;
     be_eye_model *model;
     be_team *inner_team; /* For one image, when there are too few to share out. */
-    be_strings paths;
-    be_lexicon drawings;
+    text_list paths, drawings;
+    json_t *names_taken; /* An object that serves as a set. */
     finding *findings;
 } job;
 
 /* Images of one name, from different folders, get a number. */
 static be_status name_drawing(job *self, const char *folder, const char *image) {
-    const char *base = be_path_base(image);
-    int length = (int)strlen(base) - (be_path_has_extension(base, ".png") ? 4 : 0);
+    const char *base = basename(image);
+    int length = (int)strlen(base) - (has_ending(base, ".png") ? 4 : 0);
     char name[PATH_MAX], path[PATH_MAX];
-    be_format(name, sizeof name, "%.*s.png", length, base);
-    for (size_t copy = 2;; copy++) {
-        BE_TRY(be_path_join(folder, name, path));
-        if (be_lexicon_find(&self->drawings, be_key_of(path, strlen(path))) == BE_NOT_FOUND)
-            break;
-        be_format(name, sizeof name, "%.*s-%zu.png", length, base, copy);
-    }
+    format_text(name, sizeof name, "%.*s.png", length, base);
+    for (size_t copy = 2; json_object_get(self->names_taken, name); copy++)
+        format_text(name, sizeof name, "%.*s-%zu.png", length, base, copy);
+    json_object_set_new_nocheck(self->names_taken, name, json_true());
+    if (snprintf(path, sizeof path, "%s%s%s", folder, has_ending(folder, "/") ? "" : "/", name) >=
+        PATH_MAX)
+        return FAIL(BE_ERROR_SYSTEM, "%s: cannot use the name: File name too long", name);
     struct stat facts;
     for (size_t i = 0; i < self->paths.count && stat(path, &facts) == 0; i++)
-        if (be_path_same(be_strings_get(&self->paths, i), path))
-            return BE_FAIL(BE_ERROR_INPUT, "%s: is both an input and an output", path);
-    return be_lexicon_append(&self->drawings, path, strlen(path));
+        if (be_path_same(self->paths.items[i], path))
+            return FAIL(BE_ERROR_INPUT, "%s: is both an input and an output", path);
+    return add_to_list(&self->drawings, path);
 }
 
 static be_status plan_drawings(job *self, const char *folder) {
     BE_TRY(be_path_make_folder(folder));
     for (size_t i = 0; i < self->paths.count; i++)
-        BE_TRY(name_drawing(self, folder, be_strings_get(&self->paths, i)));
-    return be_output_check(be_strings_get(&self->drawings.strings, 0));
+        BE_TRY(name_drawing(self, folder, self->paths.items[i]));
+    return be_outfile_check(self->drawings.items[0]);
 }
 
 static be_status search_image(size_t index, size_t worker, void *user) {
@@ -61,16 +57,16 @@ static be_status search_image(size_t index, size_t worker, void *user) {
     const job *self = user;
     finding *found = &self->findings[index];
     be_image *image, *drawn = NULL;
-    if (be_image_read(be_strings_get(&self->paths, index), &image) != BE_OK)
-        return (found->failure = strdup(be_last_error())) ? BE_OK : be_fail_memory();
-    double start = be_now();
+    if (be_image_read(self->paths.items[index], &image) != BE_OK)
+        return (found->failure = strdup(be_last_error())) ? BE_OK : FAIL_MEMORY();
+    double start = seconds_now();
     be_status status = be_eyes_detect(self->model, self->inner_team, image, &self->options,
                                       &found->pairs, &found->count);
-    found->seconds = be_now() - start;
-    if (status == BE_OK && self->drawings.strings.count > 0)
+    found->seconds = seconds_now() - start;
+    if (status == BE_OK && self->drawings.count > 0)
         status = be_eyes_draw(image, found->pairs, found->count, &drawn);
     if (drawn)
-        status = be_image_write_png(drawn, be_strings_get(&self->drawings.strings, index));
+        status = be_image_write_png(drawn, self->drawings.items[index]);
     be_image_destroy(drawn);
     be_image_destroy(image);
     return status;
@@ -89,9 +85,8 @@ static json_t *describe(const job *self) {
                 eyes, json_pack("{sfsfsf}", "x", place.x, "y", place.y, "score", pair->score));
         }
         json_array_append_new(
-            images,
-            json_pack("{sososo*}", "file", be_json_text(be_strings_get(&self->paths, i)), "eyes",
-                      eyes, "error", found->failure ? be_json_text(found->failure) : NULL));
+            images, json_pack("{sososo*}", "file", json_text(self->paths.items[i]), "eyes", eyes,
+                              "error", found->failure ? json_text(found->failure) : NULL));
         seconds += found->seconds;
     }
     return json_pack("{sosf}", "images", images, "compute_seconds", seconds);
@@ -100,20 +95,20 @@ static json_t *describe(const job *self) {
 static void print_rows(const invocation *call, const job *self) {
     size_t empty = 0;
     if (results_are_on_a_terminal(call))
-        be_output_print(call->results, "file\tleft_x\tleft_y\tright_x\tright_y\tscore\n");
+        fprintf(call->results, "file\tleft_x\tleft_y\tright_x\tright_y\tscore\n");
     for (size_t i = 0; i < self->paths.count; i++) {
         const finding *found = &self->findings[i];
         empty += found->count == 0 && !found->failure;
         for (size_t p = 0; p < found->count; p++) {
             be_eye_pair pair = found->pairs[p];
-            print_clean(call->results, be_strings_get(&self->paths, i));
-            be_output_print(call->results, "\t%.1f\t%.1f\t%.1f\t%.1f\t%.3f\n", pair.left.x,
-                            pair.left.y, pair.right.x, pair.right.y, pair.score);
+            print_clean(call->results, self->paths.items[i]);
+            fprintf(call->results, "\t%.1f\t%.1f\t%.1f\t%.1f\t%.3f\n", pair.left.x, pair.left.y,
+                    pair.right.x, pair.right.y, pair.score);
         }
     }
     if (empty > 0)
-        be_note("found no eyes in %zu of %zu image%s", empty, self->paths.count,
-                be_plural(self->paths.count));
+        note("found no eyes in %zu of %zu image%s", empty, self->paths.count,
+             PLURAL(self->paths.count));
 }
 
 /* One bad image must not lose the results of the others. */
@@ -121,9 +116,9 @@ static be_status report(invocation *call, const job *self) {
     size_t failures = 0;
     for (size_t i = 0; i < self->paths.count; i++) {
         if (self->findings[i].failure && self->paths.count == 1)
-            return BE_FAIL(BE_ERROR_INPUT, "%s", self->findings[i].failure);
+            return FAIL(BE_ERROR_INPUT, "%s", self->findings[i].failure);
         if (self->findings[i].failure)
-            be_note("%s", self->findings[i].failure);
+            note("%s", self->findings[i].failure);
         failures += self->findings[i].failure != NULL;
     }
     if (call->json)
@@ -133,8 +128,8 @@ static be_status report(invocation *call, const job *self) {
     if (failures == 0)
         return BE_OK;
     BE_TRY(finish_results(call));
-    return BE_FAIL(BE_ERROR_INPUT, "%zu of the %zu images could not be read", failures,
-                   self->paths.count);
+    return FAIL(BE_ERROR_INPUT, "%zu of the %zu images could not be read", failures,
+                self->paths.count);
 }
 
 static be_status detect(invocation *call, job *self) {
@@ -143,7 +138,7 @@ static be_status detect(invocation *call, job *self) {
     BE_TRY(list_images(call, 1, &self->paths));
     if (get_text(call, "draw"))
         BE_TRY(plan_drawings(self, get_text(call, "draw")));
-    BE_TRY(BE_NEW(self->findings, self->paths.count));
+    BE_TRY(NEW(self->findings, self->paths.count));
     BE_TRY(need_team(call));
     self->inner_team = self->paths.count < be_team_size(call->team) ? call->team : NULL;
     BE_TRY(be_parallel_for(self->inner_team ? NULL : call->team, self->paths.count, search_image,
@@ -152,15 +147,16 @@ static be_status detect(invocation *call, job *self) {
 }
 
 static be_status run(invocation *call) {
-    job self = {0};
+    job self = {.names_taken = json_object()};
     be_status status = detect(call, &self);
     for (size_t i = 0; self.findings && i < self.paths.count; i++) {
         be_eye_pairs_destroy(self.findings[i].pairs);
         free(self.findings[i].failure);
     }
     free(self.findings);
-    be_lexicon_free(&self.drawings);
-    be_strings_free(&self.paths);
+    json_decref(self.names_taken);
+    clear_list(&self.drawings);
+    clear_list(&self.paths);
     be_eye_model_destroy(self.model);
     return status;
 }

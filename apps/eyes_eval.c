@@ -31,7 +31,7 @@ static be_status evaluate(invocation *call, resources *held) {
     BE_TRY(be_eyes_crop(held->faces, call->team, call->runtime.seed, 0, 0, &held->crops));
     BE_TRY(be_glvq_evaluate(be_eye_model_classifier(held->model), call->team, held->crops,
                             &held->result));
-    BE_TRY(BE_NEW(held->errors, held->faces->count));
+    BE_TRY(NEW(held->errors, held->faces->count));
     BE_TRY(be_eyes_measure(held->model, call->team, held->faces, &options, held->errors));
     if (get_text(call, "roc"))
         BE_TRY(be_evaluation_write_roc(held->result, NULL, get_text(call, "roc")));

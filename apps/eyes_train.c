@@ -29,7 +29,7 @@ static be_status train(invocation *call, resources *held) {
     options.validation = held->validation;
     options.initial = held->initial;
     if (!call->quiet)
-        be_note("learning to find faces from %zu of them, and then their eyes", held->faces->count);
+        note("learning to find faces from %zu of them, and then their eyes", held->faces->count);
 
     be_status status = be_eyes_train(held->faces, &options, &job.options, &held->model);
     const be_progress *progress =

@@ -1,13 +1,7 @@
 /* features gradient, and features color: images are read in batches, for one call each. */
-#include "base/clock.h"
-#include "base/path.h"
-#include "device/device.h"
-#include "image/image.h"
+#include "arrays.h"
 #include "image_list.h"
 #include "print.h"
-#include "table/array_write.h"
-
-#include <inttypes.h>
 
 enum { MOST_IMAGES = 2048, BATCH_BYTES = 256 << 20 };
 
@@ -22,25 +16,25 @@ static const option_spec COLOR_OPTIONS[] = {
 
 typedef struct job {
     be_color_options color; /* With no bins for gradients. */
-    bool writes_counts, is_csv;
-    be_strings paths;
+    bool writes_counts;
+    text_list paths;
     size_t first, columns;
     be_image *images[MOST_IMAGES];
     uint64_t *counts;
     float *rows;
-    be_output *output;
+    array_file output;
     double seconds;
 } job;
 
 static be_status read_image(size_t index, size_t worker, void *user) {
     (void)worker;
     job *self = user;
-    const char *path = be_strings_get(&self->paths, self->first + index);
+    const char *path = self->paths.items[self->first + index];
     BE_TRY(be_image_read(path, &self->images[(self->first + index) % MOST_IMAGES]));
     if (self->color.bins > 0 &&
         self->images[(self->first + index) % MOST_IMAGES]->depth == BE_DEPTH_FLOAT)
-        return BE_FAIL(BE_ERROR_INPUT,
-                       "%s: colours can be counted only in unsigned samples of 8 or 16 bits", path);
+        return FAIL(BE_ERROR_INPUT,
+                    "%s: colours can be counted only in unsigned samples of 8 or 16 bits", path);
     return BE_OK;
 }
 
@@ -52,59 +46,52 @@ static void write_row(const job *self, size_t row) {
         total += (double)counts[i];
     for (size_t i = 0; self->color.bins > 0 && i < self->columns; i++)
         values[i] = total > 0 ? (float)((double)counts[i] / total) : 0;
-    if (!self->is_csv) {
-        be_output_write(self->output, self->writes_counts ? (const void *)counts : values,
-                        self->columns * (self->writes_counts ? sizeof *counts : sizeof *values));
-        return;
-    }
-    for (size_t i = 0; self->writes_counts && i < self->columns; i++)
-        be_output_print(self->output, "%s%" PRIu64, i > 0 ? "," : "", counts[i]);
-    be_csv_write_floats(self->output, values, self->writes_counts ? 0 : self->columns);
-    be_output_print(self->output, "\n");
+    write_array_row(&self->output, self->writes_counts ? (const void *)counts : values);
+}
+
+static size_t count_bytes(const be_image *image) {
+    static const size_t SIZES[] = {[BE_DEPTH_8] = 1, [BE_DEPTH_16] = 2, [BE_DEPTH_FLOAT] = 4};
+    return image->width * image->height * image->channels * SIZES[image->depth];
 }
 
 static be_status describe_batch(const invocation *call, job *self, size_t room) {
-    size_t start = self->first, end = be_min(be_min(start + room, self->paths.count),
-                                             be_round_up(start + 1, MOST_IMAGES));
+    size_t start = self->first, end = MIN(start + room, self->paths.count);
+    end = MIN(end, start - start % MOST_IMAGES + MOST_IMAGES);
     be_image **images = self->images + start % MOST_IMAGES;
     for (size_t bytes = 0, step = be_team_size(call->team);
          self->first < end && bytes < BATCH_BYTES;) {
-        size_t count = be_min(step, end - self->first);
+        size_t count = MIN(step, end - self->first);
         BE_TRY(be_parallel_for(call->team, count, read_image, self));
         for (size_t i = 0; i < count; i++, self->first++)
-            bytes += images[self->first - start]->width * images[self->first - start]->height *
-                     be_pixel_size(images[self->first - start]);
+            bytes += count_bytes(images[self->first - start]);
     }
     size_t count = self->first - start;
-    self->seconds -= be_now();
+    self->seconds -= seconds_now();
     BE_TRY(self->color.bins > 0 ? be_color_histograms((const be_image *const *)images, count,
                                                       &self->color, call->team, self->counts)
                                 : be_gradient_features((const be_image *const *)images, count,
                                                        call->device, call->team, self->rows));
-    self->seconds += be_now();
+    self->seconds += seconds_now();
     for (size_t i = 0; i < count; i++) {
         write_row(self, i);
         be_image_destroy(images[i]);
         images[i] = NULL;
     }
-    return be_output_status(self->output);
+    return be_outfile_flush(self->output.file);
 }
 
 static be_status describe_all(invocation *call, job *self) {
     BE_TRY(need_device(call));
     BE_TRY(list_images(call, 0, &self->paths));
     BE_TRY(need_team(call));
-    size_t room = be_min(be_min(self->paths.count, MOST_IMAGES),
-                         BATCH_BYTES / (self->columns * sizeof(uint64_t)));
+    size_t room =
+        MIN(MIN(self->paths.count, MOST_IMAGES), BATCH_BYTES / (self->columns * sizeof(uint64_t)));
     self->color.device = call->device;
-    self->seconds = call->device->site.startup_seconds;
-    self->is_csv = be_path_has_extension(call->output, ".csv");
-    BE_TRY(BE_NEW(self->rows, room * self->columns));
-    BE_TRY(BE_NEW(self->counts, self->color.bins > 0 ? room * self->columns : 1));
-    BE_TRY(be_output_open(call->output, &self->output));
-    if (!self->is_csv)
-        be_npy_write_typed_header(self->output, self->writes_counts ? "<i8" : "<f4",
-                                  (size_t[]){self->paths.count, self->columns}, 2);
+    self->seconds = be_device_startup_seconds(call->device);
+    BE_TRY(NEW(self->rows, room * self->columns));
+    BE_TRY(NEW(self->counts, self->color.bins > 0 ? room * self->columns : 1));
+    BE_TRY(begin_array(call->output, self->writes_counts, self->paths.count, self->columns,
+                       &self->output));
     while (self->first < self->paths.count)
         BE_TRY(describe_batch(call, self, room));
     return BE_OK;
@@ -112,7 +99,7 @@ static be_status describe_all(invocation *call, job *self) {
 
 static be_status run(invocation *call, job *self) {
     be_status status = describe_all(call, self);
-    status = be_output_finish(self->output, status);
+    status = be_outfile_finish(self->output.file, status);
     if (status == BE_OK) {
         json_t *facts = json_pack("{sI}", "features", (json_int_t)self->columns);
         json_object_update_new(facts, describe_images_done(call, self->paths.count, self->seconds));
@@ -120,7 +107,7 @@ static be_status run(invocation *call, job *self) {
     }
     for (size_t i = 0; i < MOST_IMAGES; i++)
         be_image_destroy(self->images[i]);
-    be_strings_free(&self->paths);
+    clear_list(&self->paths);
     free(self->rows);
     free(self->counts);
     return status;

@@ -1,7 +1,6 @@
-#include "device/device.h"
+#include "arrays.h"
 #include "image_list.h"
 #include "print.h"
-#include "table/array_write.h"
 #include "texture_options.h"
 
 #include <math.h>
@@ -14,17 +13,17 @@ static const option_spec OPTIONS[] = {
 
 typedef struct job {
     be_texture_options options;
-    be_strings paths;
+    text_list paths;
     be_cooccurrence *matrices;
     be_texture_result *result;
-    be_buffer rows;
+    array_file output;
     double seconds;
 } job;
 
 static be_status describe_all(invocation *call, job *self) {
     bool merges = get_text(call, "merge-images");
     for (size_t i = 0; i < self->paths.count; i++) {
-        be_texture_source source = {sizeof source, .path = be_strings_get(&self->paths, i),
+        be_texture_source source = {sizeof source, .path = self->paths.items[i],
                                     .mask_path = get_text(call, "mask")};
         if (!self->matrices)
             BE_TRY(be_cooccurrence_create(&self->options, &self->matrices));
@@ -36,11 +35,13 @@ static be_status describe_all(invocation *call, job *self) {
         be_texture_result_destroy(self->result);
         BE_TRY(be_cooccurrence_features(self->matrices, &self->result));
         if (i == 1 && !merges && (low != self->result->low || high != self->result->high))
-            be_note("each image's levels cover its own range; --range makes them comparable");
+            note("each image's levels cover its own range; --range makes them comparable");
         if (isnan(self->result->values[0]))
-            be_note("%s: has no valid pair of pixels, so its features are NaN", source.path);
-        BE_TRY(be_buffer_append(&self->rows, self->result->values,
-                                self->result->channels * sizeof(float)));
+            note("%s: has no valid pair of pixels, so its features are NaN", source.path);
+        if (!self->output.file)
+            BE_TRY(begin_array(call->output, false, merges ? 1 : self->paths.count,
+                               self->result->channels, &self->output));
+        write_array_row(&self->output, self->result->values);
         self->seconds += self->result->compute_seconds;
         be_cooccurrence_destroy(self->matrices);
         self->matrices = NULL;
@@ -53,13 +54,12 @@ static be_status describe(invocation *call, job *self) {
     BE_TRY(get_texture_options(call, &self->options, offsets));
     BE_TRY(list_images(call, 0, &self->paths));
     BE_TRY(need_team(call));
-    double opening = call->device->site.startup_seconds;
-    BE_TRY(describe_all(call, self));
+    double opening = be_device_startup_seconds(call->device);
+    be_status status = describe_all(call, self);
+    BE_TRY(be_outfile_finish(self->output.file, status));
     const be_texture_result *result = self->result;
     if (!result)
-        return BE_FAIL(BE_ERROR_ARGUMENT, "there are no images");
-    BE_TRY(be_array_save(call->output, self->rows.data,
-                         self->rows.size / sizeof(float) / result->channels, result->channels));
+        return FAIL(BE_ERROR_ARGUMENT, "there are no images");
     json_t *facts = json_loads(result->description, 0, NULL);
     json_object_update_new(facts,
                            describe_images_done(call, self->paths.count, self->seconds + opening));
@@ -69,10 +69,9 @@ static be_status describe(invocation *call, job *self) {
 static be_status run(invocation *call) {
     job self = {0};
     be_status status = describe(call, &self);
-    be_strings_free(&self.paths);
+    clear_list(&self.paths);
     be_cooccurrence_destroy(self.matrices);
     be_texture_result_destroy(self.result);
-    be_buffer_free(&self.rows);
     return status;
 }
 

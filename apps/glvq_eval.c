@@ -29,33 +29,33 @@ static json_t *describe(const be_evaluation *result) {
                 row, json_integer((json_int_t)result->confusion[c * result->classes + i]));
         json_array_append_new(confusion, row);
         json_array_append_new(names, json_string(result->class_names[c]));
-        json_array_append_new(areas, be_json_number(result->class_auc[c]));
+        json_array_append_new(areas, json_finite(result->class_auc[c]));
     }
     return json_pack("{sIsfsosososo}", "samples", (json_int_t)result->samples, "accuracy",
-                     result->accuracy, "auc", be_json_number(result->auc), "classes", names,
+                     result->accuracy, "auc", json_finite(result->auc), "classes", names,
                      "confusion", confusion, "class_auc", areas);
 }
 
-static void print_confusion(be_output *output, const be_evaluation *result) {
+static void print_confusion(FILE *output, const be_evaluation *result) {
     size_t name_width = 0;
     for (size_t c = 0; c < result->classes; c++)
-        name_width = be_max(name_width, be_min(strlen(result->class_names[c]), WIDEST_NAME));
-    int width = (int)be_max(name_width, 1 + (size_t)log10((double)result->samples));
-    be_output_print(output, "\nRows are true classes, and columns predicted ones.\n%*s", width, "");
+        name_width = MAX(name_width, MIN(strlen(result->class_names[c]), WIDEST_NAME));
+    int width = (int)MAX(name_width, 1 + (size_t)log10((double)result->samples));
+    fprintf(output, "\nRows are true classes, and columns predicted ones.\n%*s", width, "");
     for (size_t c = 0; c < result->classes; c++)
-        be_output_print(output, "  %*s", width, result->class_names[c]);
+        fprintf(output, "  %*s", width, result->class_names[c]);
     for (size_t c = 0; c < result->classes; c++) {
-        be_output_print(output, "\n%-*s", width, result->class_names[c]);
+        fprintf(output, "\n%-*s", width, result->class_names[c]);
         for (size_t i = 0; i < result->classes; i++)
-            be_output_print(output, "  %*zu", width, result->confusion[c * result->classes + i]);
+            fprintf(output, "  %*zu", width, result->confusion[c * result->classes + i]);
     }
-    be_output_print(output, "\n");
+    fprintf(output, "\n");
 }
 
 static be_status evaluate(invocation *call, resources *held) {
     const char *roc = get_text(call, "roc"), *roc_class = get_text(call, "roc-class");
     if (roc_class && !roc)
-        return BE_FAIL(BE_ERROR_ARGUMENT, "--roc-class applies to --roc");
+        return FAIL(BE_ERROR_ARGUMENT, "--roc-class applies to --roc");
     BE_TRY(be_glvq_model_open(call->operands[0], &held->model));
     be_samples_recipe recipe = {.path = call->operands[1],
                                 .labels = get_text(call, "labels"),
@@ -70,11 +70,11 @@ static be_status evaluate(invocation *call, resources *held) {
         return print_facts(call, describe(result));
     BE_TRY(
         print_facts(call, json_pack("{sIsfso}", "samples", (json_int_t)result->samples, "accuracy",
-                                    result->accuracy, "auc", be_json_number(result->auc))));
+                                    result->accuracy, "auc", json_finite(result->auc))));
     if (result->classes <= WIDEST_TABLE)
         print_confusion(call->results, result);
     else
-        be_note("--json gives the confusion matrix, which is too wide to show");
+        note("--json gives the confusion matrix, which is too wide to show");
     return BE_OK;
 }
 

@@ -1,6 +1,4 @@
-#include "base/path.h"
 #include "print.h"
-#include "table/array_write.h"
 #include "tables.h"
 
 static const option_spec OPTIONS[] = {
@@ -13,6 +11,7 @@ typedef struct resources {
     be_samples *samples;
     uint32_t *labels;
     float *scores;
+    text_list cells; /* The names of the classes, as they are written. */
 } resources;
 
 static json_t *describe(const resources *held) {
@@ -30,33 +29,37 @@ static json_t *describe(const resources *held) {
     return json_pack("{sososo*}", "classes", classes, "labels", labels, "scores", scores);
 }
 
-static void print_name(be_output *output, bool is_csv, const char *name) {
-    if (is_csv)
-        be_csv_write_text(output, name);
-    else
-        be_output_print(output, "%s", name);
+static be_status spell_classes(resources *held, bool is_csv) {
+    for (size_t c = 0; c < held->samples->classes; c++) {
+        char *cell;
+        BE_TRY(be_text_convert(held->samples->class_names[c], is_csv ? BE_TEXT_CSV : BE_TEXT_UTF8,
+                               &cell));
+        be_status status = add_to_list(&held->cells, cell);
+        be_free(cell);
+        BE_TRY(status);
+    }
+    return BE_OK;
 }
 
-static void print_rows(const invocation *call, const resources *held) {
+static be_status print_rows(const invocation *call, resources *held) {
     const be_samples *samples = held->samples;
-    be_output *output = call->results;
-    bool is_csv = call->output && be_path_has_extension(call->output, ".csv");
+    FILE *output = call->results;
+    bool is_csv = call->output && has_ending(call->output, ".csv");
     char separator = is_csv ? ',' : '\t';
+    BE_TRY(spell_classes(held, is_csv));
     if (held->scores && (is_csv || results_are_on_a_terminal(call))) {
-        be_output_print(output, "label");
-        for (size_t c = 0; c < samples->classes; c++) {
-            be_output_write(output, &separator, 1);
-            print_name(output, is_csv, samples->class_names[c]);
-        }
-        be_output_print(output, "\n");
+        fprintf(output, "label");
+        for (size_t c = 0; c < samples->classes; c++)
+            fprintf(output, "%c%s", separator, held->cells.items[c]);
+        fprintf(output, "\n");
     }
     for (size_t i = 0; i < samples->count; i++) {
-        print_name(output, is_csv, samples->class_names[held->labels[i]]);
+        fputs(held->cells.items[held->labels[i]], output);
         for (size_t c = 0; held->scores && c < samples->classes; c++)
-            be_output_print(output, "%c%.9g", separator,
-                            (double)held->scores[i * samples->classes + c]);
-        be_output_print(output, "\n");
+            fprintf(output, "%c%.9g", separator, (double)held->scores[i * samples->classes + c]);
+        fprintf(output, "\n");
     }
+    return BE_OK;
 }
 
 static be_status predict(invocation *call, resources *held) {
@@ -65,20 +68,20 @@ static be_status predict(invocation *call, resources *held) {
                                 .unlabelled = true,
                                 .like = be_glvq_model_prototypes(held->model)};
     BE_TRY(read_table(call, recipe, &held->samples));
-    BE_TRY(BE_NEW(held->labels, held->samples->count));
+    BE_TRY(NEW(held->labels, held->samples->count));
     if (get_text(call, "scores"))
-        BE_TRY(BE_NEW(held->scores, held->samples->count * held->samples->classes));
+        BE_TRY(NEW(held->scores, held->samples->count * held->samples->classes));
     BE_TRY(need_team(call));
     BE_TRY(be_glvq_predict(held->model, call->team, held->samples, held->labels, held->scores));
     if (call->json)
         return print_facts(call, describe(held));
-    print_rows(call, held);
-    return BE_OK;
+    return print_rows(call, held);
 }
 
 static be_status run(invocation *call) {
     resources held = {0};
     be_status status = predict(call, &held);
+    clear_list(&held.cells);
     free(held.labels);
     free(held.scores);
     be_samples_destroy(held.samples);

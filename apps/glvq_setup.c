@@ -1,7 +1,6 @@
 #include "glvq_setup.h"
 
-#include "base/number.h"
-#include "table/classes.h"
+#include "print.h"
 
 #include <limits.h>
 #include <string.h>
@@ -44,33 +43,23 @@ static be_status take_weight(glvq_setup *setup, const char *option, size_t label
 }
 
 /* A class's name may hold commas, so an entry ends at the first comma after its equals sign. */
-static be_status read_entries(glvq_setup *setup, const char *option, const char *list,
-                              be_labels *classes, class_value_fn *take) {
+static be_status read_class_list(glvq_setup *setup, const char *option, const char *list,
+                                 class_value_fn *take) {
     while (*list) {
         const char *sign = strchr(list, '=');
         if (!sign)
-            return BE_FAIL(BE_ERROR_ARGUMENT, "--%s takes CLASS=VALUE,..., not '%s'", option, list);
-        if (be_labels_add(classes, be_text_trim((be_text){list, (size_t)(sign - list)})) != BE_OK)
-            return BE_FAIL(BE_ERROR_ARGUMENT, "--%s: %s", option, be_last_error());
-        char value[64];
+            return FAIL(BE_ERROR_ARGUMENT, "--%s takes CLASS=VALUE,..., not '%s'", option, list);
+        char name[PATH_MAX], value[64];
+        size_t label;
+        format_text(name, sizeof name, "%.*s", (int)(sign - list), list);
+        if (be_samples_find_class(setup->samples, name, &label) != BE_OK)
+            return FAIL(BE_ERROR_ARGUMENT, "--%s: %s", option, be_last_error());
         size_t length = strcspn(sign + 1, ",");
-        be_format(value, sizeof value, "%.*s", (int)length, sign + 1);
-        BE_TRY(
-            take(setup, option, ((const uint32_t *)be_buffer_end(&classes->numbers))[-1], value));
+        format_text(value, sizeof value, "%.*s", (int)length, sign + 1);
+        BE_TRY(take(setup, option, label, value));
         list = sign + 1 + length + (sign[1 + length] == ',');
     }
     return BE_OK;
-}
-
-static be_status read_class_list(glvq_setup *setup, const char *option, const char *list,
-                                 class_value_fn *take) {
-    be_labels classes = {0};
-    be_status status =
-        be_labels_close(&classes, setup->samples->class_names, setup->samples->classes);
-    if (status == BE_OK)
-        status = read_entries(setup, option, list, &classes, take);
-    be_labels_free(&classes);
-    return status;
 }
 
 static be_status read_class_options(const invocation *call, glvq_setup *setup) {
@@ -78,14 +67,14 @@ static be_status read_class_options(const invocation *call, glvq_setup *setup) {
     const char *weights = get_text(call, "class-weights");
     size_t classes = setup->samples->classes;
     if (counts) {
-        BE_TRY(BE_NEW(setup->class_prototypes, classes));
+        BE_TRY(NEW(setup->class_prototypes, classes));
         setup->options.class_prototypes = setup->class_prototypes;
         BE_TRY(read_class_list(setup, "class-prototypes", counts, take_count));
     }
     setup->options.balanced = weights && strcmp(weights, "balanced") == 0;
     if (!weights || setup->options.balanced)
         return BE_OK;
-    BE_TRY(BE_NEW(setup->class_weights, classes));
+    BE_TRY(NEW(setup->class_weights, classes));
     setup->options.class_weights = setup->class_weights;
     for (size_t c = 0; c < classes; c++)
         setup->class_weights[c] = 1;
@@ -95,10 +84,9 @@ static be_status read_class_options(const invocation *call, glvq_setup *setup) {
 static be_status read_settings(const invocation *call, be_glvq_options *options) {
     bool yes = get_text(call, "standardize"), no = get_text(call, "no-standardize");
     if (yes && no)
-        return BE_FAIL(BE_ERROR_ARGUMENT,
-                       "--standardize and --no-standardize contradict each other");
+        return FAIL(BE_ERROR_ARGUMENT, "--standardize and --no-standardize contradict each other");
     if (get_text(call, "valid-labels") && !get_text(call, "valid"))
-        return BE_FAIL(BE_ERROR_ARGUMENT, "--valid-labels applies to --valid");
+        return FAIL(BE_ERROR_ARGUMENT, "--valid-labels applies to --valid");
     options->standardize = yes ? BE_YES : no ? BE_NO : BE_AUTO;
     return BE_OK;
 }
@@ -106,17 +94,17 @@ static be_status read_settings(const invocation *call, be_glvq_options *options)
 static be_status check_classes(const be_samples_recipe *recipe, const be_samples *samples) {
     char place[PATH_MAX + 64];
     if (samples->label_column > 0 && !recipe->labels)
-        be_format(place, sizeof place, "%s: column %zu", recipe->path, samples->label_column);
+        format_text(place, sizeof place, "%s: column %zu", recipe->path, samples->label_column);
     else
-        be_format(place, sizeof place, "%s", recipe->labels ? recipe->labels : recipe->path);
+        format_text(place, sizeof place, "%s", recipe->labels ? recipe->labels : recipe->path);
     if (samples->classes == 1)
-        return BE_FAIL(BE_ERROR_INPUT,
-                       "%s: every row has the one class '%s'; training needs at least two", place,
-                       samples->class_names[0]);
+        return FAIL(BE_ERROR_INPUT,
+                    "%s: every row has the one class '%s'; training needs at least two", place,
+                    samples->class_names[0]);
     if (samples->count >= 20 && 2 * samples->classes > samples->count && !recipe->like)
-        be_note("%s: has %zu classes in %zu rows; if those are not the labels, give --label-column "
-                "or --labels",
-                place, samples->classes, samples->count);
+        note("%s: has %zu classes in %zu rows; if those are not the labels, give --label-column "
+             "or --labels",
+             place, samples->classes, samples->count);
     return BE_OK;
 }
 

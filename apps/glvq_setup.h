@@ -15,8 +15,8 @@ typedef struct glvq_setup {
     double *class_weights;
 } glvq_setup;
 
-/* Reads the first operand, and all that GLVQ_OPTIONS name. Start from zero, and release whatever
- * the status. */
+/* Reads the first operand, and all that GLVQ_OPTIONS name. Start from zero, and call release_glvq
+ * even if this fails. */
 be_status load_glvq(const invocation *call, glvq_setup *setup);
 void release_glvq(glvq_setup *setup);
 

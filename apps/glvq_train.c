@@ -1,4 +1,5 @@
 #include "glvq_setup.h"
+#include "print.h"
 #include "training.h"
 
 static be_status train(invocation *call, glvq_setup *setup, be_glvq_model **model) {
@@ -8,7 +9,8 @@ static be_status train(invocation *call, glvq_setup *setup, be_glvq_model **mode
     BE_TRY(begin_training(call, &job));
     BE_TRY(load_glvq(call, setup));
     if (!setup->validation && !call->quiet)
-        be_note("accuracy is measured on training samples; --valid FILE measures it on others");
+        note("accuracy is measured on training samples; --valid FILE measures it on others");
+    defer_signals();
     be_status status = be_glvq_train(setup->samples, &setup->options, &job.options, model);
     const be_progress *progress = *model ? be_glvq_model_progress(*model) : NULL;
     BE_TRY(end_training(&job, status, progress));

@@ -2,11 +2,10 @@
 #ifndef BE_APPS_IMAGE_LIST_H
 #define BE_APPS_IMAGE_LIST_H
 
-#include "base/string_list.h"
 #include "command.h"
 
 /* From the operand `first` on. Refuses an output that is one of them. */
-be_status list_images(const invocation *call, size_t first, be_strings *paths);
+be_status list_images(const invocation *call, size_t first, text_list *paths);
 
 /* The count, the device and the times. `seconds` has the device's start-up and transfers in it. */
 json_t *describe_images_done(const invocation *call, size_t count, double seconds);

@@ -1,8 +1,13 @@
-# Linked to the core itself, so that it runs from the build tree and needs no library path.
+# A client of the library like any other: it sees only the public headers, and a test links its
+# objects against the shared library. The command itself is linked to the core, so that it runs from
+# the build tree and needs no library path.
 bin_PROGRAMS += besteffort
+besteffort_CPPFLAGS = -D_GNU_SOURCE -include config.h $(PUBLIC_CPPFLAGS) $(DEPENDENCY_CFLAGS)
 besteffort_LDADD = libcore.la
 besteffort_LDFLAGS = $(OPENMP_CFLAGS)
 besteffort_SOURCES = \
+	%D%/arrays.c \
+	%D%/arrays.h \
 	%D%/command.c \
 	%D%/command.h \
 	%D%/compare.c \
@@ -31,6 +36,8 @@ besteffort_SOURCES = \
 	%D%/print.h \
 	%D%/progress.c \
 	%D%/rerank.c \
+	%D%/signals.c \
+	%D%/signals.h \
 	%D%/ssi_eval.c \
 	%D%/ssi_export.c \
 	%D%/ssi_index.c \
@@ -46,6 +53,8 @@ besteffort_SOURCES = \
 	%D%/study_ssi.c \
 	%D%/studying.c \
 	%D%/studying.h \
+	%D%/support.c \
+	%D%/support.h \
 	%D%/tables.c \
 	%D%/tables.h \
 	%D%/texture.c \

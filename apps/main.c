@@ -1,5 +1,5 @@
 /* Finds the subcommand. */
-#include "command.h"
+#include "print.h"
 
 #include <argp.h>
 #include <signal.h>
@@ -35,7 +35,7 @@ static void print_help(FILE *stream, const char *group) {
     fputs("Usage: besteffort COMMAND [OPTION...]\n"
           "Best-effort training: relax and drop work, and see what that buys and costs.\n\n",
           stream);
-    for (size_t i = 0; i < BE_COUNT(COMMANDS); i++)
+    for (size_t i = 0; i < LENGTH(COMMANDS); i++)
         if (!group || starts_with_word(COMMANDS[i]->name, group))
             fprintf(stream, "  %-18s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     fputs("\nEach command has its own --help. --version gives the version.\n\nExample:\n"
@@ -63,14 +63,10 @@ static int answer_without_command(const char *group, const char *word) {
     return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-/* JSON that lost a member would pass for whole. No output replaces its file before it is complete,
- * so ending here spoils none. */
 static void *allocate_json(size_t size) {
     void *block = malloc(size);
-    if (!block) {
-        fputs("besteffort: out of memory\n", stderr);
-        _Exit(EXIT_FAILURE);
-    }
+    if (!block)
+        exit_for_memory();
     return block;
 }
 
@@ -81,7 +77,7 @@ int main(int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN);
     json_set_alloc_funcs(allocate_json, free);
     const char *group = NULL;
-    for (size_t i = 0; argc > 1 && i < BE_COUNT(COMMANDS); i++) {
+    for (size_t i = 0; argc > 1 && i < LENGTH(COMMANDS); i++) {
         const char *name = COMMANDS[i]->name, *space = strchr(name, ' ');
         if (!starts_with_word(name, argv[1]))
             continue;

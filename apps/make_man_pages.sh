@@ -30,7 +30,7 @@ to_roff() {
     }
     { section("DESCRIPTION"); print roff($0) }
     END {
-        print ".fi\n.SH EXIT STATUS\n0 for done, 1 for failed or interrupted, 2 for bad usage."
+        print ".fi\n.SH EXIT STATUS\n0 for done, 1 for failed or for interrupted training, 2 for bad usage."
         print ".SH SEE ALSO\n" roff(others)
     }'
 }

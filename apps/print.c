@@ -1,8 +1,7 @@
 #include "print.h"
 
-#include "stream/encoding.h"
-
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -23,63 +22,79 @@ void print_note(const char *message, void *unused) {
     fprintf(stderr, "besteffort: %s\n", message);
 }
 
+void note(const char *format, ...) {
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    be_fail(BE_OK, "%s", text); /* The library makes a message safe for a terminal. */
+    if (be_rank() == 0)
+        print_note(be_last_error(), NULL);
+}
+
+void exit_for_memory(void) {
+    fputs("besteffort: out of memory\n", stderr);
+    _Exit(EXIT_FAILURE);
+}
+
 be_status print_json(const invocation *call, json_t *value) {
     char *text = value ? json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(9)) : NULL;
     json_decref(value);
     if (!text)
-        return be_fail_memory();
-    be_output_write(call->results, text, strlen(text));
+        return FAIL_MEMORY();
+    fputs(text, call->results);
     free(text);
     return BE_OK;
 }
 
-void print_clean(be_output *output, const char *text) {
-    be_buffer clean = {0};
-    if (be_append_printable(&clean, text, strlen(text)) == BE_OK)
-        be_output_write(output, clean.data, clean.size);
-    else
-        be_output_fail_memory(output);
-    be_buffer_free(&clean);
+void print_clean(FILE *output, const char *text) {
+    char *clean;
+    if (be_text_convert(text, BE_TEXT_PRINTABLE, &clean) != BE_OK)
+        exit_for_memory();
+    fputs(clean, output);
+    be_free(clean);
 }
 
-static void print_scalar(be_output *output, const json_t *value) {
+static void print_scalar(FILE *output, const json_t *value) {
     if (json_is_string(value))
         print_clean(output, json_string_value(value));
     else if (json_is_integer(value))
-        be_output_print(output, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+        fprintf(output, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
     else if (json_is_real(value))
-        be_output_print(output, "%.6g", json_real_value(value));
+        fprintf(output, "%.6g", json_real_value(value));
     else if (json_is_boolean(value))
-        be_output_print(output, "%s", json_is_true(value) ? "yes" : "no");
+        fprintf(output, "%s", json_is_true(value) ? "yes" : "no");
     else if (json_is_null(value))
-        be_output_print(output, "missing");
+        fprintf(output, "missing");
 }
 
-static void print_fact(be_output *output, int indent, void *at) {
+static void print_fact(FILE *output, int indent, void *at) {
     const char *name = json_object_iter_key(at);
     const json_t *value = json_object_iter_value(at);
-    be_output_print(output, "%*s", indent, "");
+    fprintf(output, "%*s", indent, "");
     print_clean(output, name);
     int padding = json_is_object(value) ? 0 : NAME_WIDTH - indent - (int)strlen(name);
-    be_output_print(output, ":%*s", padding > 0 ? padding : !json_is_object(value), "");
+    fprintf(output, ":%*s", padding > 0 ? padding : !json_is_object(value), "");
     print_scalar(output, value);
     for (size_t i = 0; i < json_array_size(value) && !json_is_object(json_array_get(value, i));
          i++) {
-        be_output_print(output, "%s", i > 0 ? ", " : "");
+        fprintf(output, "%s", i > 0 ? ", " : "");
         print_scalar(output, json_array_get(value, i));
     }
-    be_output_print(output, "\n");
+    fprintf(output, "\n");
 }
 
 /* Jansson limits the depth of what it parses. NOLINTNEXTLINE(misc-no-recursion) */
-static void print_object(be_output *output, int indent, json_t *object) {
+static void print_object(FILE *output, int indent, json_t *object) {
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
         print_fact(output, indent, at);
-        json_t *value = json_object_iter_value(at), *element;
+        json_t *value = json_object_iter_value(at);
         print_object(output, indent + 2, value);
-        BE_EACH(element, value) {
+        for (size_t i = 0; i < json_array_size(value); i++) {
+            json_t *element = json_array_get(value, i);
             if (json_is_object(element))
-                be_output_print(output, "%*s%zu:\n", indent + 2, "", element_index);
+                fprintf(output, "%*s%zu:\n", indent + 2, "", i);
             print_object(output, indent + 4, element);
         }
     }
@@ -88,7 +103,7 @@ static void print_object(be_output *output, int indent, json_t *object) {
 be_status print_facts(const invocation *call, json_t *facts) {
     if (call->json || !facts) {
         BE_TRY(print_json(call, facts));
-        be_output_print(call->results, "\n");
+        fprintf(call->results, "\n");
         return BE_OK;
     }
     print_object(call->results, 0, facts);
@@ -96,10 +111,30 @@ be_status print_facts(const invocation *call, json_t *facts) {
     return BE_OK;
 }
 
+json_t *json_text(const char *text) {
+    char *valid;
+    if (be_text_convert(text, BE_TEXT_UTF8, &valid) != BE_OK)
+        exit_for_memory();
+    json_t *string = json_string(valid);
+    be_free(valid);
+    return string;
+}
+
+json_t *json_finite(double value) {
+    json_t *number = json_real(value); /* Jansson refuses NaN and infinities. */
+    return number ? number : json_null();
+}
+
+json_t *json_take(char *text) {
+    json_t *value = json_loads(text, 0, NULL);
+    be_free(text);
+    return value;
+}
+
 json_t *json_floats(const float *values, size_t count) {
     json_t *array = json_array();
     for (size_t i = 0; i < count; i++)
-        json_array_append_new(array, be_json_number(values[i]));
+        json_array_append_new(array, json_finite(values[i]));
     return array;
 }
 

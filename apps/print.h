@@ -3,22 +3,36 @@
 #define BE_APPS_PRINT_H
 
 #include "command.h"
-#include "stream/json_text.h"
+
+#include <math.h>
 
 /* A line on standard error. */
 void print_note(const char *message, void *unused);
+/* The same for a note of the command's own, which may quote anyone's text. Only rank 0 prints it.
+ */
+void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* For when memory runs out in the middle of a result, which would pass for whole without the lost
+ * part. No output replaces its file before it is complete, so ending at once spoils none. */
+_Noreturn void exit_for_memory(void);
 
 /* A line on standard error that the next one, or a note, overwrites. "" clears it. */
 void print_status(const char *line);
 
 /* Text from anyone, without what would steer a terminal or break a row. */
-void print_clean(be_output *output, const char *text);
+void print_clean(FILE *output, const char *text);
 
 /* These take the JSON over; NULL stands for a failed allocation. */
 be_status print_json(const invocation *call, json_t *value);
 /* As JSON if that was asked for, or else as `name: value` lines. */
 be_status print_facts(const invocation *call, json_t *facts);
 
+/* A string from text that may not be UTF-8, such as a file's name. */
+json_t *json_text(const char *text);
+/* A number, or null for one that is not finite. */
+json_t *json_finite(double value);
+/* Parses and releases the text that a be_info function gave. */
+json_t *json_take(char *text);
 json_t *json_floats(const float *values, size_t count);
 
 /* Whether results are shown to a person, who wants a header, or passed to a program. */

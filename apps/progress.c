@@ -1,6 +1,4 @@
 /* Training's progress on standard error: a bar on a terminal, and ever rarer lines elsewhere. */
-#include "base/clock.h"
-#include "base/number.h"
 #include "print.h"
 #include "training.h"
 
@@ -21,18 +19,23 @@ static void describe(const training *job, const be_progress *progress, double no
     bool may_stop_sooner = !isnan(job->options.target) || progress->keeps_best;
     char quality[64] = "";
     if (!isnan(progress->quality))
-        be_format(quality, sizeof quality, "%s %.2f%%, ", progress->quality_name,
-                  progress->quality);
+        format_text(quality, sizeof quality, "%s %.2f%%, ", progress->quality_name,
+                    progress->quality);
     uint64_t whole = (uint64_t)ceil(left);
-    be_format(line, size, "epoch %" PRIu64 ": %s%.0f it/s, %s%" PRIu64 ":%02" PRIu64 " left",
-              progress->epochs, quality,
-              (double)progress->iterations / fmax(progress->train_seconds, 1e-9),
-              may_stop_sooner ? "up to " : "", whole / 60, whole % 60);
+    format_text(line, size, "epoch %" PRIu64 ": %s%.0f it/s, %s%" PRIu64 ":%02" PRIu64 " left",
+                progress->epochs, quality,
+                (double)progress->iterations / fmax(progress->train_seconds, 1e-9),
+                may_stop_sooner ? "up to " : "", whole / 60, whole % 60);
 }
 
 void show_progress(const be_progress *progress, void *user) {
     training *job = user;
-    double now = be_now();
+    /* The eye detector reads its images inside the library's call, so only now is there a run to
+     * save. */
+    defer_signals();
+    if (job->is_quiet)
+        return;
+    double now = seconds_now();
     if (job->started == 0) {
         job->started = now;
         job->line_interval = FIRST_LINE_SECONDS;
@@ -47,7 +50,7 @@ void show_progress(const be_progress *progress, void *user) {
     if (job->on_terminal) {
         int filled = (int)(BAR_WIDTH * (double)(progress->iterations + progress->dropped) /
                            (double)progress->planned_iterations);
-        be_format(line, sizeof line, "[%-*.*s] %s", BAR_WIDTH, filled, "############", text);
+        format_text(line, sizeof line, "[%-*.*s] %s", BAR_WIDTH, filled, "############", text);
         print_status(line);
         job->next_line_at = now + BAR_SECONDS;
     } else {

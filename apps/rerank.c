@@ -1,8 +1,7 @@
-#include "base/number.h"
-#include "base/path.h"
 #include "print.h"
-#include "rerank/collection.h"
 #include "tables.h"
+
+#include <string.h>
 
 enum { MOST_INPUTS = 64, MOST_QUERIES = 100 };
 
@@ -57,17 +56,17 @@ static be_status refuse_strays(const invocation *call, be_rerank_method method) 
         {"lambda", method == BE_RERANK_RLSIM},       {"measure", method == BE_RERANK_RLSIM},
         {"context", method == BE_RERANK_CONTEXTUAL}, {"votes", method == BE_RERANK_CONTEXTUAL},
         {"iterations", method != BE_RERANK_NONE},    {"neighbors", method != BE_RERANK_NONE}};
-    for (size_t i = 0; i < BE_COUNT(uses); i++)
+    for (size_t i = 0; i < LENGTH(uses); i++)
         if (get_text(call, uses[i].option) && !uses[i].applies)
-            return BE_FAIL(BE_ERROR_ARGUMENT, "--%s does not apply to --method %s", uses[i].option,
-                           METHODS[method]);
-    for (size_t i = 0; i < BE_COUNT(NEEDS); i++)
+            return FAIL(BE_ERROR_ARGUMENT, "--%s does not apply to --method %s", uses[i].option,
+                        METHODS[method]);
+    for (size_t i = 0; i < LENGTH(NEEDS); i++)
         if (get_text(call, NEEDS[i][0]) && !get_text(call, NEEDS[i][1]))
-            return BE_FAIL(BE_ERROR_ARGUMENT, "--%s applies to --%s", NEEDS[i][0], NEEDS[i][1]);
+            return FAIL(BE_ERROR_ARGUMENT, "--%s applies to --%s", NEEDS[i][0], NEEDS[i][1]);
     if (!call->output && !get_text(call, "classes") && !get_text(call, "distances") &&
         !get_text(call, "html"))
-        return BE_FAIL(BE_ERROR_ARGUMENT,
-                       "-o is required, unless --classes, --distances or --html is given");
+        return FAIL(BE_ERROR_ARGUMENT,
+                    "-o is required, unless --classes, --distances or --html is given");
     return BE_OK;
 }
 
@@ -79,11 +78,11 @@ static be_status read_options(const invocation *call, job *self) {
     static const char *const METRICS[] = {"euclidean", "cosine"}, *const VOTES[] = {"exact",
                                                                                     "racy"};
     size_t method = 0, measure = 0, metric = 0, votes = 0;
-    BE_TRY(get_choice(call, "method", METHODS, BE_COUNT(METHODS), &method));
-    BE_TRY(get_choice(call, "input", KINDS, BE_COUNT(KINDS), &self->kind));
-    BE_TRY(get_choice(call, "measure", MEASURES, BE_COUNT(MEASURES), &measure));
-    BE_TRY(get_choice(call, "metric", METRICS, BE_COUNT(METRICS), &metric));
-    BE_TRY(get_choice(call, "votes", VOTES, BE_COUNT(VOTES), &votes));
+    BE_TRY(get_choice(call, "method", METHODS, LENGTH(METHODS), &method));
+    BE_TRY(get_choice(call, "input", KINDS, LENGTH(KINDS), &self->kind));
+    BE_TRY(get_choice(call, "measure", MEASURES, LENGTH(MEASURES), &measure));
+    BE_TRY(get_choice(call, "metric", METRICS, LENGTH(METRICS), &metric));
+    BE_TRY(get_choice(call, "votes", VOTES, LENGTH(VOTES), &votes));
     be_rerank_options *options = &self->options;
     *options = (be_rerank_options){sizeof *options, (be_rerank_method)method,
                                    .measure = (be_list_measure)measure, .metric = (be_metric)metric,
@@ -97,26 +96,35 @@ static be_status read_options(const invocation *call, job *self) {
                   {"lambda", &options->lambda},
                   {"context", &options->context},
                   {"length", &self->length}};
-    for (size_t i = 0; i < BE_COUNT(counts); i++)
+    for (size_t i = 0; i < LENGTH(counts); i++)
         BE_TRY(get_count(call, counts[i].name, 1, UINT32_MAX, counts[i].value));
     char word[PATH_MAX];
     for (const char *list = get_text(call, "cpu-steps"); take_from_list(&list, word);) {
         size_t step;
-        BE_TRY(be_option_choice("cpu-steps", word, STEPS + 1, BE_COUNT(STEPS) - 1, &step));
+        BE_TRY(be_option_choice("cpu-steps", word, STEPS + 1, LENGTH(STEPS) - 1, &step));
         options->cpu_steps |= 2U << step;
     }
     return refuse_strays(call, options->method);
 }
 
+/* A name wins over a number. */
+static bool find_item(const job *self, const char *word, size_t *item) {
+    const be_collection *collection = self->collection;
+    size_t items = self->inputs[0]->items;
+    for (*item = 0; collection->names && *item < collection->items; ++*item)
+        if (strcmp(collection->names[*item], word) == 0)
+            return *item < items;
+    return be_option_count("queries", word, 0, items - 1, item) == BE_OK;
+}
+
 static be_status find_queries(const invocation *call, job *self) {
     char word[PATH_MAX];
     for (const char *list = get_text(call, "queries"); take_from_list(&list, word);) {
-        uint64_t item = be_find_item(self->collection, be_text_of(word));
-        if ((item == BE_NOT_FOUND && !be_parse_count(word, strlen(word), &item)) ||
-            item >= self->inputs[0]->items || self->query_count == MOST_QUERIES)
-            return BE_FAIL(BE_ERROR_ARGUMENT,
-                           "--queries takes up to %d names or numbers of items, not '%s'",
-                           MOST_QUERIES, word);
+        size_t item;
+        if (!find_item(self, word, &item) || self->query_count == MOST_QUERIES)
+            return FAIL(BE_ERROR_ARGUMENT,
+                        "--queries takes up to %d names or numbers of items, not '%s'",
+                        MOST_QUERIES, word);
         self->queries[self->query_count++] = item;
     }
     return BE_OK;
@@ -135,7 +143,7 @@ static be_status read_inputs(invocation *call, job *self) {
         has_features |= self->inputs[i]->kind == BE_INPUT_FEATURES;
     }
     if (get_text(call, "metric") && !has_features)
-        return BE_FAIL(BE_ERROR_ARGUMENT, "--metric applies to features");
+        return FAIL(BE_ERROR_ARGUMENT, "--metric applies to features");
     return find_queries(call, self);
 }
 
@@ -156,7 +164,7 @@ static json_t *describe(const invocation *call, const job *self) {
         json_object_set_new(
             steps, STEPS[step],
             json_pack("{sosfsf}", "device",
-                      be_json_text(time->is_on_device ? be_device_name(call->device) : "cpu"),
+                      json_text(time->is_on_device ? be_device_name(call->device) : "cpu"),
                       "compute_seconds", time->compute_seconds, "transfer_seconds",
                       time->transfer_seconds));
     }
@@ -165,7 +173,7 @@ static json_t *describe(const invocation *call, const job *self) {
                      (json_int_t)be_ranking_length(result->ranking), "iterations",
                      (json_int_t)result->iterations, "before", describe_quality(result->before),
                      "after", describe_quality(result->after), "device",
-                     be_json_text(be_device_name(call->device)), "compute_seconds", compute,
+                     json_text(be_device_name(call->device)), "compute_seconds", compute,
                      "transfer_seconds", transfer, "startup_seconds", result->startup_seconds,
                      "steps", steps);
 }
@@ -178,7 +186,7 @@ static be_status write_results(const invocation *call, const job *self) {
         BE_TRY(be_ranking_write_distances(ranking, get_text(call, "distances")));
     char beside_names[PATH_MAX] = ".";
     if (get_text(call, "names"))
-        be_path_folder(get_text(call, "names"), beside_names);
+        find_folder(get_text(call, "names"), beside_names);
     if (get_text(call, "html"))
         BE_TRY(be_reranking_write_page(self->result, self->collection,
                                        get_text(call, "images") ? get_text(call, "images")

@@ -36,10 +36,10 @@ static be_status evaluate(invocation *call, const ssi_files *files, void *user) 
             json_object_set_new(facts, RANKERS[ranker], describe(quality[ranker]));
         return print_facts(call, facts);
     }
-    be_output_print(call->results, "%-16s  %8s  %6s  %6s\n", "", "accuracy", "MAP", "P@10");
+    fprintf(call->results, "%-16s  %8s  %6s  %6s\n", "", "accuracy", "MAP", "P@10");
     for (size_t ranker = 0; ranker < BE_RANKER_COUNT; ranker++)
-        be_output_print(call->results, "%-16s  %7.2f%%  %6.4f  %6.4f\n", RANKERS[ranker],
-                        quality[ranker].accuracy, quality[ranker].map, quality[ranker].p10);
+        fprintf(call->results, "%-16s  %7.2f%%  %6.4f  %6.4f\n", RANKERS[ranker],
+                quality[ranker].accuracy, quality[ranker].map, quality[ranker].p10);
     return BE_OK;
 }
 

@@ -1,5 +1,3 @@
-#include "corpus/corpus.h"
-#include "corpus/pairs.h"
 #include "print.h"
 #include "ssi_use.h"
 
@@ -8,40 +6,33 @@ static const option_spec OPTIONS[] = {LINK_BASE_OPTION, INDEX_OPTION, {0}};
 static be_status print_scores(const invocation *call, const ssi_files *files, const be_link *pairs,
                               size_t count) {
     if (call->json)
-        be_output_print(call->results, "{\"scores\": [");
+        fprintf(call->results, "{\"scores\": [");
     else if (results_are_on_a_terminal(call))
-        be_output_print(call->results, "query\tdocument\tscore\n");
+        fprintf(call->results, "query\tdocument\tscore\n");
     for (size_t i = 0; i < count; i++) {
         const char *query = be_corpus_title(files->corpus, pairs[i].source);
         const char *document = be_corpus_title(files->corpus, pairs[i].target);
         double score = be_ssi_score(files->index, pairs[i].source, pairs[i].target);
         if (call->json) {
-            be_output_print(call->results, "%s", i > 0 ? ", " : "");
+            fprintf(call->results, "%s", i > 0 ? ", " : "");
             BE_TRY(print_json(
                 call, json_pack("{sssssf}", "query", query, "document", document, "score", score)));
         } else {
-            be_output_print(call->results, "%s\t%s\t%.7g\n", query, document, score);
+            fprintf(call->results, "%s\t%s\t%.7g\n", query, document, score);
         }
     }
     if (call->json)
-        be_output_print(call->results, "]}\n");
+        fprintf(call->results, "]}\n");
     return BE_OK;
 }
 
 static be_status score(invocation *call, const ssi_files *files, void *numbering) {
-    be_title_index titles = {0};
-    be_buffer pairs = {0};
-    be_status status = be_corpus_index_titles(files->corpus, &titles);
-    be_stream *stream = NULL;
-    if (status == BE_OK && (status = be_stream_open_text(call->operands[2], &stream)) != BE_OK)
-        be_stream_close(stream);
-    if (status == BE_OK)
-        status =
-            be_read_pairs(stream, &titles, *(be_numbering *)numbering, BE_UNKNOWN_FAILS, &pairs);
-    if (status == BE_OK)
-        status = print_scores(call, files, pairs.data, pairs.size / sizeof(be_link));
-    be_title_index_free(&titles);
-    be_buffer_free(&pairs);
+    be_link *pairs;
+    size_t count;
+    BE_TRY(be_pairs_read(files->corpus, call->operands[2], *(be_numbering *)numbering, &pairs,
+                         &count));
+    be_status status = print_scores(call, files, pairs, count);
+    be_free(pairs);
     return status;
 }
 

@@ -1,5 +1,3 @@
-#include "base/number.h"
-#include "corpus/titles.h"
 #include "print.h"
 #include "ssi_use.h"
 
@@ -24,12 +22,11 @@ typedef struct searcher {
     size_t top, capacity;
     be_ssi_query queries[MOST_QUERIES_AT_ONCE];
     size_t line_numbers[MOST_QUERIES_AT_ONCE];
-    be_strings labels;
+    text_list labels;
     be_ssi_hit *hits;
     size_t printed, answered, unanswered;
     char complaint[256]; /* About the latest query with no answer. */
-    be_lines lines;
-    be_buffer text;
+    char file[PATH_MAX]; /* That the queries come from, or "". */
 } searcher;
 
 static be_status print_hit(searcher *self, const char *query, size_t rank, be_ssi_hit hit) {
@@ -37,29 +34,29 @@ static be_status print_hit(searcher *self, const char *query, size_t rank, be_ss
     const char *title = be_corpus_title(self->files->corpus, hit.document);
     bool is_first = self->printed++ == 0;
     if (call->json) {
-        be_output_print(call->results, "%s", is_first ? "" : ", ");
+        fprintf(call->results, "%s", is_first ? "" : ", ");
         return print_json(call, json_pack("{sssIsssf}", "query", query, "rank", (json_int_t)rank,
                                           "title", title, "score", (double)hit.score));
     }
     if (is_first && results_are_on_a_terminal(call))
-        be_output_print(call->results, "query\trank\ttitle\tscore\n");
-    be_output_print(call->results, "%s\t%zu\t%s\t%.7g\n", query, rank, title, (double)hit.score);
+        fprintf(call->results, "query\trank\ttitle\tscore\n");
+    fprintf(call->results, "%s\t%zu\t%s\t%.7g\n", query, rank, title, (double)hit.score);
     return BE_OK;
 }
 
 static void report_unanswered(searcher *self, size_t q) {
     self->unanswered++;
-    be_format(self->complaint, sizeof self->complaint, "'%.200s' has no word that the model knows",
-              be_strings_get(&self->labels, q));
-    if (self->lines.stream)
-        be_note("%s:%zu: %s", self->lines.stream->name, self->line_numbers[q], self->complaint);
+    format_text(self->complaint, sizeof self->complaint,
+                "'%.200s' has no word that the model knows", self->labels.items[q]);
+    if (self->file[0])
+        note("%s:%zu: %s", self->file, self->line_numbers[q], self->complaint);
 }
 
 static be_status answer_queries(searcher *self) {
     size_t count = self->labels.count;
     for (size_t q = 0; q < count; q++)
         if (self->queries[q].document == BE_NO_DOCUMENT)
-            self->queries[q].text = be_strings_get(&self->labels, q);
+            self->queries[q].text = self->labels.items[q];
     BE_TRY(be_ssi_search(self->files->index, self->call->team, self->queries, count, self->top,
                          self->hits));
     for (size_t q = 0; q < count; q++) {
@@ -69,65 +66,58 @@ static be_status answer_queries(searcher *self) {
         else
             self->answered++;
         for (size_t i = 0; i < self->top && hits[i].document != BE_NO_DOCUMENT; i++)
-            BE_TRY(print_hit(self, be_strings_get(&self->labels, q), i + 1, hits[i]));
+            BE_TRY(print_hit(self, self->labels.items[q], i + 1, hits[i]));
     }
-    be_strings_free(&self->labels);
-    if (self->answered > 0)
-        be_output_flush(self->call->results);
-    return be_output_status(self->call->results);
+    clear_list(&self->labels);
+    return self->answered > 0 ? be_outfile_flush(self->call->results_file) : BE_OK;
 }
 
 /* The label is the text, unless the query is a document. */
 static be_status add_query(searcher *self, const char *label, size_t document) {
     self->queries[self->labels.count] = (be_ssi_query){.document = document};
-    self->line_numbers[self->labels.count] = self->lines.number;
-    BE_TRY(be_strings_add(&self->labels, label, strlen(label)));
+    BE_TRY(add_to_list(&self->labels, label));
     return self->labels.count == self->capacity ? answer_queries(self) : BE_OK;
-}
-
-static be_status add_text(searcher *self, be_text text) {
-    BE_TRY(be_title_clean(text, &self->text));
-    return add_query(self, self->text.data, BE_NO_DOCUMENT);
 }
 
 static be_status add_document(searcher *self, size_t document) {
     return add_query(self, be_corpus_title(self->files->corpus, document), document);
 }
 
+static be_status take_line(const be_query_line *line, void *user) {
+    searcher *self = user;
+    if (!self->file[0])
+        format_text(self->file, sizeof self->file, "%s", line->file);
+    if (!line->text)
+        return answer_queries(self);
+    self->line_numbers[self->labels.count] = line->number;
+    return add_query(self, line->text, BE_NO_DOCUMENT);
+}
+
 static be_status answer_lines(searcher *self, const char *path) {
     if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO))
-        be_note("type a query on each line, and Ctrl-D to end");
-    BE_TRY(be_stream_open_dialogue(path, &self->lines.stream));
-    for (;;) {
-        /* Whoever writes the lines may be waiting for the answers. */
-        if (be_stream_would_wait(self->lines.stream))
-            BE_TRY(answer_queries(self));
-        BE_TRY(be_lines_next(&self->lines));
-        be_text line = self->lines.line;
-        if (!line.data)
-            break;
-        if (be_text_trim(line).length > 0 && strncmp(line.data, "# ", 2) != 0)
-            BE_TRY(add_text(self, line));
-    }
-    BE_TRY(answer_queries(self));
-    return self->answered > 0 ? BE_OK
-                              : BE_FAIL(BE_ERROR_INPUT, "%s: has no query that can be answered",
-                                        self->lines.stream->name);
+        note("type a query on each line, and Ctrl-D to end");
+    BE_TRY(be_queries_read(path, take_line, self));
+    return self->answered > 0
+               ? BE_OK
+               : FAIL(BE_ERROR_INPUT, "%s: has no query that can be answered", self->file);
 }
 
 /* Several operands are one query whose quotation marks were forgotten. */
 static be_status add_operands(searcher *self) {
-    be_buffer joined = {0};
-    be_status status = BE_OK;
-    for (size_t i = 2; i < self->call->operand_count && status == BE_OK; i++) {
-        status =
-            be_buffer_append(&joined, self->call->operands[i], strlen(self->call->operands[i]));
-        if (status == BE_OK)
-            status = be_buffer_append(&joined, " ", 1);
-    }
+    const invocation *call = self->call;
+    size_t size = 1;
+    for (size_t i = 2; i < call->operand_count; i++)
+        size += strlen(call->operands[i]) + 1;
+    char *joined, *clean;
+    BE_TRY(NEW(joined, size));
+    char *end = joined;
+    for (size_t i = 2; i < call->operand_count; i++)
+        end = stpcpy(stpcpy(end, call->operands[i]), " ");
+    be_status status = be_query_clean(joined, &clean);
     if (status == BE_OK)
-        status = add_text(self, (be_text){joined.data, joined.size});
-    be_buffer_free(&joined);
+        status = add_query(self, clean, BE_NO_DOCUMENT);
+    be_free(clean);
+    free(joined);
     return status;
 }
 
@@ -140,8 +130,8 @@ static be_status answer_all(searcher *self) {
             BE_TRY(add_document(self, document));
         BE_TRY(answer_queries(self));
         if (self->unanswered > 0)
-            be_note("skipped %zu document%s with no word that the model knows", self->unanswered,
-                    be_plural(self->unanswered));
+            note("skipped %zu document%s with no word that the model knows", self->unanswered,
+                 PLURAL(self->unanswered));
         return BE_OK;
     }
     if (get_text(call, "like")) {
@@ -159,14 +149,14 @@ static be_status answer_all(searcher *self) {
 static be_status search(invocation *call, const ssi_files *files, void *user) {
     searcher *self = user;
     self->files = files;
-    self->top = be_min(self->top, be_corpus_documents(files->corpus));
-    self->capacity = be_min(MOST_QUERIES_AT_ONCE, be_divide_up(MOST_HITS_AT_ONCE, self->top));
-    BE_TRY(BE_NEW(self->hits, self->capacity * self->top));
+    self->top = MIN(self->top, be_corpus_documents(files->corpus));
+    self->capacity = MIN(MOST_QUERIES_AT_ONCE, (MOST_HITS_AT_ONCE + self->top - 1) / self->top);
+    BE_TRY(NEW(self->hits, self->capacity * self->top));
     if (call->json)
-        be_output_print(call->results, "{\"results\": [");
+        fprintf(call->results, "{\"results\": [");
     BE_TRY(answer_all(self));
     if (call->json)
-        be_output_print(call->results, "]}\n");
+        fprintf(call->results, "]}\n");
     return BE_OK;
 }
 
@@ -175,15 +165,12 @@ static be_status run(invocation *call) {
     if ((call->operand_count > 2) + !!get_text(call, "queries") + !!get_text(call, "like") +
             !!get_text(call, "like-all") >
         1)
-        return BE_FAIL(BE_ERROR_ARGUMENT,
-                       "give only one of TEXT, --queries, --like and --like-all");
+        return FAIL(BE_ERROR_ARGUMENT, "give only one of TEXT, --queries, --like and --like-all");
     searcher self = {.call = call, .top = 10};
     BE_TRY(get_count(call, "top", 1, UINT32_MAX, &self.top));
     be_status status = use_ssi_model(call, likes, search, &self);
-    be_strings_free(&self.labels);
+    clear_list(&self.labels);
     free(self.hits);
-    be_lines_close(&self.lines);
-    be_buffer_free(&self.text);
     return status;
 }
 

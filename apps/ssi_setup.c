@@ -25,10 +25,10 @@ be_status load_ssi(const invocation *call, ssi_setup *setup) {
     be_numbering numbering = BE_UNNUMBERED;
     const char *links = get_text(call, "valid-links");
     be_ssi_options_init(&setup->options, sizeof setup->options);
-    BE_TRY(get_choice(call, "variant", VARIANTS, BE_COUNT(VARIANTS), &variant));
+    BE_TRY(get_choice(call, "variant", VARIANTS, LENGTH(VARIANTS), &variant));
     BE_TRY(get_numbering(call, "link-base", &numbering));
     if (numbering != BE_UNNUMBERED && !links)
-        return BE_FAIL(BE_ERROR_ARGUMENT, "--link-base applies to --valid-links");
+        return FAIL(BE_ERROR_ARGUMENT, "--link-base applies to --valid-links");
     BE_TRY(be_corpus_open(call->operands[0], &setup->corpus));
     if (links)
         BE_TRY(be_links_read(setup->corpus, links, numbering, &setup->validation));

@@ -14,7 +14,7 @@ typedef struct ssi_setup {
     be_ssi_model *initial;
 } ssi_setup;
 
-/* Reads the first operand, and all that SSI_OPTIONS name. Release whatever the status. */
+/* Reads the first operand, and all that SSI_OPTIONS name. Call release_ssi even if this fails. */
 be_status load_ssi(const invocation *call, ssi_setup *setup);
 void release_ssi(ssi_setup *setup);
 

@@ -16,6 +16,7 @@ static be_status train(invocation *call, ssi_setup *setup, be_ssi_model **model)
     setup->options.drop_read = drop_read;
     setup->options.drop_write = drop_write;
 
+    defer_signals();
     be_status status = be_ssi_train(setup->corpus, &setup->options, &job.options, model);
     const be_progress *progress = *model ? be_ssi_model_progress(*model) : NULL;
     BE_TRY(end_training(&job, status, progress));

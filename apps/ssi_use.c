@@ -1,7 +1,5 @@
 #include "ssi_use.h"
 
-#include "corpus/corpus.h"
-
 static be_status open_files(invocation *call, bool needs_documents, ssi_files *files) {
     const char *index = get_text(call, "index");
     BE_TRY(need_team(call));

@@ -1,6 +1,3 @@
-#include "base/number.h"
-#include "base/path.h"
-#include "base/string_list.h"
 #include "studying.h"
 
 #include <string.h>
@@ -13,42 +10,39 @@ static const option_spec OPTIONS[] = {
 };
 
 /* A file of a study stands for its folder. */
-static be_status add_folders(const char *operand, be_strings *folders) {
+static be_status add_folders(const char *operand, text_list *folders) {
     struct stat facts;
     char one[PATH_MAX], folder[PATH_MAX];
     const char *separators = stat(operand, &facts) == 0 ? "" : ",";
     for (size_t length; *operand; operand += length + (operand[length] == ',')) {
         length = strcspn(operand, separators);
-        be_format(one, sizeof one, "%.*s", (int)length, operand);
+        format_text(one, sizeof one, "%.*s", (int)length, operand);
         bool is_file = stat(one, &facts) == 0 && S_ISREG(facts.st_mode);
-        be_path_folder(one, folder);
-        BE_TRY(be_strings_add(folders, is_file ? folder : one, strlen(is_file ? folder : one)));
+        find_folder(one, folder);
+        BE_TRY(add_to_list(folders, is_file ? folder : one));
     }
     return BE_OK;
 }
 
 typedef struct job {
-    be_strings folders;
-    const char **pointers;
+    text_list folders;
     be_study *study;
 } job;
 
 static be_status merge(const invocation *call, job *self) {
     if (!get_text(call, "from"))
-        return BE_FAIL(BE_ERROR_ARGUMENT, "use 'study ssi', 'study glvq' or 'study --from DIR'");
+        return FAIL(BE_ERROR_ARGUMENT, "use 'study ssi', 'study glvq' or 'study --from DIR'");
     for (size_t i = 0; i < call->operand_count; i++)
         BE_TRY(add_folders(call->operands[i], &self->folders));
-    BE_TRY(BE_NEW(self->pointers, self->folders.count));
-    for (size_t i = 0; i < self->folders.count; i++)
-        self->pointers[i] = be_strings_get(&self->folders, i);
     if (!call->output && self->folders.count != 1)
-        return BE_FAIL(BE_ERROR_ARGUMENT, "-o is required, to merge studies");
-    const char *folder = call->output ? call->output : self->pointers[0];
+        return FAIL(BE_ERROR_ARGUMENT, "-o is required, to merge studies");
+    const char *folder = call->output ? call->output : self->folders.items[0];
     BE_TRY(be_study_create(&self->study));
     BE_TRY(be_study_set(self->study, "study", folder));
     if (get_text(call, "pdf"))
         BE_TRY(be_study_set(self->study, "pdf", NULL));
-    BE_TRY(be_study_merge(self->study, self->pointers, self->folders.count));
+    BE_TRY(
+        be_study_merge(self->study, (const char *const *)self->folders.items, self->folders.count));
     return print_study(call, self->study, folder);
 }
 
@@ -56,8 +50,7 @@ static be_status run(invocation *call) {
     job self = {0};
     be_status status = merge(call, &self);
     be_study_destroy(self.study);
-    be_strings_free(&self.folders);
-    free(self.pointers);
+    clear_list(&self.folders);
     return status;
 }
 

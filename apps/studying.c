@@ -1,7 +1,5 @@
 #include "studying.h"
 
-#include "base/clock.h"
-#include "base/json.h"
 #include "print.h"
 
 #include <stdio.h>
@@ -47,9 +45,9 @@ static void show_run(const char *line, void *user) {
     (void)user;
     if (isatty(STDERR_FILENO)) {
         print_status(line);
-    } else if (be_now() >= next_line_at) {
+    } else if (seconds_now() >= next_line_at) {
         fprintf(stderr, "%s\n", line);
-        next_line_at = be_now() + 15;
+        next_line_at = seconds_now() + 15;
     }
 }
 
@@ -61,63 +59,74 @@ be_status create_study(const invocation *call, const option_spec *knobs, be_stud
                            : be_study_set(*study, "study", call->output));
     BE_TRY(be_study_set(*study, "command", call->command_line));
     const option_spec *lists[] = {RUNTIME_OPTIONS, MACHINE, knobs, STUDY_OPTIONS, TUNE_OPTIONS};
-    for (size_t i = 0; i < BE_COUNT(lists); i++)
+    for (size_t i = 0; i < LENGTH(lists); i++)
         BE_TRY(pass_on(call, lists[i], *study));
     be_study_watch(*study, catch_signals(), call->quiet ? NULL : show_run, NULL);
     return BE_OK;
 }
 
-static void print_configurations(be_output *output, const json_t *result) {
-    json_t *one;
-    const char *quality = be_text_at(result, "quality");
-    be_output_print(output, "\n%8s  %-14s  %8s  %-16s  options\n", "speed-up", "95% interval",
-                    "quality", "verdict");
-    BE_EACH(one, json_object_get(result, "configurations")) {
+/* NAN where the study has no such figure. */
+static double figure(const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+static const char *phrase(const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    return json_is_string(value) ? json_string_value(value) : "";
+}
+
+static void print_configurations(FILE *output, const json_t *result) {
+    const json_t *all = json_object_get(result, "configurations");
+    const char *quality = phrase(result, "quality");
+    fprintf(output, "\n%8s  %-14s  %8s  %-16s  options\n", "speed-up", "95% interval", "quality",
+            "verdict");
+    for (size_t i = 0; i < json_array_size(all); i++) {
+        const json_t *one = json_array_get(all, i);
         char speedup[24] = "-", interval[48] = "", measured[24] = "-";
-        if (isfinite(be_real_at(one, "speedup")))
-            snprintf(speedup, sizeof speedup, "%.2f", be_real_at(one, "speedup"));
-        if (isfinite(be_real_at(one, "speedup_low")))
-            snprintf(interval, sizeof interval, "%.2f to %.2f", be_real_at(one, "speedup_low"),
-                     be_real_at(one, "speedup_high"));
-        if (isfinite(be_real_at(one, quality)))
-            snprintf(measured, sizeof measured, "%#.4g", be_real_at(one, quality));
-        const char *verdict = strcmp(be_text_at(one, "status"), "ok") != 0
-                                  ? be_text_at(one, "status")
-                              : be_flag_at(one, "within_tolerance") ? "within"
-                                                                    : "outside";
-        be_output_print(output, "%8s  %-14s  %8s  %-8s%-8s  ", speedup, interval, measured, verdict,
-                        be_flag_at(one, "pareto") ? "Pareto" : "");
-        print_clean(output, be_text_at(one, be_text_at(one, "options")[0] ? "options" : "name"));
-        be_output_print(output, "%s\n",
-                        be_flag_at(one, "oversubscribed") ? "  (more threads than cores)" : "");
+        if (isfinite(figure(one, "speedup")))
+            snprintf(speedup, sizeof speedup, "%.2f", figure(one, "speedup"));
+        if (isfinite(figure(one, "speedup_low")))
+            snprintf(interval, sizeof interval, "%.2f to %.2f", figure(one, "speedup_low"),
+                     figure(one, "speedup_high"));
+        if (isfinite(figure(one, quality)))
+            snprintf(measured, sizeof measured, "%#.4g", figure(one, quality));
+        const char *verdict = strcmp(phrase(one, "status"), "ok") != 0 ? phrase(one, "status")
+                              : json_is_true(json_object_get(one, "within_tolerance")) ? "within"
+                                                                                       : "outside";
+        fprintf(output, "%8s  %-14s  %8s  %-8s%-8s  ", speedup, interval, measured, verdict,
+                json_is_true(json_object_get(one, "pareto")) ? "Pareto" : "");
+        print_clean(output, phrase(one, phrase(one, "options")[0] ? "options" : "name"));
+        fprintf(output, "%s\n",
+                json_is_true(json_object_get(one, "oversubscribed")) ? "  (more threads than cores)"
+                                                                     : "");
     }
 }
 
 be_status print_study(const invocation *call, const be_study *study, const char *folder) {
     json_t *result = json_loads(be_study_result(study), 0, NULL);
-    if (is_tuning(call) && result && !be_flag_at(result, "found"))
-        be_note("%s", be_study_conclusion(study));
+    if (is_tuning(call) && result && !json_is_true(json_object_get(result, "found")))
+        note("%s", be_study_conclusion(study));
     if (call->json || !result)
         return print_facts(call, result);
     if (is_tuning(call)) {
-        if (be_flag_at(result, "found") && !call->quiet)
-            be_note("%s", be_study_conclusion(study));
-        be_output_print(call->results, "%s\n", be_text_at(result, "options"));
+        if (json_is_true(json_object_get(result, "found")) && !call->quiet)
+            note("%s", be_study_conclusion(study));
+        fprintf(call->results, "%s\n", phrase(result, "options"));
     } else {
         print_clean(call->results, be_study_conclusion(study));
-        be_output_print(call->results, "\n");
+        fprintf(call->results, "\n");
         print_configurations(call->results, result);
-        be_output_print(call->results, "\nThe tolerance is %.3g. The report is ",
-                        be_real_at(result, "tolerance"));
+        fprintf(call->results, "\nThe tolerance is %.3g. The report is ",
+                figure(result, "tolerance"));
         print_clean(call->results, folder);
-        be_output_print(call->results, "/report.html\n");
+        fprintf(call->results, "/report.html\n");
     }
     json_decref(result);
     return BE_OK;
 }
 
-be_status run_study(const invocation *call, be_study *study, const be_subject *subject) {
-    be_status status = be_study_run(study, subject);
+be_status end_study(const invocation *call, const be_study *study, be_status status) {
     print_status("");
     return status == BE_OK ? print_study(call, study, call->output) : status;
 }

@@ -10,9 +10,10 @@ extern const option_spec STUDY_OPTIONS[], TUNE_OPTIONS[];
     { "pdf", NULL, "Draw the plots as PDF too", SETTING }
 
 /* Makes a study, or a search if the command is `tune`, of the runtime's options and these knobs.
- * Destroy it whatever the status. */
+ * Destroy it even if this fails. */
 be_status create_study(const invocation *call, const option_spec *knobs, be_study **study);
-be_status run_study(const invocation *call, be_study *study, const be_subject *subject);
+/* Prints the result of a study that has run, or passes its failure on. */
+be_status end_study(const invocation *call, const be_study *study, be_status status);
 be_status print_study(const invocation *call, const be_study *study, const char *folder);
 
 #define STUDY_DETAILS                                                                              \

@@ -13,7 +13,7 @@ const option_spec TABLE_OPTIONS[] = {
 be_status get_table_options(const invocation *call, be_samples_recipe *recipe) {
     static const char *const CHOICES[] = {[BE_AUTO] = "auto", [BE_YES] = "yes", [BE_NO] = "no"};
     size_t header = BE_AUTO;
-    BE_TRY(get_choice(call, "header", CHOICES, BE_COUNT(CHOICES), &header));
+    BE_TRY(get_choice(call, "header", CHOICES, LENGTH(CHOICES), &header));
     recipe->size = sizeof *recipe;
     recipe->header = (be_choice)header;
     recipe->label_column = get_text(call, "label-column");

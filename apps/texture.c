@@ -1,5 +1,3 @@
-#include "base/clock.h"
-#include "base/number.h"
 #include "print.h"
 #include "texture_options.h"
 
@@ -15,12 +13,12 @@ static const option_spec OPTIONS[] = {
 
 static void show_share(double share, void *user) {
     static double next_line_at = 1;
-    double seconds = be_now() - *(double *)user;
+    double seconds = seconds_now() - *(double *)user;
     char line[80];
     if (seconds < next_line_at)
         return;
-    be_format(line, sizeof line, "%.0f%% in %.0f s, %.0f s left", 100 * share, seconds,
-              seconds * (1 - share) / share);
+    format_text(line, sizeof line, "%.0f%% in %.0f s, %.0f s left", 100 * share, seconds,
+                seconds * (1 - share) / share);
     next_line_at = isatty(STDERR_FILENO) ? seconds + 0.2 : 2 * seconds;
     if (isatty(STDERR_FILENO))
         print_status(line);
@@ -33,10 +31,10 @@ static be_status run(invocation *call) {
     be_texture_options options;
     be_offset offsets[BE_MAX_OFFSETS];
     size_t edges = 0;
-    double start = be_now();
+    double start = seconds_now();
     BE_TRY(get_texture_options(call, &options, offsets));
     BE_TRY(get_count(call, "window", 2, BE_MAX_WINDOW, &options.window));
-    BE_TRY(get_choice(call, "edges", EDGES, BE_COUNT(EDGES), &edges));
+    BE_TRY(get_choice(call, "edges", EDGES, LENGTH(EDGES), &edges));
     BE_TRY(need_team(call));
     options.nan_at_edges = edges;
     options.on_progress = call->quiet ? NULL : show_share;
@@ -51,7 +49,7 @@ static be_status run(invocation *call) {
     json_object_update_new(
         facts, json_pack("{sIsIsIsosfsfsf}", "width", (json_int_t)result->width, "height",
                          (json_int_t)result->height, "clipped", (json_int_t)result->clipped,
-                         "device", be_json_text(be_device_name(call->device)), "compute_seconds",
+                         "device", json_text(be_device_name(call->device)), "compute_seconds",
                          result->compute_seconds, "transfer_seconds", result->transfer_seconds,
                          "startup_seconds", result->startup_seconds));
     be_texture_result_destroy(result);

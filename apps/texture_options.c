@@ -30,9 +30,9 @@ static be_status get_pairs(const invocation *call, const char *name, double *val
     *count = 0;
     for (const char *list = get_text(call, name); take_from_list(&list, word); ++*count) {
         if (*count == 2 * most || (!list && *count % 2 == 0))
-            return BE_FAIL(BE_ERROR_ARGUMENT,
-                           "--%s takes two numbers with a comma between them, at most %zu time%s",
-                           name, most, be_plural(most));
+            return FAIL(BE_ERROR_ARGUMENT,
+                        "--%s takes two numbers with a comma between them, at most %zu time%s",
+                        name, most, PLURAL(most));
         BE_TRY(be_option_real(name, word, BE_RANGE_ANY, &values[*count]));
     }
     *count /= 2;
@@ -48,15 +48,15 @@ be_status get_texture_options(invocation *call, be_texture_options *options,
     BE_TRY(get_count(call, "levels", 2, BE_MAX_LEVELS, &options->levels));
     BE_TRY(get_count(call, "band", 1, UINT16_MAX, &options->band));
     BE_TRY(get_count(call, "first-level", 0, 1, &first));
-    BE_TRY(get_choice(call, "combine", RULES, BE_COUNT(RULES), &rule));
-    BE_TRY(get_choice(call, "log-base", BASES, BE_COUNT(BASES), &base));
+    BE_TRY(get_choice(call, "combine", RULES, LENGTH(RULES), &rule));
+    BE_TRY(get_choice(call, "log-base", BASES, LENGTH(BASES), &base));
     BE_TRY(get_real(call, "nodata", BE_RANGE_ANY, &options->no_data));
     BE_TRY(get_real(call, "flat-correlation", BE_RANGE_ANY, &options->flat_correlation));
     BE_TRY(get_pairs(call, "range", range, 1, &ranges));
     BE_TRY(get_pairs(call, "offset", numbers, BE_MAX_OFFSETS, &options->offset_count));
     for (size_t i = 0; i < 2 * options->offset_count; i++) {
         if (numbers[i] != floor(numbers[i]) || fabs(numbers[i]) > 1e6)
-            return BE_FAIL(BE_ERROR_ARGUMENT, "--offset takes whole numbers of pixels");
+            return FAIL(BE_ERROR_ARGUMENT, "--offset takes whole numbers of pixels");
         *(i % 2 ? &offsets[i / 2].dy : &offsets[i / 2].dx) = (int)numbers[i];
     }
     BE_TRY(need_device(call));

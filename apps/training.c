@@ -1,9 +1,6 @@
 #include "training.h"
 
-#include "base/number.h"
-#include "base/path.h"
 #include "print.h"
-#include "runtime/meter.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -41,53 +38,30 @@ const option_spec TRAINING_OPTIONS[] = {
     {0},
 };
 
-static volatile sig_atomic_t interrupted;
-
-static void on_signal(int number) {
-    (void)number;
-    __atomic_store_n(&interrupted, 1, __ATOMIC_RELAXED);
-}
-
-/* Further signals change nothing: `timeout` and `make` send two, and the save is quick. */
-const volatile sig_atomic_t *catch_signals(void) {
-    static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < BE_COUNT(SIGNALS); i++) {
-        struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, before;
-        sigaction(SIGNALS[i], &action, &before);
-        if (SIGNALS[i] == SIGHUP && before.sa_handler == SIG_IGN) /* Under nohup. */
-            sigaction(SIGHUP, &before, NULL);
-    }
-    return &interrupted;
-}
-
 static be_status choose_checkpoint(const invocation *call, training *job) {
     be_options *options = &job->options;
-    if (!options->checkpoint && be_path_is_replaceable(call->output)) {
-        be_format(job->default_checkpoint, PATH_MAX, "%s.checkpoint", call->output);
+    if (!options->checkpoint && be_outfile_kind_of(call->output) == BE_OUTFILE_ORDINARY) {
+        format_text(job->default_checkpoint, PATH_MAX, "%s.checkpoint", call->output);
         options->checkpoint = job->default_checkpoint;
         BE_TRY(refuse_input_as_output(call, options->checkpoint));
     }
     BE_TRY(be_options_check(options));
     bool exists = options->checkpoint && access(options->checkpoint, F_OK) == 0;
     if (options->resume && !exists)
-        return BE_FAIL(BE_ERROR_INPUT, "%s: there is no such checkpoint to resume from",
-                       options->checkpoint);
+        return FAIL(BE_ERROR_INPUT, "%s: there is no such checkpoint to resume from",
+                    options->checkpoint);
     if (exists && !options->resume)
-        be_note("%s: exists, but without --resume training starts afresh and may replace it",
-                options->checkpoint);
+        note("%s: exists, but without --resume training starts afresh and may replace it",
+             options->checkpoint);
     return BE_OK;
 }
 
-static bool is_one_of_several_ranks(void) {
-    const char *ranks = getenv("PMI_SIZE") ? getenv("PMI_SIZE") : getenv("OMPI_COMM_WORLD_SIZE");
-    return ranks && strcmp(ranks, "1") != 0;
-}
-
 be_status begin_training(invocation *call, training *job) {
-    *job = (training){.options = call->runtime, .on_terminal = isatty(STDERR_FILENO)};
+    *job = (training){
+        .options = call->runtime, .is_quiet = call->quiet, .on_terminal = isatty(STDERR_FILENO)};
     be_options *options = &job->options;
     const option_spec *lists[] = {RUNTIME_OPTIONS, TRAINING_OPTIONS};
-    for (size_t i = 0; i < BE_COUNT(lists); i++) {
+    for (size_t i = 0; i < LENGTH(lists); i++) {
         for (const option_spec *one = lists[i]; one->name; one++) {
             const char *value = get_text(call, one->name);
             if (strcmp(one->name, "target-accuracy") == 0)
@@ -96,16 +70,12 @@ be_status begin_training(invocation *call, training *job) {
                 BE_TRY(be_options_set(options, one->name, one->value_name ? value : NULL));
         }
     }
-    if (be_cluster_size(call->cluster) == 1 && is_one_of_several_ranks())
-        be_note(call->cluster ? "this mpirun belongs to another MPI than the module does, so each "
-                                "process trains alone"
-                              : "without --backend mpi, each process of this job trains alone");
     BE_TRY(choose_checkpoint(call, job));
     if (get_text(call, "profile") || get_text(call, "events"))
         BE_TRY(be_profile_create(get_text(call, "events"), &call->profile));
-    be_profile_note_refusals(options->profile = call->profile);
+    be_profile_note_missing(options->profile = call->profile);
     options->interrupt = catch_signals();
-    options->on_progress = call->quiet ? NULL : show_progress;
+    options->on_progress = show_progress;
     options->progress_user = job;
     return BE_OK;
 }
@@ -115,10 +85,10 @@ be_status end_training(const training *job, be_status status, const be_progress 
     if (status != BE_OK || progress->stop != BE_STOP_INTERRUPTED)
         return status;
     if (!job->options.checkpoint)
-        return BE_FAIL(BE_ERROR_SYSTEM, "interrupted");
-    return BE_FAIL(BE_ERROR_SYSTEM,
-                   "interrupted after %" PRIu64 " iterations; saved %s. Add --resume to go on",
-                   progress->iterations, job->options.checkpoint);
+        return FAIL(BE_ERROR_SYSTEM, "interrupted");
+    return FAIL(BE_ERROR_SYSTEM,
+                "interrupted after %" PRIu64 " iterations; saved %s. Add --resume to go on",
+                progress->iterations, job->options.checkpoint);
 }
 
 static json_t *summarize(const training *job, const be_progress *progress) {
@@ -143,8 +113,6 @@ static json_t *summarize(const training *job, const be_progress *progress) {
             facts, json_pack("{sIsIsI}", "ranks", (json_int_t)progress->ranks, "batches",
                              (json_int_t)progress->exchanges, "bytes_per_batch",
                              (json_int_t)(progress->exchanged_bytes / progress->exchanges)));
-    if (job->options.profile)
-        json_object_update_new(facts, be_profile_describe(job->options.profile));
     return facts;
 }
 
@@ -152,11 +120,17 @@ be_status report_training(const invocation *call, const training *job,
                           const be_progress *progress) {
     const be_options *options = &job->options;
     if (progress->quality < options->target)
-        be_note("the target of %g%% was not reached; the model saved has %.2f%%", options->target,
-                progress->quality);
+        note("the target of %g%% was not reached; the model saved has %.2f%%", options->target,
+             progress->quality);
     bool is_ours = options->checkpoint == job->default_checkpoint;
     if (is_ours && options->resume && options->checkpoint_seconds < 0 &&
         progress->stop != BE_STOP_TIME)
         unlink(options->checkpoint);
-    return print_facts(call, summarize(job, progress));
+    char *profile = NULL;
+    if (options->profile)
+        BE_TRY(be_info_profile(options->profile, &profile));
+    json_t *facts = summarize(job, progress);
+    if (profile)
+        json_object_update_new(facts, json_take(profile));
+    return print_facts(call, facts);
 }

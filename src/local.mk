@@ -1,4 +1,4 @@
-# libcore holds everything, hidden symbols too, for the command and the tests.
+# libcore holds everything, for programs that run from the build tree. Unit tests use its hidden symbols.
 noinst_LTLIBRARIES += libcore.la
 libcore_la_SOURCES =
 libcore_la_LIBADD = $(DEPENDENCY_LIBS) -lstdc++ -lm
@@ -26,17 +26,21 @@ install-pkg-config:
 
 pkginclude_HEADERS = \
 	%D%/include/besteffort/algorithm.h \
+	%D%/include/besteffort/arguments.h \
 	%D%/include/besteffort/besteffort.h \
 	%D%/include/besteffort/corpus.h \
 	%D%/include/besteffort/dataset.h \
 	%D%/include/besteffort/device.h \
 	%D%/include/besteffort/eyes.h \
 	%D%/include/besteffort/features.h \
+	%D%/include/besteffort/files.h \
 	%D%/include/besteffort/glvq.h \
 	%D%/include/besteffort/image.h \
+	%D%/include/besteffort/info.h \
 	%D%/include/besteffort/options.h \
 	%D%/include/besteffort/profile.h \
 	%D%/include/besteffort/random.h \
+	%D%/include/besteffort/ranks.h \
 	%D%/include/besteffort/rerank.h \
 	%D%/include/besteffort/run.h \
 	%D%/include/besteffort/samples.h \
@@ -47,6 +51,17 @@ pkginclude_HEADERS = \
 	%D%/include/besteffort/texture.h \
 	%D%/include/besteffort/vector.h \
 	%D%/include/besteffort/view.h
+
+libcore_la_SOURCES += \
+	%D%/base/decimal.h \
+	%D%/base/json_dump.h \
+	%D%/device/times.c \
+	%D%/image/folder.c \
+	%D%/runtime/info.c \
+	%D%/store/info.c \
+	%D%/store/outfile.c \
+	%D%/store/outfile.h \
+	%D%/threads/ranks.c
 
 include %D%/base/local.mk
 include %D%/kernels/local.mk

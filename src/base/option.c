@@ -6,6 +6,7 @@
 
 be_status be_option_count(const char *name, const char *text, size_t low, size_t high,
                           size_t *value) {
+    BE_REQUIRE(name, text, value);
     uint64_t parsed;
     if (!be_parse_count(text, strlen(text), &parsed) || parsed < low || parsed > high)
         return BE_FAIL(BE_ERROR_ARGUMENT, "--%s takes a whole number from %zu to %zu, not '%s'",
@@ -18,6 +19,9 @@ be_status be_option_real(const char *name, const char *text, be_range range, dou
     static const char *const WANTED[] = {"a number", "a positive number",
                                          "a number that is at least 0 and below 1",
                                          "a percentage above 1 and up to 100, such as 93.5"};
+    BE_REQUIRE(name, text, value);
+    if ((size_t)range >= sizeof WANTED / sizeof *WANTED)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--%s: the range is not a be_range", name);
     double parsed = 0;
     bool is_number = be_parse_real(text, strlen(text), &parsed);
     const bool fits[] = {true, parsed > 0, parsed >= 0 && parsed<1, parsed> 1 && parsed <= 100};
@@ -29,8 +33,10 @@ be_status be_option_real(const char *name, const char *text, be_range range, dou
 
 be_status be_option_choice(const char *name, const char *text, const char *const *choices,
                            size_t count, size_t *choice) {
+    BE_REQUIRE(name, text, choices, choice);
     char list[256] = "";
     for (size_t i = 0; i < count; i++) {
+        BE_REQUIRE(choices[i]);
         if (strcmp(text, choices[i]) == 0) {
             *choice = i;
             return BE_OK;
@@ -61,9 +67,11 @@ bool be_option_take(int *argc, char **argv, bool (*is_flag)(const char *name, vo
 }
 
 void be_spell_command(char *text, size_t size, int argc, char *const *argv) {
+    if (!text || size == 0)
+        return;
     size_t length = 0;
     text[0] = '\0';
-    for (int i = 0; i < argc && length < size; i++) {
+    for (int i = 0; argv && i < argc && argv[i] && length < size; i++) {
         bool is_plain = argv[i][0] && !strpbrk(argv[i], " \t\n!\"#$&'()*;<>?[\\]^`{|}~");
         length +=
             be_format(text + length, size - length, "%s%s", i ? " " : "", is_plain ? "" : "'");

@@ -43,7 +43,7 @@ static bool same_inode(const struct stat *a, const struct stat *b) {
 
 bool be_path_same(const char *a, const char *b) {
     struct stat first, second;
-    if (strcmp(a, "-") == 0 || strcmp(b, "-") == 0)
+    if (!a || !b || strcmp(a, "-") == 0 || strcmp(b, "-") == 0)
         return false;
     if (stat(a, &first) == 0 && stat(b, &second) == 0)
         return S_ISREG(first.st_mode) && same_inode(&first, &second);
@@ -55,6 +55,7 @@ bool be_path_same(const char *a, const char *b) {
 }
 
 be_status be_path_make_folder(const char *path) {
+    BE_REQUIRE(path);
     char partial[PATH_MAX];
     size_t length = strlen(path);
     for (size_t end = 1; end <= length && end < PATH_MAX; end++) {

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#include <besteffort/files.h>
+
 #include <limits.h>
 #include <stdbool.h>
 
@@ -15,11 +17,5 @@ bool be_path_has_extension(const char *path, const char *extension);
 bool be_path_is_standard_output(const char *path);
 /* Whether writing it again replaces it, as is not so for a device or a pipe. */
 bool be_path_is_replaceable(const char *path);
-
-/* Whether the two name the same ordinary file, which need not exist yet. */
-bool be_path_same(const char *a, const char *b);
-
-/* Makes a folder and any above it that are missing. */
-be_status be_path_make_folder(const char *path);
 
 #endif

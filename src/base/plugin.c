@@ -4,17 +4,11 @@
 #include "base/path.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
-
-static char program_folder[PATH_MAX];
-
-void be_plugin_look_beside_program(void) {
-    char program[PATH_MAX];
-    if (realpath("/proc/self/exe", program))
-        be_path_folder(program, program_folder);
-}
 
 static bool is_in(const char *folder, size_t length, const char *name, char *path) {
     return length > 0 && folder[0] == '/' && length < PATH_MAX &&
@@ -28,19 +22,31 @@ static bool is_under(const char *base, const char *relative, const char *name, c
            is_in(folder, be_format(folder, sizeof folder, "%s/%s", base, relative), name, path);
 }
 
-/* Places relative to the program or the library let an installation be moved. */
+/* Looking beside the file that holds this code lets an installation be moved. That file is the
+ * shared library, or a program that was linked statically, as the command is. */
+static bool is_beside_us(const char *name, char *path) {
+    static const char MARKER = 0;
+    char program[PATH_MAX], folder[PATH_MAX];
+    Dl_info info;
+    struct link_map *object;
+    if (dladdr1(&MARKER, &info, (void **)&object, RTLD_DL_LINKMAP) && object->l_name[0] != '\0') {
+        be_path_folder(object->l_name, folder);
+        return is_under(folder, PACKAGE, name, path);
+    }
+    /* Anyone can give a set-user-ID program another folder, with a hard link. */
+    if (getauxval(AT_SECURE) || !realpath("/proc/self/exe", program))
+        return false;
+    be_path_folder(program, folder);
+    return is_under(folder, "plugins", name, path) ||
+           is_under(folder, "../lib/" PACKAGE, name, path);
+}
+
 static bool find(const char *name, char *path) {
     const char *list = secure_getenv("BESTEFFORT_PLUGIN_PATH");
     for (size_t length; list && *list; list += length + (list[length] == ':'))
         if (is_in(list, length = strcspn(list, ":"), name, path))
             return true;
-    char library_folder[PATH_MAX] = "";
-    Dl_info library;
-    if (dladdr(program_folder, &library) && strstr(library.dli_fname, "/libbesteffort.so"))
-        be_path_folder(library.dli_fname, library_folder);
-    return is_under(program_folder, "plugins", name, path) ||
-           is_under(program_folder, "../lib/" PACKAGE, name, path) ||
-           is_under(library_folder, PACKAGE, name, path) ||
+    return is_beside_us(name, path) ||
            is_in(BE_PLUGIN_FOLDER, strlen(BE_PLUGIN_FOLDER), name, path);
 }
 

@@ -10,7 +10,4 @@
 be_status be_plugin_load(const char *name, const char *symbol, unsigned abi, const char *package,
                          const void **table);
 
-/* For the command: also look where a build tree or a moved installation has them. */
-void be_plugin_look_beside_program(void);
-
 #endif

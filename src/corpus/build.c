@@ -10,7 +10,8 @@
 
 /* Finds what can be found before the long work starts. */
 static be_status check_recipe(const be_corpus_recipe *recipe, const char *path) {
-    if (recipe->input_count == 0)
+    if (recipe->input_count == 0 || !recipe->inputs ||
+        be_any_null((const void *const *)recipe->inputs, recipe->input_count))
         return BE_FAIL(BE_ERROR_ARGUMENT, "a corpus needs an input");
     if (recipe->vocabulary_from && recipe->vocabulary_size > 0)
         return BE_FAIL(BE_ERROR_ARGUMENT, "--vocabulary does not apply with --vocabulary-from");
@@ -72,8 +73,7 @@ static be_status make_draft(be_draft *draft, be_team *team) {
     return status;
 }
 
-static be_status read_links(be_draft *draft, be_title_index *titles, be_team *team,
-                            be_links **links) {
+static be_status index_titles(const be_draft *draft, be_title_index *titles) {
     for (size_t document = 0; document < draft->titles.count; document++)
         BE_TRY(be_title_index_add(titles, be_strings_get(&draft->titles, document)));
     if (titles->repeats > 0)
@@ -82,6 +82,12 @@ static be_status read_links(be_draft *draft, be_title_index *titles, be_team *te
             "is '%s')",
             titles->repeats, titles->repeats == 1 ? " has" : "s have",
             be_strings_get(&draft->titles, titles->first_repeat));
+    return BE_OK;
+}
+
+static be_status read_links(be_draft *draft, be_title_index *titles, be_team *team,
+                            be_links **links) {
+    BE_TRY(index_titles(draft, titles));
     const be_corpus_recipe *recipe = draft->recipe;
     bool has_dump = draft->wiki.counts.dumps > 0;
     if (has_dump && recipe->links)
@@ -92,6 +98,7 @@ static be_status read_links(be_draft *draft, be_title_index *titles, be_team *te
 }
 
 be_status be_corpus_build(const be_corpus_recipe *recipe, be_team *team, const char *path) {
+    BE_REQUIRE(recipe, path);
     be_corpus_recipe ours = {0};
     BE_TRY(be_adopt_struct(&ours, sizeof ours, recipe, "be_corpus_recipe"));
     BE_TRY(check_recipe(&ours, path));
@@ -102,17 +109,25 @@ be_status be_corpus_build(const be_corpus_recipe *recipe, be_team *team, const c
     if (status == BE_OK)
         status = read_links(&draft, &titles, team, &links);
     be_title_index_free(&titles);
+    be_writer *writer = NULL;
     if (status == BE_OK)
-        status = be_draft_write(&draft, links, team);
+        status = be_writer_open(path, BE_KIND_CORPUS, &writer);
+    if (status == BE_OK)
+        status = be_draft_write(&draft, links, team, writer);
+    status = be_writer_finish(writer, status);
     be_links_destroy(links);
-    be_spill_close(&draft.terms);
-    be_buffer_free(&draft.documents);
-    be_strings_free(&draft.titles);
-    be_vocabulary_free(&draft.own_vocabulary);
-    be_strings_free(&draft.extra_terms);
-    be_buffer_free(&draft.extra_frequencies);
-    be_buffer_free(&draft.wiki.records);
-    for (size_t i = 0; i < BE_MAX_NUMBERINGS; i++)
-        free(draft.terms_of_columns[i]);
+    be_draft_free(&draft);
     return status;
+}
+
+void be_draft_free(be_draft *draft) {
+    be_spill_close(&draft->terms);
+    be_buffer_free(&draft->documents);
+    be_strings_free(&draft->titles);
+    be_vocabulary_free(&draft->own_vocabulary);
+    be_strings_free(&draft->extra_terms);
+    be_buffer_free(&draft->extra_frequencies);
+    be_buffer_free(&draft->wiki.records);
+    for (size_t i = 0; i < BE_MAX_NUMBERINGS; i++)
+        free(draft->terms_of_columns[i]);
 }

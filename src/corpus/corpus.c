@@ -1,9 +1,11 @@
 /* Opens a corpus file, and looks things up in it. */
 #include "corpus/corpus.h"
 
+#include "base/json.h"
+
 #include <string.h>
 
-/* As bits, a negative weight or NaN is larger. */
+/* Compared as bits, a negative weight or NaN is larger than 2 as well. */
 enum { BITS_OF_TWO = 0x40000000 };
 
 static be_status open_strings(const be_container *file, const char *name, const char *starts_name,
@@ -41,7 +43,8 @@ static be_status open_vocabulary(be_corpus *self) {
                : be_container_damaged(self->file, "it has no words or no documents");
 }
 
-/* A checksum shows that a file is as it was written; this, that it is safe to index with. */
+/* A checksum only shows that a file is as it was written. This shows that it is safe to index with.
+ */
 static bool vectors_are_sound(const be_vectors *vectors, size_t documents, size_t entries,
                               size_t first_term, size_t end_term) {
     uint32_t faults = vectors->starts[0] != 0;
@@ -90,9 +93,7 @@ static be_status open_documents(be_corpus *self) {
                                     : status;
 }
 
-static be_status load(be_corpus *self, const char *path, bool is_outline) {
-    static const char *const BODY[] = {"vectors", "extras", "headings", "links", NULL};
-    BE_TRY(be_container_open_partly(path, BE_KIND_CORPUS, is_outline ? BODY : NULL, &self->file));
+static be_status load(be_corpus *self) {
     json_int_t articles, population;
     int has_words;
     if (json_unpack(self->file->meta, "{sIsIsb}", "articles", &articles, "idf_documents",
@@ -104,12 +105,16 @@ static be_status load(be_corpus *self, const char *path, bool is_outline) {
     BE_TRY(open_strings(self->file, "titles", "title_starts", &self->titles, &self->title_starts,
                         &self->documents));
     BE_TRY(open_vocabulary(self));
-    return is_outline ? BE_OK : open_documents(self);
+    return self->is_outline ? BE_OK : open_documents(self);
 }
 
-static be_status open_corpus(const char *path, bool is_outline, be_corpus **corpus) {
-    BE_TRY(BE_NEW(*corpus, 1));
-    be_status status = load(*corpus, path, is_outline);
+be_status be_corpus_load(be_container *file, bool is_outline, be_corpus **corpus) {
+    if (BE_NEW(*corpus, 1) != BE_OK) {
+        be_container_close(file);
+        return BE_ERROR_MEMORY;
+    }
+    **corpus = (be_corpus){.file = file, .is_outline = is_outline};
+    be_status status = load(*corpus);
     if (status != BE_OK) {
         be_corpus_close(*corpus);
         *corpus = NULL;
@@ -118,11 +123,31 @@ static be_status open_corpus(const char *path, bool is_outline, be_corpus **corp
 }
 
 be_status be_corpus_open(const char *path, be_corpus **corpus) {
-    return open_corpus(path, false, corpus);
+    BE_REQUIRE(corpus);
+    *corpus = NULL;
+    BE_REQUIRE(path);
+    be_container *file;
+    BE_TRY(be_container_open(path, BE_KIND_CORPUS, &file));
+    return be_corpus_load(file, false, corpus);
 }
 
 be_status be_corpus_open_outline(const char *path, be_corpus **corpus) {
-    return open_corpus(path, true, corpus);
+    static const char *const UNREAD[] = {"vectors", "extras", "headings", "links", NULL};
+    BE_REQUIRE(corpus);
+    *corpus = NULL;
+    BE_REQUIRE(path);
+    be_container *file;
+    BE_TRY(be_container_open_partly(path, BE_KIND_CORPUS, UNREAD, &file));
+    return be_corpus_load(file, true, corpus);
+}
+
+be_status be_corpus_save(const be_corpus *corpus, const char *path) {
+    BE_REQUIRE(corpus, path);
+    BE_TRY(be_corpus_need_vectors(corpus));
+    be_output *output;
+    BE_TRY(be_output_open(path, &output));
+    be_output_write(output, corpus->file->bytes, corpus->file->size);
+    return be_output_finish(output, BE_OK);
 }
 
 void be_corpus_close(be_corpus *corpus) {
@@ -135,31 +160,43 @@ void be_corpus_close(be_corpus *corpus) {
 }
 
 size_t be_corpus_documents(const be_corpus *corpus) {
-    return corpus->documents;
+    return corpus ? corpus->documents : 0;
 }
 
 size_t be_corpus_words(const be_corpus *corpus) {
-    return be_vocabulary_size(&corpus->vocabulary);
+    return corpus ? be_vocabulary_size(&corpus->vocabulary) : 0;
 }
 
 size_t be_corpus_articles(const be_corpus *corpus) {
-    return corpus->articles;
+    return corpus ? corpus->articles : 0;
 }
 
 be_document be_corpus_document(const be_corpus *corpus, size_t document) {
+    if (!corpus || corpus->is_outline || document >= corpus->documents)
+        return (be_document){0};
     return be_corpus_vector(corpus, document);
 }
 
 const char *be_corpus_title(const be_corpus *corpus, size_t document) {
+    if (!corpus || document >= corpus->documents)
+        return NULL;
     return corpus->titles + corpus->title_starts[document];
 }
 
 const char *be_corpus_word(const be_corpus *corpus, size_t word) {
+    if (word >= be_corpus_words(corpus))
+        return NULL;
     return be_strings_get(&corpus->vocabulary.lexicon.strings, word);
 }
 
 const be_links *be_corpus_links(const be_corpus *corpus) {
-    return corpus->links;
+    return corpus ? corpus->links : NULL;
+}
+
+size_t be_corpus_link_count(const be_corpus *corpus) {
+    if (corpus && corpus->is_outline)
+        return be_count_at(corpus->file->meta, "links");
+    return be_links_count(be_corpus_links(corpus));
 }
 
 be_status be_corpus_index_titles(const be_corpus *corpus, be_title_index *index) {
@@ -185,6 +222,7 @@ static be_status find_by_key(const be_corpus *corpus, const char *title, be_buff
 }
 
 be_status be_corpus_find_title(const be_corpus *corpus, const char *title, size_t *document) {
+    BE_REQUIRE(corpus, title, document);
     for (*document = 0; *document < corpus->documents; ++*document)
         if (strcmp(be_corpus_title(corpus, *document), title) == 0)
             return BE_OK;
@@ -193,6 +231,38 @@ be_status be_corpus_find_title(const be_corpus *corpus, const char *title, size_
     be_buffer_free(&wanted);
     be_buffer_free(&key);
     return status;
+}
+
+static be_status find_all(const be_corpus *corpus, be_title_index *index, const char *const *titles,
+                          size_t count, size_t *documents) {
+    BE_TRY(be_corpus_index_titles(corpus, index));
+    for (size_t i = 0; i < count; i++) {
+        if (!titles[i])
+            return BE_FAIL(BE_ERROR_ARGUMENT, "title %zu is NULL", i);
+        uint32_t found;
+        BE_TRY(be_title_index_find(index, be_text_of(titles[i]), &found));
+        documents[i] = found == BE_NOT_FOUND ? BE_NO_DOCUMENT : found;
+    }
+    return BE_OK;
+}
+
+be_status be_corpus_find_titles(const be_corpus *corpus, const char *const *titles, size_t count,
+                                size_t *documents) {
+    BE_REQUIRE(corpus);
+    if (count == 0)
+        return BE_OK;
+    BE_REQUIRE(titles, documents);
+    be_title_index index = {0};
+    be_status status = find_all(corpus, &index, titles, count, documents);
+    be_title_index_free(&index);
+    return status;
+}
+
+be_status be_corpus_need_vectors(const be_corpus *corpus) {
+    return corpus->is_outline ? BE_FAIL(BE_ERROR_ARGUMENT,
+                                        "%s: is open only as an outline; this needs be_corpus_open",
+                                        corpus->file->path)
+                              : BE_OK;
 }
 
 be_status be_corpus_need_words(const be_corpus *corpus) {

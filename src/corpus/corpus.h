@@ -11,7 +11,8 @@
 struct be_corpus {
     be_container *file;
     size_t documents, articles;
-    bool has_words; /* A matrix may come without them; its columns are then named #1, #2... */
+    bool is_outline; /* It has only its titles and terms, and no vectors or links. */
+    bool has_words;  /* A matrix may come without them; its columns are then named #1, #2... */
     be_vectors vectors, extra_vectors;
     const float *scales;
     be_vectors headings; /* The titles' vectors, over all terms. */
@@ -22,9 +23,8 @@ struct be_corpus {
     be_links *links;
 };
 
-/* Opens only the titles and the terms, which is all that a text needs to be searched for in a
- * stored index. No vector or link may be asked for. */
-be_status be_corpus_open_outline(const char *path, be_corpus **corpus);
+/* Makes a corpus of a container, which it takes over. */
+be_status be_corpus_load(be_container *file, bool is_outline, be_corpus **corpus);
 
 static inline be_dictionary be_corpus_dictionary(const be_corpus *corpus) {
     return (be_dictionary){&corpus->vocabulary, &corpus->extras};
@@ -39,6 +39,8 @@ static inline be_terms be_corpus_terms(const be_corpus *corpus, size_t document)
                       be_vectors_get(&corpus->extra_vectors, document), corpus->scales[document]};
 }
 
+/* These fail for an outline, and for a matrix whose columns have no words. */
+be_status be_corpus_need_vectors(const be_corpus *corpus);
 be_status be_corpus_need_words(const be_corpus *corpus);
 
 static inline be_document be_corpus_vector(const be_corpus *corpus, size_t document) {
@@ -54,7 +56,7 @@ be_status be_corpus_index_titles(const be_corpus *corpus, be_title_index *index)
 /* Writes the description and the links: the sections in which a split differs from its source. */
 be_status be_corpus_write_links(be_writer *writer, json_t *meta, const be_links *links);
 
-/* A line each. A title is escaped only where it would not be read back. */
+/* Writes a title on each line. A title is escaped only where it would not be read back. */
 void be_corpus_print_titles(const be_corpus *corpus, be_output *output);
 
 #endif

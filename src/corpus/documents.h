@@ -12,7 +12,7 @@ enum { BE_MAX_DOCUMENT = 256 << 20 };
 
 typedef struct be_document_source be_document_source;
 
-typedef enum be_form { BE_FILE, BE_RECORD, BE_ARTICLE, BE_REDIRECT } be_form;
+typedef enum be_form { BE_FILE, BE_RECORD, BE_ARTICLE, BE_REDIRECT, BE_IN_MEMORY } be_form;
 
 /* Places in a buffer; each text there ends in a NUL. */
 typedef struct be_raw_document {
@@ -20,7 +20,7 @@ typedef struct be_raw_document {
     size_t input; /* Which of the recipe's. */
     size_t name;  /* A file's path within its input, a record's file, or a page's title. */
     size_t text, length;
-    size_t line;     /* Of a record of JSON Lines. */
+    size_t line;     /* A record's line in JSON Lines, or the index of a text in memory. */
     size_t category; /* This and the next are as in be_page. */
     bool is_case_sensitive;
 } be_raw_document;

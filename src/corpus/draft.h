@@ -6,6 +6,7 @@
 #include "corpus/extras.h"
 #include "corpus/links.h"
 #include "corpus/wiki/links.h"
+#include "store/container.h"
 #include "store/spill.h"
 
 /* Each thread that counts words numbers them for itself, at the price of a table of its own. */
@@ -24,11 +25,12 @@ typedef struct be_draft_document {
 /* Start from zero. */
 typedef struct be_draft {
     const be_corpus_recipe *recipe;
-    const char *path;
-    const char *source; /* "text", "MediaWiki", "Matrix Market" or "SVMlight". */
+    const be_corpus_arrays *arrays; /* Unless this is NULL, it replaces the recipe's files. */
+    const char *path;               /* Temporary files go beside it, or to TMPDIR for "-". */
+    const char *source; /* "text", "MediaWiki", "Matrix Market", "SVMlight" or "CSR matrix". */
     size_t articles;
     be_spill terms;
-    bool amounts_are_counts; /* And not yet weights. */
+    bool amounts_are_counts; /* They have yet to be weighted by IDF. */
     be_buffer documents;
     be_strings titles;
     uint32_t *terms_of_columns[BE_MAX_NUMBERINGS];
@@ -56,10 +58,17 @@ void be_rank_candidates(be_candidate *candidates, size_t count);
 be_status be_draft_number_terms(be_draft *draft, const be_candidate *candidates, size_t count,
                                 size_t kept, uint32_t *terms);
 
-/* Both take over `first`, the recipe's first input, opened; for text, NULL if that is a folder. */
+/* Both take over `first`, the stream of the recipe's first input. It is NULL for a folder or
+ * arrays. */
 be_status be_draft_from_text(be_draft *draft, be_stream *first, be_team *team);
 be_status be_draft_from_matrix(be_draft *draft, be_stream *first);
 
-be_status be_draft_write(const be_draft *draft, const be_links *links, be_team *team);
+/* Gives the title of one of the arrays' documents, cleaned. */
+be_status be_draft_title_of(const be_corpus_arrays *arrays, size_t document, be_buffer *title);
+
+/* Writes every section. The caller finishes the writer. */
+be_status be_draft_write(const be_draft *draft, const be_links *links, be_team *team,
+                         be_writer *writer);
+void be_draft_free(be_draft *draft);
 
 #endif

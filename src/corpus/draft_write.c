@@ -172,7 +172,6 @@ static be_status write_sections(finisher *self, const be_links *links, be_team *
     const be_draft *draft = self->draft;
     const be_vocabulary *vocabulary = draft->vocabulary;
     size_t documents = draft->titles.count;
-    BE_TRY(be_writer_open(draft->path, BE_KIND_CORPUS, &self->writer));
     BE_TRY(write_vectors(self, team));
     be_writer_section(self->writer, "starts", self->starts, (documents + 1) * sizeof *self->starts);
     write_buffer(self->writer, "titles", &draft->titles.text);
@@ -193,11 +192,11 @@ static be_status write_sections(finisher *self, const be_links *links, be_team *
     return be_corpus_write_links(self->writer, meta, links);
 }
 
-be_status be_draft_write(const be_draft *draft, const be_links *links, be_team *team) {
-    finisher self = {.draft = draft};
+be_status be_draft_write(const be_draft *draft, const be_links *links, be_team *team,
+                         be_writer *writer) {
+    finisher self = {.draft = draft, .writer = writer};
     BE_TRY(BE_NEW(self.workers, be_team_size(team)));
     be_status status = write_sections(&self, links, team);
-    status = be_writer_finish(self.writer, status);
     for (size_t worker = 0; worker < be_team_size(team); worker++)
         be_weigher_destroy(&self.workers[worker].weigher);
     for (size_t i = 0; i < BE_COUNT(self.rounds); i++) {

@@ -46,6 +46,8 @@ static void print_matrix(const be_corpus *corpus, be_output *output) {
 }
 
 be_status be_corpus_export(const be_corpus *corpus, const char *folder) {
+    BE_REQUIRE(corpus, folder);
+    BE_TRY(be_corpus_need_vectors(corpus));
     enum { MATRIX, WORDS, TITLES, LINKS, FILES };
     static const char *const NAMES[FILES] = {"tfidf.mm", "words.txt", "titles.txt", "links.tsv"};
     be_output *outputs[FILES] = {0};
@@ -99,6 +101,8 @@ static be_status write_split(const be_corpus *corpus, const be_links *held_out,
 
 be_status be_corpus_split(const be_corpus *corpus, double share, uint64_t seed, const char *path,
                           const char *held_out_path, size_t *held_out_count) {
+    BE_REQUIRE(corpus, path, held_out_path, held_out_count);
+    BE_TRY(be_corpus_need_vectors(corpus));
     if (!(share > 0 && share < 1))
         return BE_FAIL(BE_ERROR_ARGUMENT, "--share must be above 0 and below 1, such as 0.1");
     if (be_path_same(path, held_out_path))

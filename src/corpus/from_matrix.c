@@ -20,6 +20,7 @@ typedef struct importer {
     be_buffer row_lengths; /* Of uint32_t. */
     be_word_list list;
     be_strings column_names; /* When there is no list. */
+    be_buffer title;
     be_candidate *candidates;
     size_t columns;
 } importer;
@@ -76,7 +77,7 @@ static be_status read_matrix(importer *self) {
     return be_spill_flush(&self->entries);
 }
 
-static be_status name_columns(importer *self) {
+static be_status check_word_list(importer *self) {
     const char *path = self->draft->recipe->words;
     /* SVMlight does not say how many columns there are, and the last ones may be unused. */
     bool may_have_more = strcmp(self->draft->source, "SVMlight") == 0;
@@ -86,7 +87,12 @@ static be_status name_columns(importer *self) {
                        self->list.count, self->columns);
     if (path)
         self->columns = self->list.count;
-    for (size_t column = 0; !path && column < self->columns; column++) {
+    return BE_OK;
+}
+
+static be_status name_columns(importer *self) {
+    bool has_words = self->draft->has_words;
+    for (size_t column = 0; !has_words && column < self->columns; column++) {
         char name[32];
         size_t length = be_format(name, sizeof name, "#%zu", column + 1);
         BE_TRY(be_strings_add(&self->column_names, name, length));
@@ -96,8 +102,8 @@ static be_status name_columns(importer *self) {
     for (size_t column = 0; column < self->columns; column++) {
         self->candidates[column].column = (uint32_t)column;
         self->candidates[column].word =
-            path ? be_strings_get(&self->list.texts, listed[column].text - 1)
-                 : be_strings_get(&self->column_names, column);
+            has_words ? be_strings_get(&self->list.texts, listed[column].text - 1)
+                      : be_strings_get(&self->column_names, column);
     }
     return BE_OK;
 }
@@ -167,7 +173,7 @@ static be_status name_rows(importer *self) {
     return BE_OK;
 }
 
-static be_status import(importer *self) {
+static be_status read_files(importer *self) {
     const be_corpus_recipe *recipe = self->draft->recipe;
     if (recipe->links && !recipe->titles && recipe->link_numbering == BE_UNNUMBERED)
         return BE_FAIL(BE_ERROR_ARGUMENT, "the matrix's rows have no titles for --links to name: "
@@ -179,8 +185,37 @@ static be_status import(importer *self) {
     if (recipe->words)
         BE_TRY(be_read_word_list(recipe->words, &self->list));
     BE_TRY(read_matrix(self));
-    self->draft->articles = self->shape.rows;
     BE_TRY(name_rows(self));
+    return check_word_list(self);
+}
+
+/* be_corpus_create has checked every entry, so take_entry has no line to complain of. */
+static be_status read_arrays(importer *self) {
+    be_draft *draft = self->draft;
+    const be_corpus_arrays *arrays = draft->arrays;
+    draft->source = "CSR matrix";
+    draft->has_words = arrays->words != NULL;
+    self->shape.rows = arrays->documents;
+    self->columns = arrays->columns;
+    if (arrays->words)
+        BE_TRY(be_copy_word_list(arrays->words, arrays->columns, &self->list));
+    BE_TRY(be_spill_open(&self->entries, draft->path));
+    for (uint32_t row = 0; row < arrays->documents; row++) {
+        BE_TRY(be_draft_title_of(arrays, row, &self->title));
+        BE_TRY(be_strings_add(&draft->titles, self->title.data, self->title.size));
+        for (size_t i = arrays->starts[row]; i < arrays->starts[row + 1]; i++)
+            BE_TRY(take_entry(self, NULL,
+                              (be_sparse_entry){row, arrays->indices[i], arrays->values[i]}));
+    }
+    if (self->entries.size == 0)
+        return BE_FAIL(BE_ERROR_INPUT, "the matrix has no entries");
+    BE_TRY(cover_rows(self, self->shape.rows));
+    return be_spill_flush(&self->entries);
+}
+
+static be_status import(importer *self) {
+    BE_TRY(self->draft->arrays ? read_arrays(self) : read_files(self));
+    self->draft->articles = self->shape.rows;
     BE_TRY(name_columns(self));
     BE_TRY(group_by_row(self));
     return choose_words(self);
@@ -194,6 +229,7 @@ be_status be_draft_from_matrix(be_draft *draft, be_stream *first) {
     be_buffer_free(&self.row_lengths);
     be_word_list_free(&self.list);
     be_strings_free(&self.column_names);
+    be_buffer_free(&self.title);
     free(self.candidates);
     return status;
 }

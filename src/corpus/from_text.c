@@ -1,8 +1,8 @@
 /* Drafts a corpus from text.
  *
- * Documents move in loads. While the workers count the words of one load, one of them first puts
- * the load before it away and reads the one after, so reading and decompressing overlap the
- * counting. A worker with nothing left to count helps to decompress. */
+ * Documents move in batches. While the workers count the words of one batch, one of them first
+ * stores the counts of the batch before and reads the next, so reading and decompressing overlap
+ * the counting. A worker with nothing left to count helps to decompress. */
 #include "base/path.h"
 #include "corpus/counter.h"
 #include "corpus/documents.h"
@@ -12,27 +12,27 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { LOAD_BYTES = 2 << 20 };
+enum { BATCH_BYTES = 2 << 20 };
 
 typedef struct entry {
     be_raw_document raw;
-    /* Once counted: where its results are in that worker's share. */
+    /* Once it is counted, these say which worker has its results, and where. */
     size_t worker, title, terms, terms_size, links, links_size;
 } entry;
 
-typedef struct share {
+typedef struct worker_results {
     alignas(BE_APART) be_buffer terms;
     be_buffer titles, links, title, text;
     be_page_reader page_reader;
-} share;
+} worker_results;
 
-typedef struct load {
+typedef struct batch {
     be_buffer storage, entries;
     size_t count;
-    share shares[BE_MAX_NUMBERINGS];
-} load;
+    worker_results results[BE_MAX_NUMBERINGS];
+} batch;
 
-/* What puts a document in its place. */
+/* The keys by which documents are sorted. */
 typedef struct origin {
     size_t input, arrival;
     bool is_file;
@@ -41,24 +41,40 @@ typedef struct origin {
 
 typedef struct pipeline {
     be_draft *draft;
-    be_document_source *source;
+    be_document_source *source; /* NULL for texts in memory. */
+    size_t texts_taken;
     be_backlog backlog;
-    load loads[2];
-    load *counting, *turning;
+    batch batches[2];
+    batch *counting, *refilling;
     atomic_size_t next_task;
     be_counter counters[BE_MAX_NUMBERINGS];
     be_buffer origins;
     be_strings titles, paths; /* In order of arrival. */
 } pipeline;
 
-static be_status fill_load(pipeline *self, load *into) {
+/* A text is copied into the batch, as a file's would be, so that batches keep their size. */
+static be_status next_text(pipeline *self, be_buffer *storage, be_raw_document *raw, bool *found) {
+    const be_corpus_arrays *arrays = self->draft->arrays;
+    *found = self->texts_taken < arrays->documents;
+    if (!*found)
+        return BE_OK;
+    const char *text = arrays->texts[self->texts_taken];
+    *raw = (be_raw_document){.form = BE_IN_MEMORY,
+                             .text = storage->size,
+                             .length = strlen(text),
+                             .line = self->texts_taken++};
+    return be_buffer_append(storage, text, raw->length + 1);
+}
+
+static be_status fill_batch(pipeline *self, batch *into) {
     into->storage.size = into->entries.size = into->count = 0;
     for (size_t worker = 0; worker < BE_MAX_NUMBERINGS; worker++)
-        into->shares[worker].terms.size = into->shares[worker].titles.size =
-            into->shares[worker].links.size = 0;
-    for (bool found; into->storage.size < LOAD_BYTES; into->count++) {
+        into->results[worker].terms.size = into->results[worker].titles.size =
+            into->results[worker].links.size = 0;
+    for (bool found; into->storage.size < BATCH_BYTES; into->count++) {
         entry next = {0};
-        BE_TRY(be_documents_next(self->source, &into->storage, &next.raw, &found));
+        BE_TRY(self->source ? be_documents_next(self->source, &into->storage, &next.raw, &found)
+                            : next_text(self, &into->storage, &next.raw, &found));
         if (!found)
             break;
         BE_TRY(be_buffer_append(&into->entries, &next, sizeof next));
@@ -66,8 +82,8 @@ static be_status fill_load(pipeline *self, load *into) {
     return BE_OK;
 }
 
-/* Records a page's links, and leaves an article's title and prose in the share. */
-static be_status read_page(const char *storage, entry *one, share *mine) {
+/* Records a page's links, and leaves an article's title and prose in the worker's results. */
+static be_status read_page(const char *storage, entry *one, worker_results *mine) {
     const be_raw_document *raw = &one->raw;
     be_page page = {be_text_of(storage + raw->name),
                     {storage + raw->text, raw->length},
@@ -85,12 +101,14 @@ static be_status read_page(const char *storage, entry *one, share *mine) {
 }
 
 static be_status count_entry(pipeline *self, entry *one, size_t worker) {
-    share *mine = &self->counting->shares[worker];
+    worker_results *mine = &self->counting->results[worker];
     const char *storage = self->counting->storage.data, *name = storage + one->raw.name;
     be_text text = {storage + one->raw.text, one->raw.length};
     one->worker = worker;
     if (one->raw.form == BE_FILE)
         BE_TRY(be_title_from_path(be_path_base(name), &mine->title));
+    else if (one->raw.form == BE_IN_MEMORY)
+        BE_TRY(be_draft_title_of(self->draft->arrays, one->raw.line, &mine->title));
     else if (one->raw.form == BE_RECORD)
         BE_TRY(be_parse_record(self->draft->recipe, name, one->raw.line, text, &mine->title,
                                &mine->text));
@@ -98,7 +116,7 @@ static be_status count_entry(pipeline *self, entry *one, size_t worker) {
         BE_TRY(read_page(storage, one, mine));
     if (one->raw.form == BE_REDIRECT)
         return BE_OK;
-    if (one->raw.form != BE_FILE)
+    if (one->raw.form == BE_RECORD || one->raw.form == BE_ARTICLE)
         text = (be_text){mine->text.data, mine->text.size};
     one->title = mine->titles.size;
     one->terms = mine->terms.size;
@@ -108,12 +126,12 @@ static be_status count_entry(pipeline *self, entry *one, size_t worker) {
     return BE_OK;
 }
 
-static be_status put_away(pipeline *self, const load *counted) {
+static be_status store_counts(pipeline *self, const batch *counted) {
     be_draft *draft = self->draft;
     const entry *entries = counted->entries.data;
     for (size_t i = 0; i < counted->count; i++) {
         const entry *one = &entries[i];
-        const share *from = &counted->shares[one->worker];
+        const worker_results *from = &counted->results[one->worker];
         if (one->links_size > 0 && !draft->recipe->links) {
             draft->wiki.is_case_sensitive = one->raw.is_case_sensitive;
             BE_TRY(be_buffer_append(&draft->wiki.records, (char *)from->links.data + one->links,
@@ -124,24 +142,24 @@ static be_status put_away(pipeline *self, const load *counted) {
         be_draft_document document = {draft->terms.size,
                                       (uint32_t)(one->terms_size / sizeof(be_term)),
                                       (uint32_t)one->worker};
-        origin whence = {one->raw.input, self->titles.count, one->raw.form == BE_FILE, NULL, NULL};
+        origin place = {one->raw.input, self->titles.count, one->raw.form == BE_FILE, NULL, NULL};
         const char *title = (char *)from->titles.data + one->title;
-        const char *path = whence.is_file ? (char *)counted->storage.data + one->raw.name : "";
+        const char *path = place.is_file ? (char *)counted->storage.data + one->raw.name : "";
         BE_TRY(
             be_spill_append(&draft->terms, (char *)from->terms.data + one->terms, one->terms_size));
         BE_TRY(be_buffer_append(&draft->documents, &document, sizeof document));
-        BE_TRY(be_buffer_append(&self->origins, &whence, sizeof whence));
+        BE_TRY(be_buffer_append(&self->origins, &place, sizeof place));
         BE_TRY(be_strings_add(&self->titles, title, strlen(title)));
         BE_TRY(be_strings_add(&self->paths, path, strlen(path)));
     }
     return BE_OK;
 }
 
-static be_status turn_load(pipeline *self) {
+static be_status store_and_refill(pipeline *self) {
     be_backlog_set_reading(&self->backlog, true);
-    be_status status = put_away(self, self->turning);
+    be_status status = store_counts(self, self->refilling);
     if (status == BE_OK)
-        status = fill_load(self, self->turning);
+        status = fill_batch(self, self->refilling);
     be_backlog_set_reading(&self->backlog, false);
     return status;
 }
@@ -150,7 +168,7 @@ static be_status work(be_job *job, size_t worker, void *argument) {
     pipeline *self = argument;
     entry *entries = self->counting->entries.data;
     for (size_t task; !be_job_failed(job) && (task = self->next_task++) <= self->counting->count;)
-        BE_TRY(task > 0 ? count_entry(self, &entries[task - 1], worker) : turn_load(self));
+        BE_TRY(task > 0 ? count_entry(self, &entries[task - 1], worker) : store_and_refill(self));
     be_backlog_help(&self->backlog);
     return BE_OK;
 }
@@ -200,7 +218,7 @@ static be_status arrange(pipeline *self) {
     for (size_t first = 0, end = 1; first < count; first = end++) {
         while (end < count && share_a_title(&origins[first], &origins[end]))
             end++;
-        BE_TRY(add_titles(draft, &origins[first], end - first, &self->loads[0].shares[0].title));
+        BE_TRY(add_titles(draft, &origins[first], end - first, &self->batches[0].results[0].title));
     }
     be_draft_document *arranged;
     BE_TRY(BE_NEW(arranged, count));
@@ -214,20 +232,20 @@ static be_status arrange(pipeline *self) {
 static be_status run(pipeline *self, be_team *team) {
     be_draft *draft = self->draft;
     size_t workers = be_min(be_team_size(team), BE_MAX_NUMBERINGS);
-    self->counting = &self->loads[0];
-    self->turning = &self->loads[1];
+    self->counting = &self->batches[0];
+    self->refilling = &self->batches[1];
     do {
         self->next_task = 0;
         BE_TRY(be_team_run(team, workers, work, self));
-        load *counted = self->counting;
-        self->counting = self->turning;
-        self->turning = counted;
+        batch *counted = self->counting;
+        self->counting = self->refilling;
+        self->refilling = counted;
         if (draft->recipe->on_progress)
             draft->recipe->on_progress(self->titles.count, draft->recipe->progress_user);
     } while (self->counting->count > 0);
-    BE_TRY(put_away(self, self->turning));
+    BE_TRY(store_counts(self, self->refilling));
     BE_TRY(be_spill_flush(&draft->terms));
-    draft->articles = self->titles.count + be_documents_report(self->source);
+    draft->articles = self->titles.count + (self->source ? be_documents_report(self->source) : 0);
     draft->source = draft->wiki.counts.dumps > 0 ? "MediaWiki" : "text";
     if (self->titles.count == 0)
         return BE_FAIL(BE_ERROR_INPUT, "%s: holds no %s", draft->recipe->inputs[0],
@@ -237,10 +255,10 @@ static be_status run(pipeline *self, be_team *team) {
     return be_counters_finish(self->counters, workers, draft);
 }
 
-static void free_load(load *self) {
+static void free_batch(batch *self) {
     be_buffer_free(&self->storage);
     be_buffer_free(&self->entries);
-    for (share *one = self->shares; one < self->shares + BE_MAX_NUMBERINGS; one++) {
+    for (worker_results *one = self->results; one < self->results + BE_MAX_NUMBERINGS; one++) {
         be_buffer_free(&one->terms);
         be_buffer_free(&one->titles);
         be_buffer_free(&one->links);
@@ -253,13 +271,14 @@ static void free_load(load *self) {
 be_status be_draft_from_text(be_draft *draft, be_stream *first, be_team *team) {
     pipeline self = {.draft = draft, .backlog = BE_BACKLOG_INIT};
     draft->amounts_are_counts = draft->has_words = true;
-    be_status status =
-        be_documents_open(draft->recipe, first, &self.backlog, &draft->wiki.counts, &self.source);
+    be_status status = draft->arrays ? BE_OK
+                                     : be_documents_open(draft->recipe, first, &self.backlog,
+                                                         &draft->wiki.counts, &self.source);
     if (status == BE_OK)
         status = run(&self, team);
     be_documents_close(self.source);
-    free_load(&self.loads[0]);
-    free_load(&self.loads[1]);
+    free_batch(&self.batches[0]);
+    free_batch(&self.batches[1]);
     for (size_t worker = 0; worker < BE_MAX_NUMBERINGS; worker++)
         be_counter_free(&self.counters[worker]);
     be_buffer_free(&self.origins);

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MOST_LOTS_SORTED = 1 << 17 };
+enum { MOST_HASHES_SORTED = 1 << 17 };
 
 static uint64_t link_key(be_link link) {
     return (uint64_t)link.source << 32 | link.target;
@@ -57,11 +57,11 @@ void be_links_destroy(be_links *links) {
 }
 
 size_t be_links_count(const be_links *links) {
-    return links->count;
+    return links ? links->count : 0;
 }
 
 const be_link *be_links_array(const be_links *links) {
-    return links->array;
+    return links ? links->array : NULL;
 }
 
 uint64_t be_links_digest(const be_links *links) {
@@ -108,26 +108,26 @@ be_status be_links_from_pairs(be_buffer *pairs, size_t documents, size_t *loops,
 }
 
 /* A random number that a link shares with its reverse. */
-static uint64_t lot_of(be_link link, uint64_t seed) {
+static uint64_t hash_of(be_link link, uint64_t seed) {
     be_link ordered = link.source < link.target ? link : (be_link){link.target, link.source};
     return be_random_stream(seed, link_key(ordered)).state;
 }
 
-/* A quantile of the lots, not a fixed bar, so that a short list too gives the share asked for. */
-static be_status find_highest_lot(const be_links *links, double share, uint64_t seed,
-                                  uint64_t *highest) {
-    size_t count = be_min(links->count, MOST_LOTS_SORTED);
-    uint64_t *lots;
-    BE_TRY(BE_NEW(lots, 2 * count));
+/* The threshold is a quantile of the hashes, so that a short list too gives the share asked for. */
+static be_status find_highest_hash(const be_links *links, double share, uint64_t seed,
+                                   uint64_t *highest) {
+    size_t count = be_min(links->count, MOST_HASHES_SORTED);
+    uint64_t *hashes;
+    BE_TRY(BE_NEW(hashes, 2 * count));
     for (size_t i = 0; i < count; i++)
-        lots[i] = lot_of(links->array[i * links->count / count], seed);
-    be_sort_keys(lots, lots + count, count);
+        hashes[i] = hash_of(links->array[i * links->count / count], seed);
+    be_sort_keys(hashes, hashes + count, count);
     size_t place = be_max((size_t)llround(share * (double)count), 1) - 1;
-    while (place > 0 && lots[place] == lots[count - 1])
+    while (place > 0 && hashes[place] == hashes[count - 1])
         place--;
-    *highest = lots[place];
-    bool leaves_some = count > 0 && *highest < lots[count - 1];
-    free(lots);
+    *highest = hashes[place];
+    bool leaves_some = count > 0 && *highest < hashes[count - 1];
+    free(hashes);
     return leaves_some ? BE_OK
                        : BE_FAIL(BE_ERROR_INPUT, "there are too few links (%zu) to hold some out",
                                  links->count);
@@ -136,14 +136,14 @@ static be_status find_highest_lot(const be_links *links, double share, uint64_t 
 be_status be_links_sample(const be_links *links, double share, uint64_t seed, be_links **sample) {
     *sample = NULL;
     uint64_t highest;
-    BE_TRY(find_highest_lot(links, share, seed, &highest));
+    BE_TRY(find_highest_hash(links, share, seed, &highest));
     size_t count = 0;
     for (size_t i = 0; i < links->count; i++)
-        count += lot_of(links->array[i], seed) <= highest;
+        count += hash_of(links->array[i], seed) <= highest;
     be_link *array;
     BE_TRY(BE_NEW(array, count));
     for (size_t i = 0, kept = 0; kept < count; i++)
-        if (lot_of(links->array[i], seed) <= highest)
+        if (hash_of(links->array[i], seed) <= highest)
             array[kept++] = links->array[i];
     return adopt(array, count, links->documents, sample);
 }

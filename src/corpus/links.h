@@ -19,6 +19,9 @@ be_status be_links_wrap(const be_link *array, size_t count, size_t documents, be
 /* Takes over a buffer of be_link, in any order, and drops repeats and links to their own source. */
 be_status be_links_from_pairs(be_buffer *pairs, size_t documents, size_t *loops, be_links **links);
 
+/* Copies a caller's pairs, as be_links_create does. */
+be_status be_links_copy(const be_link *pairs, size_t count, size_t documents, be_links **links);
+
 /* Reads the recipe's link list or dump. */
 be_status be_links_read_by(be_title_index *titles, const be_corpus_recipe *recipe, be_team *team,
                            be_links **links);

@@ -4,6 +4,7 @@ libcore_la_SOURCES += \
 	%D%/corpus.h \
 	%D%/counter.c \
 	%D%/counter.h \
+	%D%/create.c \
 	%D%/documents.c \
 	%D%/documents.h \
 	%D%/draft.h \
@@ -19,6 +20,7 @@ libcore_la_SOURCES += \
 	%D%/links_read.c \
 	%D%/pairs.c \
 	%D%/pairs.h \
+	%D%/queries.c \
 	%D%/record.c \
 	%D%/titles.c \
 	%D%/titles.h \

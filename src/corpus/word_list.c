@@ -118,6 +118,16 @@ be_status be_read_word_list(const char *path, be_word_list *list) {
     return status;
 }
 
+be_status be_copy_word_list(const char *const *words, size_t count, be_word_list *list) {
+    reader self = {.list = list};
+    be_status status = BE_OK;
+    for (size_t column = 0; status == BE_OK && column < count; column++)
+        status = add_word(&self, column, be_text_of(words[column]), 0);
+    be_buffer_free(&self.folded);
+    be_buffer_free(&self.clean);
+    return status;
+}
+
 void be_word_list_free(be_word_list *list) {
     be_strings_free(&list->texts);
     be_buffer_free(&list->columns);

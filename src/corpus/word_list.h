@@ -19,6 +19,8 @@ typedef struct be_word_list {
 
 /* Reads a word on each line, or gensim's form: a count of documents, then `id word df` lines. */
 be_status be_read_word_list(const char *path, be_word_list *list);
+/* The same for an array with a word for each column. */
+be_status be_copy_word_list(const char *const *words, size_t count, be_word_list *list);
 void be_word_list_free(be_word_list *list);
 
 /* Reads a title on each line; there must be `rows` of them. */

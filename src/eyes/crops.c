@@ -139,6 +139,7 @@ be_status be_draw_eye_crops(const be_faces *given, be_team *team, uint64_t seed,
 
 be_status be_eyes_crop(const be_faces *faces, be_team *team, uint64_t seed, size_t eyes,
                        size_t others, be_samples **crops) {
+    BE_REQUIRE(crops);
     return be_draw_eye_crops(faces, team, seed, (size_t[]){[BE_OTHER] = others, [BE_WANTED] = eyes},
                              false, crops);
 }

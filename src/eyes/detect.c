@@ -196,8 +196,10 @@ be_status be_eyes_detect(const be_eye_model *model, be_team *team, const be_imag
     be_image own;
     be_pyramid pyramid = {0};
     detection job = {.model = model, .pyramid = &pyramid};
+    BE_REQUIRE(pairs, count);
     *pairs = NULL;
     *count = 0;
+    BE_REQUIRE(model, image, options);
     BE_TRY(be_image_adopt(&own, image));
     be_status status = be_pyramid_create(&pyramid, &own);
     if (status == BE_OK)
@@ -240,6 +242,7 @@ static be_status measure_image(const be_visit *visit, void *user) {
 
 be_status be_eyes_measure(const be_eye_model *model, be_team *team, const be_faces *faces,
                           const be_detect_options *options, double *errors) {
+    BE_REQUIRE(model, faces, options, errors);
     be_faces own;
     BE_TRY(be_faces_adopt(&own, faces));
     return be_faces_visit(&own, team, SIZE_MAX, measure_image,

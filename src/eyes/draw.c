@@ -20,6 +20,11 @@ static void draw_ring(const be_image *image, be_point centre, double radius,
 be_status be_eyes_draw(const be_image *image, const be_eye_pair *pairs, size_t count,
                        be_image **drawn) {
     static const unsigned char BEST[] = {0, 255, 0}, OTHERS[] = {255, 200, 0};
+    BE_REQUIRE(drawn);
+    *drawn = NULL;
+    BE_REQUIRE(image);
+    if (count > 0)
+        BE_REQUIRE(pairs);
     BE_TRY(be_image_to_rgb(image, drawn));
     for (size_t i = count; i-- > 0;) {
         double radius = 0.18 * be_distance(pairs[i].left, pairs[i].right);

@@ -17,6 +17,8 @@ be_status be_faces_adopt(be_faces *ours, const be_faces *theirs) {
         const be_face *face = &ours->faces[i];
         if (face->image >= ours->image_count || (i > 0 && face->image < face[-1].image))
             return BE_FAIL(BE_ERROR_ARGUMENT, "face %zu: its image is out of range or order", i);
+        if (ours->images ? !ours->images[face->image] : !ours->paths[face->image])
+            return BE_FAIL(BE_ERROR_ARGUMENT, "face %zu: its image is NULL", i);
         if (be_face_fault(face))
             return BE_FAIL(BE_ERROR_ARGUMENT, "face %zu: %s", i, be_face_fault(face));
     }

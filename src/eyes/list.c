@@ -170,7 +170,9 @@ static be_status seal(owned_faces *self) {
 
 be_status be_faces_read(const char *folder, const char *list, be_faces **faces) {
     reader self = {.folder = folder, .columns = {0, 1, 2, 3, 4}, .width = COLUMNS};
+    BE_REQUIRE(faces);
     *faces = NULL;
+    BE_REQUIRE(folder, list);
     BE_TRY(BE_NEW(self.made, 1));
     be_status status = read_rows(&self, list);
     be_sheet_close(&self.sheet);

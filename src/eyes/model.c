@@ -34,15 +34,29 @@ void be_judge_score(const be_judge *judge, float (*vectors)[BE_GRADIENT_FEATURES
     }
 }
 
-be_status be_eye_model_save(const be_eye_model *model, const char *path) {
-    be_writer *writer;
-    BE_TRY(be_writer_open(path, BE_KIND_EYE_MODEL, &writer));
+static be_status write_model(const be_eye_model *model, be_writer *writer) {
     be_writer_section(writer, "screen", model->screen, sizeof model->screen);
     json_t *faces = be_glvq_model_store(model->faces.model, writer, "face.");
     json_t *eyes = be_glvq_model_store(model->eyes.model, writer, "eye.");
     json_t *meta = json_pack("{sfsoso}", "screen_threshold", (double)model->screen_threshold,
                              "faces", faces, "eyes", eyes);
-    return be_writer_finish(writer, be_writer_meta(writer, meta));
+    return be_writer_meta(writer, meta);
+}
+
+be_status be_eye_model_save(const be_eye_model *model, const char *path) {
+    BE_REQUIRE(model, path);
+    be_writer *writer;
+    BE_TRY(be_writer_open(path, BE_KIND_EYE_MODEL, &writer));
+    return be_writer_finish(writer, write_model(model, writer));
+}
+
+be_status be_eye_model_to_bytes(const be_eye_model *model, void **bytes, size_t *size) {
+    BE_REQUIRE(bytes);
+    *bytes = NULL;
+    BE_REQUIRE(model, size);
+    be_writer *writer;
+    BE_TRY(be_writer_open_memory(BE_KIND_EYE_MODEL, &writer));
+    return be_writer_take_bytes(writer, write_model(model, writer), bytes, size);
 }
 
 static be_status load_judge(const be_container *file, const char *prefix, const char *key,
@@ -68,10 +82,9 @@ static be_status load(be_eye_model *model, const be_container *file) {
     return load_judge(file, "eye.", "eyes", &model->eyes);
 }
 
-be_status be_eye_model_open(const char *path, be_eye_model **model) {
-    be_container *file = NULL;
-    BE_TRY(BE_NEW(*model, 1));
-    be_status status = be_container_open(path, BE_KIND_EYE_MODEL, &file);
+/* Takes the file over. */
+static be_status read_model(be_container *file, be_eye_model **model) {
+    be_status status = BE_NEW(*model, 1);
     if (status == BE_OK)
         status = load(*model, file);
     be_container_close(file);
@@ -80,6 +93,24 @@ be_status be_eye_model_open(const char *path, be_eye_model **model) {
         *model = NULL;
     }
     return status;
+}
+
+be_status be_eye_model_open(const char *path, be_eye_model **model) {
+    BE_REQUIRE(model);
+    *model = NULL;
+    BE_REQUIRE(path);
+    be_container *file;
+    BE_TRY(be_container_open(path, BE_KIND_EYE_MODEL, &file));
+    return read_model(file, model);
+}
+
+be_status be_eye_model_from_bytes(const void *bytes, size_t size, be_eye_model **model) {
+    BE_REQUIRE(model);
+    *model = NULL;
+    BE_REQUIRE(bytes);
+    be_container *file;
+    BE_TRY(be_container_from_bytes(bytes, size, "the model in memory", BE_KIND_EYE_MODEL, &file));
+    return read_model(file, model);
 }
 
 void be_eye_model_destroy(be_eye_model *model) {
@@ -91,5 +122,5 @@ void be_eye_model_destroy(be_eye_model *model) {
 }
 
 const be_glvq_model *be_eye_model_classifier(const be_eye_model *model) {
-    return model->eyes.model;
+    return model ? model->eyes.model : NULL;
 }

@@ -47,6 +47,7 @@ static be_status train(trainer *self, const be_options *options, be_eye_model *m
 be_status be_eyes_train(const be_faces *faces, const be_eye_options *eye_options,
                         const be_options *options, be_eye_model **model) {
     trainer self = {0};
+    BE_REQUIRE(model);
     *model = NULL;
     BE_TRY(be_faces_adopt(&self.faces, faces));
     BE_TRY(be_adopt_struct(&self.options, sizeof self.options, eye_options, "be_eye_options"));

@@ -1,6 +1,7 @@
 /* Accuracy, the confusion matrix and ROC curves. */
 #include "base/sort.h"
 #include "glvq/model.h"
+#include "stream/encoding.h"
 #include "table/array_write.h"
 
 #include <math.h>
@@ -95,7 +96,9 @@ static be_status evaluate(evaluation *self, const be_glvq_model *model, be_team 
 be_status be_glvq_evaluate(const be_glvq_model *model, be_team *team, const be_samples *samples,
                            be_evaluation **result) {
     evaluation *self;
+    BE_REQUIRE(result);
     *result = NULL;
+    BE_REQUIRE(model, samples);
     BE_TRY(BE_NEW(self, 1));
     be_status status = evaluate(self, model, team, samples);
     if (status == BE_OK)
@@ -119,9 +122,10 @@ void be_evaluation_destroy(be_evaluation *shown) {
 
 be_status be_evaluation_write_roc(const be_evaluation *shown, const char *class_name,
                                   const char *path) {
+    BE_REQUIRE(shown, path);
     size_t first = shown->classes == 2, end = shown->classes;
     if (class_name) {
-        for (first = 0; first < end && strcmp(shown->class_names[first], class_name) != 0;)
+        for (first = 0; first < end && !be_same_characters(shown->class_names[first], class_name);)
             first++;
         if (first == end)
             return BE_FAIL(BE_ERROR_ARGUMENT, "the model has no class '%s'", class_name);

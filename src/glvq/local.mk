@@ -8,6 +8,7 @@ libcore_la_SOURCES += \
 	%D%/scaling.h \
 	%D%/steps.c \
 	%D%/steps.h \
+	%D%/study.c \
 	%D%/train.c \
 	%D%/trainer.c \
 	%D%/trainer.h

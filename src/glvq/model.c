@@ -1,7 +1,10 @@
 /* A model in memory. */
 #include "glvq/model.h"
 
-#include <string.h>
+#include "stream/encoding.h"
+
+#include <float.h>
+#include <math.h>
 
 be_status be_glvq_model_create(const be_samples *like, be_glvq_model **model) {
     BE_TRY(BE_NEW(*model, 1));
@@ -47,11 +50,24 @@ void be_glvq_model_destroy(be_glvq_model *model) {
 }
 
 const be_samples *be_glvq_model_prototypes(const be_glvq_model *model) {
-    return &model->prototypes->shown;
+    return model ? &model->prototypes->shown : NULL;
 }
 
 const be_progress *be_glvq_model_progress(const be_glvq_model *model) {
-    return model->is_trained_here ? &model->progress : NULL;
+    return model && model->is_trained_here ? &model->progress : NULL;
+}
+
+/* No comparison with NaN is true, so such a sample would silently get the first class. */
+static be_status check_finite(const be_samples *samples) {
+    size_t count = samples->count * samples->features;
+    int faults = 0;
+    for (size_t i = 0; i < count; i++)
+        faults |= !(fabsf(samples->values[i]) <= FLT_MAX);
+    for (size_t i = 0; faults && i < count; i++)
+        if (!isfinite(samples->values[i]))
+            return BE_FAIL(BE_ERROR_INPUT, "sample %zu: feature %zu has a value that is not finite",
+                           i / samples->features + 1, i % samples->features + 1);
+    return BE_OK;
 }
 
 be_status be_glvq_adopt_samples(const be_glvq_model *model, const be_samples *given,
@@ -61,12 +77,13 @@ be_status be_glvq_adopt_samples(const be_glvq_model *model, const be_samples *gi
     if (samples->features != own->features)
         return BE_FAIL(BE_ERROR_INPUT, "the samples have %zu features, but the model has %zu",
                        samples->features, own->features);
+    BE_TRY(check_finite(samples));
     if (!needs_labels)
         return BE_OK;
     if (!samples->labels || samples->count == 0)
         return BE_FAIL(BE_ERROR_INPUT, "there are no labelled samples");
     bool agree = samples->classes == own->classes;
     for (size_t c = 0; agree && c < own->classes; c++)
-        agree = strcmp(samples->class_names[c], own->class_names[c]) == 0;
+        agree = be_same_characters(samples->class_names[c], own->class_names[c]);
     return agree ? BE_OK : BE_FAIL(BE_ERROR_INPUT, "the samples' classes are not the model's");
 }

@@ -18,16 +18,16 @@ struct be_glvq_model {
     be_progress progress;
 };
 
-/* A model with the features and classes of `like`, and no prototypes yet. Destroy whatever the
- * status. */
+/* A model with the features and classes of `like`, and no prototypes yet. Call
+ * be_glvq_model_destroy even if this fails. */
 be_status be_glvq_model_create(const be_samples *like, be_glvq_model **model);
-/* Follows the filling of `class_starts`. */
+/* Allocates the weights. Call it once `class_starts` is filled in. */
 be_status be_glvq_model_allocate(be_glvq_model *model);
-/* Follows a change of the weights: works out the prototypes that users see. */
+/* Works out the prototypes that users see. Call it after the weights change. */
 be_status be_glvq_model_seal(be_glvq_model *model);
 
-/* Copies a caller's samples, and fails unless they have the model's features and, where they are
- * labelled, its classes. */
+/* Copies a caller's samples, and fails unless they are finite, have the model's features and, where
+ * they are labelled, its classes. */
 be_status be_glvq_adopt_samples(const be_glvq_model *model, const be_samples *given,
                                 bool needs_labels, be_samples *samples);
 

@@ -40,10 +40,24 @@ json_t *be_glvq_model_store(const be_glvq_model *model, be_writer *writer, const
     return failed ? NULL : meta;
 }
 
+static be_status write_model(const be_glvq_model *model, be_writer *writer) {
+    return be_writer_meta(writer, be_glvq_model_store(model, writer, ""));
+}
+
 be_status be_glvq_model_save(const be_glvq_model *model, const char *path) {
+    BE_REQUIRE(model, path);
     be_writer *writer;
     BE_TRY(be_writer_open(path, BE_KIND_GLVQ_MODEL, &writer));
-    return be_writer_finish(writer, be_writer_meta(writer, be_glvq_model_store(model, writer, "")));
+    return be_writer_finish(writer, write_model(model, writer));
+}
+
+be_status be_glvq_model_to_bytes(const be_glvq_model *model, void **bytes, size_t *size) {
+    BE_REQUIRE(bytes);
+    *bytes = NULL;
+    BE_REQUIRE(model, size);
+    be_writer *writer;
+    BE_TRY(be_writer_open_memory(BE_KIND_GLVQ_MODEL, &writer));
+    return be_writer_take_bytes(writer, write_model(model, writer), bytes, size);
 }
 
 typedef struct loader {
@@ -156,11 +170,27 @@ be_status be_glvq_model_load(const be_container *file, const char *prefix, json_
     return status;
 }
 
-be_status be_glvq_model_open(const char *path, be_glvq_model **model) {
-    be_container *file;
-    *model = NULL;
-    BE_TRY(be_container_open(path, BE_KIND_GLVQ_MODEL, &file));
+/* Takes the file over. */
+static be_status read_model(be_container *file, be_glvq_model **model) {
     be_status status = be_glvq_model_load(file, "", file->meta, model);
     be_container_close(file);
     return status;
+}
+
+be_status be_glvq_model_open(const char *path, be_glvq_model **model) {
+    BE_REQUIRE(model);
+    *model = NULL;
+    BE_REQUIRE(path);
+    be_container *file;
+    BE_TRY(be_container_open(path, BE_KIND_GLVQ_MODEL, &file));
+    return read_model(file, model);
+}
+
+be_status be_glvq_model_from_bytes(const void *bytes, size_t size, be_glvq_model **model) {
+    BE_REQUIRE(model);
+    *model = NULL;
+    BE_REQUIRE(bytes);
+    be_container *file;
+    BE_TRY(be_container_from_bytes(bytes, size, "the model in memory", BE_KIND_GLVQ_MODEL, &file));
+    return read_model(file, model);
 }

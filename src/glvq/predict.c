@@ -57,6 +57,7 @@ static be_status predict_some(size_t index, size_t worker, void *user) {
 
 be_status be_glvq_predict(const be_glvq_model *model, be_team *team, const be_samples *samples,
                           uint32_t *labels, float *scores) {
+    BE_REQUIRE(model, samples, labels);
     prediction job = {.model = model, .labels = labels, .scores = scores};
     BE_TRY(be_glvq_adopt_samples(model, samples, false, &job.samples));
     size_t stride = be_tile_stride(model->weights.rows);

@@ -29,7 +29,9 @@ be_status be_glvq_train(const be_samples *samples, const be_glvq_options *glvq_o
                         const be_options *options, be_glvq_model **model) {
     be_glvq_trainer trainer;
     be_run *run = NULL;
+    BE_REQUIRE(model);
     *model = NULL;
+    BE_REQUIRE(samples, glvq_options, options);
     be_status status = be_glvq_trainer_create(&trainer, samples, glvq_options);
     if (status == BE_OK)
         status = train(&trainer, options, &run);

@@ -218,6 +218,8 @@ static be_status prepare(evaluation *self, uint64_t seed, size_t max_queries) {
 be_status be_ssi_evaluate(const be_ssi_index *index, be_team *team, const be_links *held_out,
                           uint64_t seed, size_t max_queries,
                           be_ssi_quality quality[BE_RANKER_COUNT]) {
+    BE_REQUIRE(index, held_out, quality);
+    BE_TRY(be_corpus_need_vectors(index->corpus));
     evaluation self = {.index = *index, .corpus = index->corpus, .held_out = held_out};
     BE_TRY(BE_NEW(self.workspaces, be_team_size(team)));
     be_status status = prepare(&self, seed, max_queries);

@@ -61,6 +61,10 @@ static be_status compute(be_ssi_index *self, be_team *team) {
 
 be_status be_ssi_index_create(const be_ssi_model *model, const be_corpus *corpus, be_team *team,
                               be_ssi_index **index) {
+    BE_REQUIRE(index);
+    *index = NULL;
+    BE_REQUIRE(model, corpus);
+    BE_TRY(be_corpus_need_vectors(corpus));
     BE_TRY(BE_NEW(*index, 1));
     **index = (be_ssi_index){.model = model, .corpus = corpus};
     be_status status = compute(*index, team);
@@ -85,6 +89,10 @@ void be_ssi_index_destroy(be_ssi_index *index) {
     free(index);
 }
 
+const float *be_ssi_document_vectors(const be_ssi_index *index) {
+    return index ? index->vectors : NULL;
+}
+
 static void write_queries(const be_ssi_index *index, be_output *output) {
     size_t shape[] = {index->corpus->documents, index->model->dimensions};
     be_npy_write_header(output, shape, BE_COUNT(shape));
@@ -96,6 +104,8 @@ static void write_queries(const be_ssi_index *index, be_output *output) {
 }
 
 be_status be_ssi_export(const be_ssi_index *index, const char *folder) {
+    BE_REQUIRE(index, folder);
+    BE_TRY(be_corpus_need_vectors(index->corpus));
     enum {
         WORD_VECTORS,
         DOCUMENT_VECTORS,

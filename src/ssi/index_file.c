@@ -30,6 +30,7 @@ static void write_postings(be_writer *writer, const char *const *names, const be
 }
 
 be_status be_ssi_index_save(const be_ssi_index *index, const char *path) {
+    BE_REQUIRE(index, path);
     size_t documents = index->corpus->documents, terms = be_corpus_term_count(index->corpus);
     size_t dimensions = index->model->dimensions;
     be_writer *writer;
@@ -93,6 +94,9 @@ static be_status load(be_ssi_index *self, const char *path) {
 
 be_status be_ssi_index_open(const char *path, const be_ssi_model *model, const be_corpus *corpus,
                             be_ssi_index **index) {
+    BE_REQUIRE(index);
+    *index = NULL;
+    BE_REQUIRE(path, model, corpus);
     BE_TRY(BE_NEW(*index, 1));
     **index = (be_ssi_index){.model = model, .corpus = corpus};
     be_status status = load(*index, path);

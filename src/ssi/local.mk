@@ -18,6 +18,7 @@ libcore_la_SOURCES += \
 	%D%/postings.c \
 	%D%/score.c \
 	%D%/search.c \
+	%D%/study.c \
 	%D%/task.c \
 	%D%/task.h \
 	%D%/train.c \

@@ -23,17 +23,30 @@ uint64_t be_ssi_model_digest(const be_ssi_model *model) {
                                 be_ssi_model_rows(model) * model->dimensions * sizeof(float), seed);
 }
 
-be_status be_ssi_model_save(const be_ssi_model *model, const char *path) {
+static be_status write_model(const be_ssi_model *model, be_writer *writer) {
     BE_TRY(need_weights(model));
-    be_writer *writer;
-    BE_TRY(be_writer_open(path, BE_KIND_SSI_MODEL, &writer));
     be_writer_section(writer, "weights", model->weights,
                       be_ssi_model_rows(model) * model->dimensions * sizeof *model->weights);
-    return be_writer_finish(writer, be_writer_meta(writer, json_deep_copy(model->meta)));
+    return be_writer_meta(writer, json_deep_copy(model->meta));
 }
 
-static be_status load(be_ssi_model *self, const char *path) {
-    BE_TRY(be_container_open(path, BE_KIND_SSI_MODEL, &self->file));
+be_status be_ssi_model_save(const be_ssi_model *model, const char *path) {
+    BE_REQUIRE(model, path);
+    be_writer *writer;
+    BE_TRY(be_writer_open(path, BE_KIND_SSI_MODEL, &writer));
+    return be_writer_finish(writer, write_model(model, writer));
+}
+
+be_status be_ssi_model_to_bytes(const be_ssi_model *model, void **bytes, size_t *size) {
+    BE_REQUIRE(bytes);
+    *bytes = NULL;
+    BE_REQUIRE(model, size);
+    be_writer *writer;
+    BE_TRY(be_writer_open_memory(BE_KIND_SSI_MODEL, &writer));
+    return be_writer_take_bytes(writer, write_model(model, writer), bytes, size);
+}
+
+static be_status load(be_ssi_model *self) {
     self->meta = json_incref(self->file->meta);
     const char *variant, *vocabulary;
     json_int_t words, dimensions;
@@ -44,8 +57,8 @@ static be_status load(be_ssi_model *self, const char *path) {
         return be_container_damaged(self->file, "its description is incomplete");
     self->variant = strcmp(variant, "basic") == 0 ? BE_SSI_BASIC : BE_SSI_FULL;
     if (strcmp(variant, be_ssi_variant_name(self->variant)) != 0)
-        return BE_FAIL(BE_ERROR_INPUT, "%s: is of the variant '%s', from a newer besteffort", path,
-                       variant);
+        return BE_FAIL(BE_ERROR_INPUT, "%s: is of the variant '%s', from a newer besteffort",
+                       self->file->path, variant);
     for (size_t i = 0; self->variant == BE_SSI_FULL && i < BE_SIGNALS; i++) {
         double weight = be_real_at(json_object_get(self->meta, "signals"), BE_SIGNAL_NAMES[i]);
         if (!(fabs(weight) < 1e6))
@@ -61,14 +74,37 @@ static be_status load(be_ssi_model *self, const char *path) {
     return BE_OK;
 }
 
-be_status be_ssi_model_open(const char *path, be_ssi_model **model) {
-    BE_TRY(BE_NEW(*model, 1));
-    be_status status = load(*model, path);
+/* Takes the file over. */
+static be_status read_model(be_container *file, be_ssi_model **model) {
+    if (BE_NEW(*model, 1) != BE_OK) {
+        be_container_close(file);
+        return BE_ERROR_MEMORY;
+    }
+    (*model)->file = file;
+    be_status status = load(*model);
     if (status != BE_OK) {
         be_ssi_model_destroy(*model);
         *model = NULL;
     }
     return status;
+}
+
+be_status be_ssi_model_open(const char *path, be_ssi_model **model) {
+    BE_REQUIRE(model);
+    *model = NULL;
+    BE_REQUIRE(path);
+    be_container *file;
+    BE_TRY(be_container_open(path, BE_KIND_SSI_MODEL, &file));
+    return read_model(file, model);
+}
+
+be_status be_ssi_model_from_bytes(const void *bytes, size_t size, be_ssi_model **model) {
+    BE_REQUIRE(model);
+    *model = NULL;
+    BE_REQUIRE(bytes);
+    be_container *file;
+    BE_TRY(be_container_from_bytes(bytes, size, "the model in memory", BE_KIND_SSI_MODEL, &file));
+    return read_model(file, model);
 }
 
 void be_ssi_model_destroy(be_ssi_model *model) {
@@ -81,11 +117,22 @@ void be_ssi_model_destroy(be_ssi_model *model) {
 }
 
 size_t be_ssi_model_dimensions(const be_ssi_model *model) {
-    return model->dimensions;
+    return model ? model->dimensions : 0;
+}
+
+size_t be_ssi_model_words(const be_ssi_model *model) {
+    return model ? model->words : 0;
+}
+
+const float *be_ssi_word_vectors(const be_ssi_model *model, be_ssi_side side) {
+    if (!model || !model->weights || (side != BE_SSI_DOCUMENT_SIDE && side != BE_SSI_QUERY_SIDE))
+        return NULL;
+    bool is_second_table = side == BE_SSI_QUERY_SIDE && model->variant == BE_SSI_FULL;
+    return model->weights + (is_second_table ? model->words * model->dimensions : 0);
 }
 
 const be_progress *be_ssi_model_progress(const be_ssi_model *model) {
-    return model->file ? NULL : &model->progress;
+    return !model || model->file ? NULL : &model->progress;
 }
 
 be_status be_ssi_model_check(const be_ssi_model *model, const be_corpus *corpus) {

@@ -14,8 +14,8 @@ struct be_ssi_model {
     be_ssi_variant variant;
     size_t words, dimensions;
     double drop_read;
-    const float
-        *weights; /* A row for each word; then the bias word's, or each word's in a query. */
+    /* A row for each word. Then `basic` has the bias's row, and `full` the queries' table. */
+    const float *weights;
     float signal_weights[BE_SIGNALS];
     json_t *meta;
 

@@ -7,6 +7,9 @@
 static const float TITLE_BONUS = 20;
 
 float be_ssi_score(const be_ssi_index *index, size_t query, size_t document) {
+    if (!index || index->corpus->is_outline || query >= index->corpus->documents ||
+        document >= index->corpus->documents)
+        return NAN;
     const be_ssi_model *model = index->model;
     const be_kernels *kernels = be_kernels_active();
     if (model->variant == BE_SSI_BASIC)

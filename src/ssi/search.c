@@ -96,14 +96,44 @@ static be_status search_block(search *job, be_team *team, be_ssi_hit *hits) {
     return BE_OK;
 }
 
+static be_status check_queries(const be_corpus *corpus, const be_ssi_query *queries, size_t count) {
+    for (size_t q = 0; q < count; q++) {
+        if (!queries[q].text && queries[q].document >= corpus->documents)
+            return BE_FAIL(BE_ERROR_ARGUMENT, "query %zu is neither a text nor a document", q);
+        BE_TRY(queries[q].text ? be_corpus_need_words(corpus) : be_corpus_need_vectors(corpus));
+    }
+    return BE_OK;
+}
+
+be_status be_ssi_query_vectors(const be_ssi_index *index, const be_ssi_query *queries, size_t count,
+                               float *vectors) {
+    BE_REQUIRE(index);
+    if (count == 0)
+        return BE_OK;
+    BE_REQUIRE(queries, vectors);
+    BE_TRY(check_queries(index->corpus, queries, count));
+    size_t dimensions = index->model->dimensions;
+    be_weigher weigher = {0};
+    be_question question = {0};
+    be_status status = be_weigher_create(&weigher, index->model->words);
+    for (size_t q = 0; status == BE_OK && q < count; q++) {
+        status = be_question_prepare(index, queries[q], &weigher, &question);
+        if (status == BE_OK)
+            memcpy(vectors + q * dimensions, question.vector, dimensions * sizeof *vectors);
+    }
+    be_question_free(&question);
+    be_weigher_destroy(&weigher);
+    return status;
+}
+
 be_status be_ssi_search(const be_ssi_index *index, be_team *team, const be_ssi_query *queries,
                         size_t count, size_t top, be_ssi_hit *hits) {
-    for (size_t q = 0; q < count; q++) {
-        if (queries[q].text)
-            BE_TRY(be_corpus_need_words(index->corpus));
-        else if (queries[q].document >= index->corpus->documents)
-            return BE_FAIL(BE_ERROR_ARGUMENT, "query %zu is neither a text nor a document", q);
-    }
+    BE_REQUIRE(index);
+    if (count > 0)
+        BE_REQUIRE(queries);
+    if (count > 0 && top > 0)
+        BE_REQUIRE(hits);
+    BE_TRY(check_queries(index->corpus, queries, count));
     search job = {.index = index, .top = top};
     BE_TRY(BE_NEW(job.workers, be_team_size(team)));
     be_status status = BE_OK;

@@ -67,6 +67,9 @@ static be_status train(be_ssi_trainer *trainer, const be_options *options, be_ru
 
 be_status be_ssi_train(const be_corpus *corpus, const be_ssi_options *ssi_options,
                        const be_options *options, be_ssi_model **model) {
+    BE_REQUIRE(model);
+    *model = NULL;
+    BE_REQUIRE(corpus, ssi_options, options);
     BE_TRY(BE_NEW(*model, 1));
     be_ssi_trainer trainer;
     be_run *run = NULL;

@@ -14,7 +14,8 @@ static const double HELD_OUT_SHARE = 0.05;
 
 void be_ssi_options_init(be_ssi_options *options, size_t size) {
     be_ssi_options defaults = {.size = size, .drop_read = NAN};
-    memcpy(options, &defaults, be_min(size, sizeof defaults));
+    if (options)
+        memcpy(options, &defaults, be_min(size, sizeof defaults));
 }
 
 static be_status adopt_options(be_ssi_options *options, const be_ssi_options *given,
@@ -104,6 +105,7 @@ static be_status evaluate(be_run *run, void *user, double *accuracy) {
 be_status be_ssi_trainer_create(be_ssi_trainer *trainer, const be_corpus *corpus,
                                 const be_ssi_options *options) {
     *trainer = (be_ssi_trainer){.corpus = corpus};
+    BE_TRY(be_corpus_need_vectors(corpus));
     BE_TRY(adopt_options(&trainer->options, options, corpus));
     return divide_links(trainer, corpus);
 }

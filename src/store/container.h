@@ -55,6 +55,8 @@ uint64_t be_directory_checksum(const be_container_header *header, const be_secti
 typedef struct be_writer be_writer;
 
 be_status be_writer_open(const char *path, be_kind kind, be_writer **writer);
+/* Writes to memory. End it with be_writer_take_bytes, and neither finish nor seal it. */
+be_status be_writer_open_memory(be_kind kind, be_writer **writer);
 void be_writer_begin(be_writer *writer, const char *name);
 void be_writer_append(be_writer *writer, const void *bytes, size_t size);
 void be_writer_section(be_writer *writer, const char *name, const void *bytes, size_t size);
@@ -65,10 +67,13 @@ be_status be_writer_status(const be_writer *writer);
 be_status be_writer_finish(be_writer *writer, be_status status);
 /* Ends the file and releases the writer, but leaves its output for the caller to finish. */
 be_output *be_writer_seal(be_writer *writer);
+/* Releases a writer to memory, which may be NULL, and hands its bytes over if `status` is BE_OK. */
+be_status be_writer_take_bytes(be_writer *writer, be_status status, void **bytes, size_t *size);
 
 /* Reading. Opening verifies every byte. */
 typedef struct be_container {
-    char *path;
+    char *path; /* For messages. Bytes in memory have a phrase here. */
+    bool is_mapped;
     const unsigned char *bytes;
     size_t size;
     be_kind kind;
@@ -79,10 +84,13 @@ typedef struct be_container {
 } be_container;
 
 be_status be_container_open(const char *path, be_kind kind, be_container **container);
-/* Leaves out of that the sections in `unread`, a list that ends in NULL, where they are large. The
+/* Does not verify the large sections that are named in `unread`, a list that ends in NULL. The
  * caller uses none of them, or verifies what it uses. */
 be_status be_container_open_partly(const char *path, be_kind kind, const char *const *unread,
                                    be_container **container);
+/* Opens an aligned copy of the bytes. `name` stands for a path in messages. */
+be_status be_container_from_bytes(const void *bytes, size_t size, const char *name, be_kind kind,
+                                  be_container **container);
 void be_container_close(be_container *container);
 
 /* A section, as an array of any length or of a known one. */

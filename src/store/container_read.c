@@ -27,6 +27,7 @@ static be_status map_descriptor(be_container *self, int descriptor, be_kind want
     if (bytes == MAP_FAILED)
         return be_fail_errno(self->path, "map");
     self->bytes = bytes;
+    self->is_mapped = true;
     self->size = (size_t)file.st_size;
     return BE_OK;
 }
@@ -108,17 +109,27 @@ static bool is_left_unread(const be_section_entry *entry, const char *const *unr
     return false;
 }
 
-static be_status load(be_container *self, const char *path, be_kind wanted,
-                      const char *const *unread) {
-    self->path = strdup(path);
-    if (!self->path)
-        return be_fail_memory();
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+static be_status map_file(be_container *self, be_kind wanted) {
+    int descriptor = open(self->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
-        return be_fail_errno(path, "open");
+        return be_fail_errno(self->path, "open");
     be_status status = map_descriptor(self, descriptor, wanted);
     close(descriptor);
-    BE_TRY(status);
+    return status;
+}
+
+static be_status copy_bytes(be_container *self, const void *bytes, size_t size, be_kind wanted) {
+    if (size < BE_NAME_SIZE)
+        return fail_foreign(self, wanted);
+    void *copy = be_allocate_untouched(size, 1);
+    if (!copy)
+        return BE_ERROR_MEMORY;
+    self->bytes = memcpy(copy, bytes, size);
+    self->size = size;
+    return BE_OK;
+}
+
+static be_status verify(be_container *self, be_kind wanted, const char *const *unread) {
     BE_TRY(read_header(self, wanted));
     BE_TRY(read_directory(self));
     for (size_t i = 0; i < self->entry_count; i++)
@@ -136,22 +147,41 @@ be_status be_container_open(const char *path, be_kind kind, be_container **conta
     return be_container_open_partly(path, kind, NULL, container);
 }
 
-be_status be_container_open_partly(const char *path, be_kind kind, const char *const *unread,
-                                   be_container **container) {
+/* Opens `bytes`, or the file at `path` if that is NULL. */
+static be_status open_container(const char *path, const void *bytes, size_t size, be_kind kind,
+                                const char *const *unread, be_container **container) {
     BE_TRY(BE_NEW(*container, 1));
-    be_status status = load(*container, path, kind, unread);
+    be_container *self = *container;
+    self->path = strdup(path);
+    be_status status = self->path ? BE_OK : be_fail_memory();
+    if (status == BE_OK)
+        status = bytes ? copy_bytes(self, bytes, size, kind) : map_file(self, kind);
+    if (status == BE_OK)
+        status = verify(self, kind, unread);
     if (status != BE_OK) {
-        be_container_close(*container);
+        be_container_close(self);
         *container = NULL;
     }
     return status;
 }
 
+be_status be_container_open_partly(const char *path, be_kind kind, const char *const *unread,
+                                   be_container **container) {
+    return open_container(path, NULL, 0, kind, unread, container);
+}
+
+be_status be_container_from_bytes(const void *bytes, size_t size, const char *name, be_kind kind,
+                                  be_container **container) {
+    return open_container(name, bytes, size, kind, NULL, container);
+}
+
 void be_container_close(be_container *container) {
     if (!container)
         return;
-    if (container->bytes)
+    if (container->is_mapped)
         munmap((void *)container->bytes, container->size);
+    else
+        free((void *)container->bytes);
     json_decref(container->meta);
     free(container->path);
     free(container);
@@ -182,5 +212,7 @@ be_status be_container_array(const be_container *container, const char *name, si
 }
 
 void be_container_release(const be_container *container) {
-    madvise((void *)container->bytes, container->size, MADV_DONTNEED);
+    /* Pages with no file behind them would come back as zeros. */
+    if (container->is_mapped)
+        madvise((void *)container->bytes, container->size, MADV_DONTNEED);
 }

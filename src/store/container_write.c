@@ -9,7 +9,9 @@ enum { PIECE_SIZE = 1 << 18 }; /* Hashed and written while it is in cache. */
 
 struct be_writer {
     XXH3_state_t hash;
-    be_output *output;
+    be_output *output; /* NULL: the bytes go to `memory`. */
+    be_buffer memory;
+    bool is_out_of_memory;
     be_container_header header;
     be_section_entry entries[BE_MAX_SECTIONS];
     size_t count, offset;
@@ -34,6 +36,27 @@ uint64_t be_directory_checksum(const be_container_header *header, const be_secti
                                 XXH3_64bits(header, sizeof *header));
 }
 
+static void emit(be_writer *writer, const void *bytes, size_t size) {
+    if (writer->output)
+        be_output_write(writer->output, bytes, size);
+    else if (!writer->is_out_of_memory)
+        writer->is_out_of_memory = be_buffer_append(&writer->memory, bytes, size) != BE_OK;
+}
+
+static void write_header(be_writer *self, be_kind kind) {
+    self->header = (be_container_header){.magic = BE_CONTAINER_MAGIC,
+                                         .version = be_kind_describe(kind).version};
+    be_format(self->header.kind, BE_NAME_SIZE, "%s", be_kind_describe(kind).name);
+    emit(self, &self->header, sizeof self->header);
+    self->offset = sizeof self->header;
+}
+
+be_status be_writer_open_memory(be_kind kind, be_writer **writer) {
+    BE_TRY(BE_NEW(*writer, 1));
+    write_header(*writer, kind);
+    return BE_OK;
+}
+
 be_status be_writer_open(const char *path, be_kind kind, be_writer **writer) {
     BE_TRY(BE_NEW(*writer, 1));
     be_writer *self = *writer;
@@ -43,11 +66,7 @@ be_status be_writer_open(const char *path, be_kind kind, be_writer **writer) {
         *writer = NULL;
         return status;
     }
-    self->header = (be_container_header){.magic = BE_CONTAINER_MAGIC,
-                                         .version = be_kind_describe(kind).version};
-    be_format(self->header.kind, BE_NAME_SIZE, "%s", be_kind_describe(kind).name);
-    be_output_write(self->output, &self->header, sizeof self->header);
-    self->offset = sizeof self->header;
+    write_header(self, kind);
     return BE_OK;
 }
 
@@ -55,7 +74,7 @@ void be_writer_append(be_writer *writer, const void *bytes, size_t size) {
     for (size_t done = 0; done < size; done += PIECE_SIZE) {
         size_t piece = be_min(PIECE_SIZE, size - done);
         XXH3_64bits_update(&writer->hash, (const char *)bytes + done, piece);
-        be_output_write(writer->output, (const char *)bytes + done, piece);
+        emit(writer, (const char *)bytes + done, piece);
     }
     writer->offset += size;
 }
@@ -94,21 +113,42 @@ be_status be_writer_meta(be_writer *writer, json_t *meta) {
 }
 
 be_status be_writer_status(const be_writer *writer) {
-    return be_output_status(writer->output);
+    if (writer->output)
+        return be_output_status(writer->output);
+    return writer->is_out_of_memory ? be_fail_memory() : BE_OK;
+}
+
+static void write_directory(be_writer *writer) {
+    end_section(writer);
+    be_container_footer footer = {
+        writer->count, be_directory_checksum(&writer->header, writer->entries, writer->count),
+        BE_CONTAINER_MAGIC};
+    emit(writer, writer->entries, writer->count * sizeof *writer->entries);
+    emit(writer, &footer, sizeof footer);
 }
 
 be_output *be_writer_seal(be_writer *writer) {
     if (!writer)
         return NULL;
-    end_section(writer);
-    be_container_footer footer = {
-        writer->count, be_directory_checksum(&writer->header, writer->entries, writer->count),
-        BE_CONTAINER_MAGIC};
+    write_directory(writer);
     be_output *output = writer->output;
-    be_output_write(output, writer->entries, writer->count * sizeof *writer->entries);
-    be_output_write(output, &footer, sizeof footer);
     free(writer);
     return output;
+}
+
+be_status be_writer_take_bytes(be_writer *writer, be_status status, void **bytes, size_t *size) {
+    if (!writer)
+        return status;
+    if (status == BE_OK) {
+        write_directory(writer);
+        status = be_writer_status(writer);
+    }
+    if (status != BE_OK)
+        be_buffer_free(&writer->memory);
+    *bytes = writer->memory.data;
+    *size = writer->memory.size;
+    free(writer);
+    return status;
 }
 
 be_status be_writer_finish(be_writer *writer, be_status status) {

@@ -2,6 +2,7 @@
 
 #include "stream/stream.h"
 
+#include <string.h>
 #include <utf8proc.h>
 
 enum { LONGEST_CHARACTER = 4, REPLACEMENT = 0xfffd, SNIFFED_BYTES = 1024 };
@@ -30,6 +31,16 @@ bool be_is_ascii(const char *text, size_t length) {
     for (size_t i = 0; i < length; i++)
         all |= (unsigned char)text[i];
     return all < 0x80;
+}
+
+bool be_same_characters(const char *a, const char *b) {
+    const char *a_end = a + strlen(a), *b_end = b + strlen(b);
+    int32_t first = 0, second = 0;
+    while (first == second && a < a_end && b < b_end) {
+        a += be_decode_character(a, a_end, &first);
+        b += be_decode_character(b, b_end, &second);
+    }
+    return first == second && a == a_end && b == b_end;
 }
 
 be_status be_append_utf8(be_buffer *buffer, const char *text, size_t length) {

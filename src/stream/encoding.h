@@ -10,6 +10,8 @@
 size_t be_decode_character(const char *text, const char *end, int32_t *character);
 
 bool be_is_ascii(const char *text, size_t length);
+/* Whether two strings have the same characters, although one may be UTF-8 and the other not. */
+bool be_same_characters(const char *a, const char *b);
 
 /* Appends text as valid UTF-8. */
 be_status be_append_utf8(be_buffer *buffer, const char *text, size_t length);

@@ -1,8 +1,8 @@
 #include "table/array_write.h"
-#include "base/number.h"
-#include "base/path.h"
 
-#include "base/memory.h"
+#include "base/number.h"
+#include "store/outfile.h"
+
 #include <string.h>
 
 enum { HEADER_SIZE = 256, SHORT_HEADER_SIZE = 128, PREFIX_SIZE = 10 };
@@ -35,32 +35,38 @@ void be_npy_write(be_output *output, const float *values, size_t rows, size_t co
     be_output_write(output, values, be_max(rows, 1) * columns * sizeof *values);
 }
 
-void be_csv_write_text(be_output *output, const char *text) {
+be_status be_outfile_begin_npy(be_outfile *file, const char *type, size_t rows, size_t columns) {
+    BE_REQUIRE(file, type);
+    size_t length = strlen(type);
+    if (length < 3 || length > 4 || strspn(type, "<>|biufc0123456789") != length)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "'%s' is not a NumPy type of number, such as <f4", type);
+    be_npy_write_typed_header(be_outfile_output(file), type, (size_t[]){rows, columns}, 2);
+    return BE_OK;
+}
+
+be_status be_csv_append_text(be_buffer *cell, const char *text) {
     double number;
     size_t length = strlen(text);
     bool is_formula =
         length > 0 && strchr("=+-@\t\r", text[0]) && !be_parse_real(text, length, &number);
     bool is_quoted = strpbrk(text, ",;\"\t\r\n") || text[0] == '#';
-    be_output_print(output, "%s%s", is_quoted ? "\"" : "", is_formula ? "'" : "");
+    BE_TRY(be_buffer_append(cell, "\"", is_quoted));
+    BE_TRY(be_buffer_append(cell, "'", is_formula));
     for (size_t i = 0; i < length; i++)
-        be_output_write(output, text[i] == '"' ? "\"\"" : text + i, text[i] == '"' ? 2 : 1);
-    be_output_write(output, "\"", is_quoted);
+        BE_TRY(be_buffer_append(cell, text[i] == '"' ? "\"\"" : text + i, text[i] == '"' ? 2 : 1));
+    return be_buffer_append(cell, "\"", is_quoted);
+}
+
+void be_csv_write_text(be_output *output, const char *text) {
+    be_buffer cell = {0};
+    if (be_csv_append_text(&cell, text) == BE_OK)
+        be_output_write(output, cell.data, cell.size);
+    else
+        be_output_fail_memory(output);
+    be_buffer_free(&cell);
 }
 
 void be_csv_write_floats(be_output *output, const float *values, size_t count) {
     for (size_t i = 0; i < count; i++)
         be_output_print(output, i > 0 ? ",%.9g" : "%.9g", (double)values[i]);
-}
-
-be_status be_array_save(const char *path, const float *values, size_t rows, size_t columns) {
-    be_output *output;
-    BE_TRY(be_output_open(path, &output));
-    bool is_csv = be_path_has_extension(path, ".csv");
-    if (!is_csv)
-        be_npy_write(output, values, rows, columns);
-    for (size_t row = 0; is_csv && row < rows; row++) {
-        be_csv_write_floats(output, values + row * columns, columns);
-        be_output_write(output, "\n", 1);
-    }
-    return be_output_finish(output, BE_OK);
 }

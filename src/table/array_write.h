@@ -2,6 +2,7 @@
 #ifndef BE_TABLE_ARRAY_WRITE_H
 #define BE_TABLE_ARRAY_WRITE_H
 
+#include "base/memory.h"
 #include "store/output.h"
 
 /* The header of a float32 array in NumPy's format 1.0. */
@@ -12,10 +13,8 @@ size_t be_npy_write_typed_header(be_output *output, const char *type, const size
 /* A whole matrix. `rows` 0 writes a vector of `columns`. */
 void be_npy_write(be_output *output, const float *values, size_t rows, size_t columns);
 
-/* Writes a matrix: as CSV with no header if the path ends in .csv, or else as .npy. */
-be_status be_array_save(const char *path, const float *values, size_t rows, size_t columns);
-
 /* A cell of CSV that is quoted if need be, and that no spreadsheet takes for a formula. */
+be_status be_csv_append_text(be_buffer *cell, const char *text);
 void be_csv_write_text(be_output *output, const char *text);
 /* Numbers with commas between them, in digits enough to read back the same. */
 void be_csv_write_floats(be_output *output, const float *values, size_t count);

@@ -20,8 +20,12 @@ bool be_is_label_name(be_text cell) {
 
 be_status be_labels_close(be_labels *labels, const char *const *names, size_t count) {
     labels->is_closed = true;
-    for (size_t i = 0; i < count; i++)
-        BE_TRY(be_lexicon_append(&labels->classes, names[i], strlen(names[i])));
+    be_buffer *name = &labels->spelling;
+    for (size_t i = 0; i < count; i++) {
+        name->size = 0;
+        BE_TRY(be_append_utf8(name, names[i], strlen(names[i])));
+        BE_TRY(be_lexicon_append(&labels->classes, name->data, name->size));
+    }
     return BE_OK;
 }
 

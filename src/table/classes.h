@@ -19,7 +19,7 @@ static inline size_t be_labels_count(const be_labels *labels) {
     return labels->numbers.size / sizeof(uint32_t);
 }
 
-/* Allows only these classes, numbered as they come. */
+/* Allows only these classes, numbered as they come. Their names are kept as UTF-8. */
 be_status be_labels_close(be_labels *labels, const char *const *names, size_t count);
 
 /* 1, +1 and 1.0 are one class. A failure's message has the cause alone, and no place. */

@@ -65,7 +65,9 @@ static be_status load(owned_dataset *self, be_lines *lines, const char *path) {
 
 be_status be_dataset_read(const char *path, be_dataset **dataset) {
     owned_dataset *self;
+    BE_REQUIRE(dataset);
     *dataset = NULL;
+    BE_REQUIRE(path);
     BE_TRY(BE_NEW(self, 1));
     be_lines lines = {0};
     be_status status = load(self, &lines, path);
@@ -89,6 +91,7 @@ void be_dataset_destroy(be_dataset *dataset) {
 }
 
 be_status be_dataset_add_constant(be_dataset *dataset) {
+    BE_REQUIRE(dataset);
     owned_dataset *self = (owned_dataset *)dataset;
     size_t samples = dataset->samples, *starts = self->starts.data;
     be_status status = be_buffer_reserve(&self->indices, samples * sizeof(uint32_t));
@@ -114,7 +117,11 @@ be_status be_dataset_add_constant(be_dataset *dataset) {
 }
 
 void be_dataset_sample(const be_dataset *dataset, size_t sample, float *values) {
+    if (!dataset || !values)
+        return;
     memset(values, 0, dataset->features * sizeof *values);
+    if (sample >= dataset->samples)
+        return;
     for (size_t i = dataset->starts[sample]; i < dataset->starts[sample + 1]; i++)
         values[dataset->indices[i]] = dataset->values[i];
 }

@@ -14,4 +14,5 @@ libcore_la_SOURCES += \
 	%D%/sheet.c \
 	%D%/sheet.h \
 	%D%/sparse.c \
-	%D%/sparse.h
+	%D%/sparse.h \
+	%D%/text_forms.c

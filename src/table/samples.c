@@ -1,8 +1,9 @@
-/* The life of samples, splitting them and writing them. */
+/* Creates, checks, splits and writes samples. */
 #include "table/samples.h"
 
 #include "base/path.h"
 #include "base/shuffle.h"
+#include "stream/encoding.h"
 #include "table/array_write.h"
 
 #include <math.h>
@@ -13,11 +14,15 @@ static be_status copy_layout(be_owned_samples *self, const be_samples *like) {
     self->shown.label_column = like->label_column;
     self->shown.is_sparse = like->is_sparse;
     self->shown.first_index = like->first_index;
-    for (size_t i = 0; like->feature_names && i < like->features; i++)
-        BE_TRY(be_strings_add(&self->feature_names, like->feature_names[i],
-                              strlen(like->feature_names[i])));
+    /* Names end up in JSON and are matched with those in files, so they are kept as UTF-8. */
+    be_buffer *name = &self->labels.spelling;
+    for (size_t i = 0; like->feature_names && i < like->features; i++) {
+        name->size = 0;
+        BE_TRY(be_append_utf8(name, like->feature_names[i], strlen(like->feature_names[i])));
+        BE_TRY(be_strings_add(&self->feature_names, name->data, name->size));
+    }
     if (like->label_name)
-        BE_TRY(be_buffer_append(&self->label_name, like->label_name, strlen(like->label_name)));
+        BE_TRY(be_append_utf8(&self->label_name, like->label_name, strlen(like->label_name)));
     return be_labels_close(&self->labels, like->class_names, like->classes);
 }
 
@@ -57,6 +62,12 @@ be_status be_samples_finish(be_owned_samples *made, be_status status, be_samples
     return status;
 }
 
+be_status be_samples_copy_layout(const be_samples *like, be_samples **layout) {
+    be_owned_samples *made;
+    be_status status = be_samples_create(like, &made);
+    return be_samples_finish(made, status, layout);
+}
+
 void be_samples_destroy(be_samples *samples) {
     be_owned_samples *self = (be_owned_samples *)samples;
     if (!self)
@@ -78,10 +89,28 @@ be_status be_samples_adopt(be_samples *ours, const be_samples *theirs) {
                        "the samples need values, 1 to %d features, and a name "
                        "for each of up to %d classes",
                        BE_MAX_FEATURES, BE_MAX_CLASSES);
+    if (be_any_null((const void *const *)ours->class_names, ours->classes) ||
+        (ours->feature_names &&
+         be_any_null((const void *const *)ours->feature_names, ours->features)))
+        return BE_FAIL(BE_ERROR_ARGUMENT, "the name of a class or a feature is NULL");
     for (size_t i = 0; ours->labels && i < ours->count; i++)
         if (ours->labels[i] >= ours->classes)
             return BE_FAIL(BE_ERROR_ARGUMENT, "sample %zu has a label that is out of range", i);
     return BE_OK;
+}
+
+be_status be_samples_find_class(const be_samples *samples, const char *name, size_t *label) {
+    BE_REQUIRE(name, label);
+    be_samples all;
+    BE_TRY(be_samples_adopt(&all, samples));
+    be_labels found = {0};
+    be_status status = be_labels_close(&found, all.class_names, all.classes);
+    if (status == BE_OK)
+        status = be_labels_add(&found, be_text_of(name));
+    if (status == BE_OK)
+        *label = *(const uint32_t *)found.numbers.data;
+    be_labels_free(&found);
+    return status;
 }
 
 static size_t class_of(const be_samples *samples, size_t sample) {
@@ -128,6 +157,7 @@ static be_status deal(const be_samples *samples, double share, uint64_t seed, si
 
 be_status be_samples_split(const be_samples *samples, double share, uint64_t seed,
                            be_samples **kept, be_samples **held_out) {
+    BE_REQUIRE(kept, held_out);
     *kept = *held_out = NULL;
     be_samples all;
     BE_TRY(be_samples_adopt(&all, samples));
@@ -167,6 +197,7 @@ static void write_csv(const be_samples *samples, be_output *output) {
 }
 
 be_status be_samples_write(const be_samples *samples, const char *path) {
+    BE_REQUIRE(path);
     be_samples all;
     be_output *output;
     BE_TRY(be_samples_adopt(&all, samples));

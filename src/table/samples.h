@@ -25,6 +25,9 @@ be_status be_samples_seal(be_owned_samples *samples);
 /* Follows whatever filled `made`: seals it and hands it over, or else destroys it. */
 be_status be_samples_finish(be_owned_samples *made, be_status status, be_samples **samples);
 
+/* The features, classes and layout of `like`, with no samples. */
+be_status be_samples_copy_layout(const be_samples *like, be_samples **layout);
+
 /* be_samples_read, from a stream that is open already unless it is NULL. Takes it over. */
 be_status be_samples_read_stream(const be_samples_recipe *recipe, be_stream *stream,
                                  be_samples **samples);

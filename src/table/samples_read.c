@@ -8,7 +8,7 @@
 
 typedef struct reader {
     be_samples_recipe recipe;
-    be_samples like;
+    be_samples *layout;
     be_owned_samples *samples;
     be_sheet sheet;
     be_columns columns;
@@ -39,7 +39,7 @@ static be_status read_array(reader *self) {
     const char *name = array.stream->name;
     if (array.axes > 2 && !self->recipe.labels && !self->recipe.unlabelled)
         return BE_FAIL(BE_ERROR_INPUT, "%s: holds no labels; give --labels FILE", name);
-    if (array.axes == 1 && self->recipe.like && array.rows == self->like.features) {
+    if (array.axes == 1 && self->recipe.like && array.rows == self->layout->features) {
         array.columns = array.rows;
         array.rows = 1;
     }
@@ -92,7 +92,7 @@ static be_status fill_from_entries(reader *self, size_t rows, size_t first_index
         size_t feature = entries[i].column - first_index;
         if (feature < features)
             ((float *)values->data)[entries[i].row * features + feature] = entries[i].value;
-        else if (self->like.is_sparse)
+        else if (self->layout && self->layout->is_sparse)
             unknown++;
         else
             return BE_FAIL(BE_ERROR_INPUT,
@@ -149,8 +149,11 @@ static be_status read_all(reader *self, const be_samples_recipe *given) {
     if (!recipe->path)
         return BE_FAIL(BE_ERROR_ARGUMENT, "the samples' recipe has no path");
     if (recipe->like) {
-        BE_TRY(be_samples_adopt(&self->like, recipe->like));
-        recipe->like = &self->like;
+        be_samples like;
+        BE_TRY(be_samples_adopt(&like, recipe->like));
+        /* A file's names are matched with those of a copy, which has them in UTF-8. */
+        BE_TRY(be_samples_copy_layout(&like, &self->layout));
+        recipe->like = self->layout;
     }
     BE_TRY(be_samples_create(recipe->like, &self->samples));
     BE_TRY(read_values(self));
@@ -165,6 +168,7 @@ be_status be_samples_read_stream(const be_samples_recipe *recipe, be_stream *str
                                  be_samples **samples) {
     reader self = {.sheet.lines.stream = stream};
     be_status status = read_all(&self, recipe);
+    be_samples_destroy(self.layout);
     be_sheet_close(&self.sheet);
     be_buffer_free(&self.raw);
     free(self.columns.features);
@@ -172,5 +176,6 @@ be_status be_samples_read_stream(const be_samples_recipe *recipe, be_stream *str
 }
 
 be_status be_samples_read(const be_samples_recipe *recipe, be_samples **samples) {
+    BE_REQUIRE(samples);
     return be_samples_read_stream(recipe, NULL, samples);
 }

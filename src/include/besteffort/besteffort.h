@@ -2,12 +2,16 @@
 #ifndef BESTEFFORT_BESTEFFORT_H
 #define BESTEFFORT_BESTEFFORT_H
 
+#include <besteffort/arguments.h>
 #include <besteffort/corpus.h>
 #include <besteffort/dataset.h>
 #include <besteffort/eyes.h>
 #include <besteffort/features.h>
+#include <besteffort/files.h>
 #include <besteffort/glvq.h>
 #include <besteffort/image.h>
+#include <besteffort/info.h>
+#include <besteffort/ranks.h>
 #include <besteffort/rerank.h>
 #include <besteffort/run.h>
 #include <besteffort/samples.h>

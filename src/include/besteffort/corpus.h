@@ -2,6 +2,7 @@
 #ifndef BESTEFFORT_CORPUS_H
 #define BESTEFFORT_CORPUS_H
 
+#include <besteffort/files.h>
 #include <besteffort/team.h>
 
 #include <stdbool.h>
@@ -50,11 +51,43 @@ typedef struct be_corpus_recipe {
  * waits in temporary files beside `path`. The bytes do not depend on the team. */
 BE_API be_status be_corpus_build(const be_corpus_recipe *recipe, be_team *team, const char *path);
 
+/* Documents in memory. Set `size` to sizeof(be_corpus_arrays), and leave what is not needed at
+ * zero.
+ */
+typedef struct be_corpus_arrays {
+    size_t size;
+    size_t documents;
+    const char *const *titles; /* NULL: the documents' numbers, from 0. */
+    const char *const *texts;
+    /* In place of texts, a matrix of TF-IDF weights in compressed sparse rows (CSR): document i has
+     * the entries from starts[i] up to starts[i + 1], in any order. */
+    size_t columns;
+    const size_t *starts;
+    const uint32_t *indices; /* From 0. */
+    const float *values;
+    const char *const *words; /* One for each column. NULL: no text can be searched for. */
+
+    const be_link *links; /* As be_links_create takes them. */
+    size_t link_count;
+    size_t vocabulary_size; /* This and the next are as in be_corpus_recipe. */
+    const be_corpus *vocabulary_from;
+} be_corpus_arrays;
+
+/* Makes in memory the corpus that be_corpus_build would make of the same documents in JSON Lines or
+ * Matrix Market. While it works, it keeps nameless temporary files in TMPDIR. */
+BE_API be_status be_corpus_create(const be_corpus_arrays *arrays, be_team *team,
+                                  be_corpus **corpus);
+BE_API be_status be_corpus_save(const be_corpus *corpus, const char *path);
+
 /* Maps a corpus file into memory and verifies it. */
 BE_API be_status be_corpus_open(const char *path, be_corpus **corpus);
+/* Opens only the titles and the words, which is much faster, and enough to search a saved index for
+ * texts. An outline's documents are empty, its links are NULL, and calls that need either fail. */
+BE_API be_status be_corpus_open_outline(const char *path, be_corpus **corpus);
 BE_API void be_corpus_close(be_corpus *corpus);
 
-/* What these return stays the corpus's. Indices must be in range. */
+/* What these return stays the corpus's. For a NULL corpus or an index out of range, they give 0,
+ * NULL or an empty document. */
 BE_API size_t be_corpus_documents(const be_corpus *corpus);
 BE_API size_t be_corpus_words(const be_corpus *corpus);
 BE_API size_t be_corpus_articles(const be_corpus *corpus); /* Read, whether kept or not. */
@@ -62,9 +95,16 @@ BE_API be_document be_corpus_document(const be_corpus *corpus, size_t document);
 BE_API const char *be_corpus_title(const be_corpus *corpus, size_t document);
 BE_API const char *be_corpus_word(const be_corpus *corpus, size_t word);
 BE_API const be_links *be_corpus_links(const be_corpus *corpus);
+BE_API size_t be_corpus_link_count(const be_corpus *corpus); /* An outline knows it too. */
 
 /* Titles match whether URL-encoded or not, with underscores or spaces; case matters. */
 BE_API be_status be_corpus_find_title(const be_corpus *corpus, const char *title, size_t *document);
+
+#define BE_NO_DOCUMENT SIZE_MAX
+
+/* Looks many titles up through a hash table. One that no document has gives BE_NO_DOCUMENT. */
+BE_API be_status be_corpus_find_titles(const be_corpus *corpus, const char *const *titles,
+                                       size_t count, size_t *documents);
 
 /* Writes a copy of the corpus without a share of its links, and those as a link list. A link and
  * its reverse fall on the same side. */
@@ -79,8 +119,34 @@ BE_API be_status be_corpus_export(const be_corpus *corpus, const char *folder);
  * to unknown titles are left out, each kind with a note; a list with nothing else is an error. */
 BE_API be_status be_links_read(const be_corpus *corpus, const char *path, be_numbering numbering,
                                be_links **links);
+/* The same for pairs of document numbers, in any order. A number out of range is an error. */
+BE_API be_status be_links_create(const be_corpus *corpus, const be_link *pairs, size_t count,
+                                 be_links **links);
 BE_API void be_links_destroy(be_links *links);
+/* For NULL, these give 0 and NULL. */
 BE_API size_t be_links_count(const be_links *links);
 BE_API const be_link *be_links_array(const be_links *links); /* By source, then target. */
+
+/* Reads a file in the form of a link list, but keeps every pair, in the file's order. An unknown
+ * title is an error. Release `pairs` with be_free. */
+BE_API be_status be_pairs_read(const be_corpus *corpus, const char *path, be_numbering numbering,
+                               be_link **pairs, size_t *count);
+
+/* Owned by the library, and valid during the callback; later versions may add fields. */
+typedef struct be_query_line {
+    /* NULL when the input has ended or would block, so that the queries so far should be answered.
+     */
+    const char *text;
+    const char *file; /* This and the line's number are for messages. */
+    size_t number;
+} be_query_line;
+
+/* Calls `take` with each line of a file, or of "-", as soon as it arrives, and stops at its first
+ * failure. Blank lines, and those that start with "# ", are passed over. */
+typedef be_status be_query_fn(const be_query_line *line, void *user);
+BE_API be_status be_queries_read(const char *path, be_query_fn *take, void *user);
+/* Gives a text as be_queries_read would: in UTF-8, trimmed, and with spaces for control characters.
+ * Release `clean` with be_free. */
+BE_API be_status be_query_clean(const char *text, char **clean);
 
 #endif

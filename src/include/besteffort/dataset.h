@@ -26,7 +26,8 @@ BE_API void be_dataset_destroy(be_dataset *dataset);
  * move. */
 BE_API be_status be_dataset_add_constant(be_dataset *dataset);
 
-/* Writes a sample out in full, as `features` values. */
+/* Writes a sample out in full, as `features` values. A sample out of range is all zeros, and with
+ * a NULL argument nothing is written. */
 BE_API void be_dataset_sample(const be_dataset *dataset, size_t sample, float *values);
 
 #endif

@@ -56,8 +56,11 @@ BE_API be_status be_eyes_train(const be_faces *faces, const be_eye_options *eye_
 
 BE_API be_status be_eye_model_save(const be_eye_model *model, const char *path);
 BE_API be_status be_eye_model_open(const char *path, be_eye_model **model);
+/* The same with the file's bytes in memory. Release `bytes` with be_free. */
+BE_API be_status be_eye_model_to_bytes(const be_eye_model *model, void **bytes, size_t *size);
+BE_API be_status be_eye_model_from_bytes(const void *bytes, size_t size, be_eye_model **model);
 BE_API void be_eye_model_destroy(be_eye_model *model);
-/* The classifier of crops, which stays the model's. */
+/* The classifier of crops, which stays the model's. NULL for NULL. */
 BE_API const be_glvq_model *be_eye_model_classifier(const be_eye_model *model);
 
 /* Set `size` to sizeof(be_detect_options), and leave what is not needed at zero. */

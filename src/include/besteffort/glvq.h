@@ -2,8 +2,9 @@
 #ifndef BESTEFFORT_GLVQ_H
 #define BESTEFFORT_GLVQ_H
 
-#include <besteffort/run.h>
+#include <besteffort/files.h>
 #include <besteffort/samples.h>
+#include <besteffort/study.h>
 
 #define BE_GLVQ_MAX_PROTOTYPES 1048576
 
@@ -33,19 +34,28 @@ typedef struct be_glvq_options {
 BE_API be_status be_glvq_train(const be_samples *samples, const be_glvq_options *glvq_options,
                                const be_options *options, be_glvq_model **model);
 
+/* Runs a study of GLVQ, or tunes it, as be_study_run does. The knobs are prototypes and steepness,
+ * and `glvq_options` gives their defaults. Without validation samples, a fifth are held out. */
+BE_API be_status be_glvq_study(be_study *study, const be_samples *samples,
+                               const be_glvq_options *glvq_options);
+
 BE_API be_status be_glvq_model_save(const be_glvq_model *model, const char *path);
 BE_API be_status be_glvq_model_open(const char *path, be_glvq_model **model);
+/* The same with the file's bytes in memory. Release `bytes` with be_free. */
+BE_API be_status be_glvq_model_to_bytes(const be_glvq_model *model, void **bytes, size_t *size);
+BE_API be_status be_glvq_model_from_bytes(const void *bytes, size_t size, be_glvq_model **model);
 BE_API void be_glvq_model_destroy(be_glvq_model *model);
 
 /* The prototypes, in the data's own units, with the names of the features and classes. They stay
- * the model's, and serve as be_samples_recipe.like. */
+ * the model's, and serve as be_samples_recipe.like. NULL for NULL. */
 BE_API const be_samples *be_glvq_model_prototypes(const be_glvq_model *model);
-/* How the training ended; NULL for a model that was opened from a file. */
+/* How the training ended; NULL for a model that was opened from a file, and for NULL. */
 BE_API const be_progress *be_glvq_model_progress(const be_glvq_model *model);
 
 /* Fills in a class for each sample, and unless `scores` is NULL a score for each sample and class.
  * With d the squared distance to the class's nearest prototype and e that to any other's, the score
- * is (e - d) / (e + d): from -1 to 1, and positive for the class that wins. */
+ * is (e - d) / (e + d): from -1 to 1, and positive for the class that wins. A value
+ * that is not finite is an error, here and wherever else GLVQ takes samples. */
 BE_API be_status be_glvq_predict(const be_glvq_model *model, be_team *team,
                                  const be_samples *samples, uint32_t *labels, float *scores);
 

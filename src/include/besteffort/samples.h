@@ -9,7 +9,8 @@
 #include <stdint.h>
 
 /* To describe arrays of your own, set `size` to sizeof(be_samples) and leave the rest at zero where
- * it is not needed. */
+ * it is not needed. Names are UTF-8; a byte that does not belong is read as Windows-1252, and the
+ * library's copies have it converted. */
 typedef struct be_samples {
     size_t size;
     size_t count, features;
@@ -46,6 +47,9 @@ typedef struct be_samples_recipe {
 
 /* Without `like`, classes are in rising order: as numbers if all are numbers, or else as bytes. */
 BE_API be_status be_samples_read(const be_samples_recipe *recipe, be_samples **samples);
+
+/* Finds a class by any spelling that a file could have for it: 1, +1 and 1.0 are the same. */
+BE_API be_status be_samples_find_class(const be_samples *samples, const char *name, size_t *label);
 
 /* Copies a random share of each class into `held_out`, and the others into `kept`. */
 BE_API be_status be_samples_split(const be_samples *samples, double share, uint64_t seed,

@@ -3,7 +3,7 @@
 #define BESTEFFORT_SSI_H
 
 #include <besteffort/corpus.h>
-#include <besteffort/run.h>
+#include <besteffort/study.h>
 
 #define BE_SSI_MAX_DIMENSIONS 4096
 
@@ -31,7 +31,7 @@ typedef struct be_ssi_options {
     const be_ssi_model *initial; /* NULL: random weights. */
 } be_ssi_options;
 
-/* Fills in the defaults. Pass sizeof(be_ssi_options). */
+/* Fills in the defaults. Pass sizeof(be_ssi_options). Does nothing for NULL. */
 BE_API void be_ssi_options_init(be_ssi_options *options, size_t size);
 
 /* Trains a model; quality is accuracy in per cent. An interrupted run succeeds with the model as it
@@ -39,12 +39,29 @@ BE_API void be_ssi_options_init(be_ssi_options *options, size_t size);
 BE_API be_status be_ssi_train(const be_corpus *corpus, const be_ssi_options *ssi_options,
                               const be_options *options, be_ssi_model **model);
 
+/* Runs a study of SSI, or tunes it, as be_study_run does. The knobs are dim, drop-read and
+ * drop-write, and `ssi_options` gives their defaults. */
+BE_API be_status be_ssi_study(be_study *study, const be_corpus *corpus,
+                              const be_ssi_options *ssi_options);
+
 BE_API be_status be_ssi_model_save(const be_ssi_model *model, const char *path);
 BE_API be_status be_ssi_model_open(const char *path, be_ssi_model **model);
+/* The same with the file's bytes in memory. Release `bytes` with be_free. */
+BE_API be_status be_ssi_model_to_bytes(const be_ssi_model *model, void **bytes, size_t *size);
+BE_API be_status be_ssi_model_from_bytes(const void *bytes, size_t size, be_ssi_model **model);
 BE_API void be_ssi_model_destroy(be_ssi_model *model);
+
+/* For a NULL model, these give 0 or NULL. */
+BE_API size_t be_ssi_model_words(const be_ssi_model *model);
 BE_API size_t be_ssi_model_dimensions(const be_ssi_model *model);
 /* How the training ended; NULL for a model that was opened from a file. */
 BE_API const be_progress *be_ssi_model_progress(const be_ssi_model *model);
+
+typedef enum be_ssi_side { BE_SSI_DOCUMENT_SIDE, BE_SSI_QUERY_SIDE } be_ssi_side;
+
+/* A row of be_ssi_model_dimensions values for each word, as it counts in a document or in a query;
+ * `basic` has one table for both. It stays the model's. NULL if there is no such model or side. */
+BE_API const float *be_ssi_word_vectors(const be_ssi_model *model, be_ssi_side side);
 
 /* Computes the vectors of a corpus's documents, and the lists for exact matching. Fails unless the
  * corpus has the vocabulary that the model was trained on. Both must outlive the index. */
@@ -56,10 +73,12 @@ BE_API be_status be_ssi_index_open(const char *path, const be_ssi_model *model,
                                    const be_corpus *corpus, be_ssi_index **index);
 BE_API void be_ssi_index_destroy(be_ssi_index *index);
 
-/* The score of one of the index's documents, for another as the query. */
-BE_API float be_ssi_score(const be_ssi_index *index, size_t query, size_t document);
+/* A row for each document, which stays the index's. NULL for NULL. */
+BE_API const float *be_ssi_document_vectors(const be_ssi_index *index);
 
-#define BE_NO_DOCUMENT SIZE_MAX
+/* The score of one of the index's documents, for another as the query. NAN if either is out of
+ * range, the index is NULL, or its corpus is an outline. */
+BE_API float be_ssi_score(const be_ssi_index *index, size_t query, size_t document);
 
 typedef struct be_ssi_query {
     const char *text; /* NULL: the query is `document`, which is left out of its hits. */
@@ -76,6 +95,11 @@ typedef struct be_ssi_hit {
 BE_API be_status be_ssi_search(const be_ssi_index *index, be_team *team,
                                const be_ssi_query *queries, size_t count, size_t top,
                                be_ssi_hit *hits);
+
+/* Fills in a row for each query. Its dot product with a document's vector is the score, to which
+ * `full` adds terms for exact matches and popularity. */
+BE_API be_status be_ssi_query_vectors(const be_ssi_index *index, const be_ssi_query *queries,
+                                      size_t count, float *vectors);
 
 typedef enum be_ssi_ranker {
     BE_RANKER_MODEL,

@@ -1,0 +1,76 @@
+/* SSI as the subject of a study, or of tuning. */
+#include "ssi/trainer.h"
+
+#include <math.h>
+
+enum { MOST_WEIGHTS = 2000000 };
+
+/* The settings that Meng et al. compare, under their names, and then lockstep. */
+static const be_preset PRESETS[] = {
+    {"Conventional", "--mode conventional"},
+    {"DR", "--mode relaxed"},
+    {"DR-Atomic", "--mode relaxed --mitigate atomic"},
+    {"DR-DropWrd", "--mode relaxed --drop-read 0.01"},
+    {"DR-DropCoh", "--mode relaxed --drop-read 0.01 --drop-write 0.06"},
+    {"Lockstep", "--mode lockstep"},
+    {"Lockstep-DropWrd", "--mode lockstep --drop-read 0.02"},
+    {0},
+};
+
+typedef struct job {
+    be_ssi_trainer trainer;
+    double dimensions;
+    be_buffer weights;
+} job;
+
+static be_status describe(void *user, const be_options *options, be_algorithm *algorithm) {
+    job *self = user;
+    if (!(self->dimensions >= 1 && self->dimensions <= BE_SSI_MAX_DIMENSIONS) ||
+        self->dimensions != floor(self->dimensions))
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--dim takes whole numbers from 1 to %d",
+                       BE_SSI_MAX_DIMENSIONS);
+    self->trainer.options.dimensions = (size_t)self->dimensions;
+    return be_ssi_trainer_algorithm(&self->trainer, options->mode, algorithm);
+}
+
+/* Collects the TF-IDF weights of documents that are spread evenly over the corpus. */
+static be_status sample_weights(job *self) {
+    const be_corpus *corpus = self->trainer.corpus;
+    size_t documents = be_corpus_documents(corpus), total = be_corpus_entries(corpus);
+    for (size_t i = 0; i < documents; i += 1 + total / MOST_WEIGHTS) {
+        be_document document = be_corpus_document(corpus, i);
+        BE_TRY(be_buffer_append(&self->weights, document.weights, document.length * sizeof(float)));
+    }
+    return BE_OK;
+}
+
+static be_status run(job *self, be_study *study) {
+    BE_TRY(sample_weights(self));
+    be_ssi_options *options = &self->trainer.options;
+    self->dimensions = (double)options->dimensions;
+    be_subject subject = {
+        .size = sizeof subject,
+        .describe = describe,
+        .user = self,
+        .knobs = {{"dim", &self->dimensions, NULL},
+                  {"drop-read", &options->drop_read, "0.01,0.015,0.02,0.03,0.05"},
+                  {"drop-write", &options->drop_write, "0.06"}},
+        .presets = PRESETS,
+        .fixed_options = options->variant == BE_SSI_BASIC ? "--variant basic" : "--variant full",
+        .weights = self->weights.data,
+        .weight_count = self->weights.size / sizeof(float),
+    };
+    return be_study_run(study, &subject);
+}
+
+be_status be_ssi_study(be_study *study, const be_corpus *corpus,
+                       const be_ssi_options *ssi_options) {
+    BE_REQUIRE(study, corpus, ssi_options);
+    job self = {0};
+    be_status status = be_ssi_trainer_create(&self.trainer, corpus, ssi_options);
+    if (status == BE_OK)
+        status = run(&self, study);
+    be_buffer_free(&self.weights);
+    be_ssi_trainer_destroy(&self.trainer);
+    return status;
+}
