@@ -242,12 +242,13 @@ START_TEST(latin_1_texts_are_saved_as_utf_8_and_the_study_resumes) {
     be_study_watch(study, NULL, count_runs, NULL);
     ASSERT_OK(be_study_run(study, &subject));
     runs_started = 0;
+    ASSERT_OK(be_study_set(study, "repeats", "2"));
     ASSERT_OK(be_study_run(study, &subject));
-    ck_assert_uint_eq(runs_started, 0);
-    ck_assert_ptr_nonnull(strstr(be_study_conclusion(study), "--s\u00fcr 1, is 4.00 times"));
+    ck_assert_uint_eq(runs_started, 1);
+    ck_assert_ptr_nonnull(strstr(be_study_conclusion(study), "--s\u00fcr 1, is 2.83 times"));
     json_t *result = json_loads(be_study_result(study), 0, NULL);
     ck_assert_str_eq(be_text_at(configuration(result, 1), "name"), "d\u00e9j\u00e0");
-    ck_assert_double_eq_tol(be_real_at(configuration(result, 1), "co\u00fbt"), 10.1, 1e-6);
+    ck_assert_double_eq_tol(be_real_at(configuration(result, 1), "co\u00fbt"), 10.3, 1e-6);
     ck_assert_uint_eq(json_array_size(json_object_get(result, "commands")), 1);
     json_decref(result);
     be_study_destroy(study);
@@ -268,7 +269,7 @@ START_TEST(a_saved_study_reads_back_as_it_was_measured) {
     ASSERT_OK(be_study_set(study, "mode", "lockstep"));
     ASSERT_OK(be_study_run(study, &subject));
     ASSERT_OK(be_study_merge(again, (const char *[]){"h"}, 1));
-    ck_assert_str_eq(be_study_result(study), be_study_result(again));
+    ck_assert(strcmp(be_study_result(study), be_study_result(again)) == 0);
     static const char *const FILES[][2] = {{"h/study.json", "i/study.json"},
                                            {"h/runs.csv", "i/runs.csv"},
                                            {"h/report.html", "i/report.html"}};
