@@ -5,7 +5,7 @@
 #include "command.h"
 
 typedef struct array_file {
-    be_outfile *file; /* Give it to be_outfile_finish, whatever the status. */
+    be_outfile *file; /* Give it to be_outfile_finish, even after a failure. */
     bool is_csv, has_counts;
     size_t columns;
 } array_file;

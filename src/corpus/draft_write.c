@@ -11,7 +11,7 @@ enum { TERMS_A_ROUND = 1 << 18 };
 typedef struct round_of_documents {
     size_t first, end;
     be_buffer terms;  /* Each document's be_terms, replaced in place by its vector. */
-    be_buffer places; /* Of size_t: where each document's begin. */
+    be_buffer places; /* A size_t for each document says where its terms begin. */
 } round_of_documents;
 
 typedef struct worker_state {

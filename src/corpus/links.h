@@ -28,7 +28,7 @@ be_status be_links_read_by(be_title_index *titles, const be_corpus_recipe *recip
 
 bool be_links_contain(const be_links *links, uint32_t source, uint32_t target);
 
-/* About `share` of the links, each with its reverse. Fails if either side would be empty. */
+/* Draws about `share` of the links, each with its reverse. Fails if either side would be empty. */
 be_status be_links_sample(const be_links *links, double share, uint64_t seed, be_links **sample);
 
 /* The links that are not in `removed`, in either direction. May borrow from `links`. */

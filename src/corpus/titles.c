@@ -98,7 +98,7 @@ static be_text without_extension(be_text name, const char *const *extensions, si
 }
 
 be_status be_title_from_path(const char *path, be_buffer *title) {
-    /* Only these: "St._Louis" and "Node.js" have no extension. */
+    /* Only these count, since "St._Louis" and "Node.js" have no extension. */
     static const char *const PACKED[] = {"gz", "bz2", "xz", "zst"};
     static const char *const TEXT[] = {"txt", "text", "md", "rst", "wiki", "htm", "html"};
     be_text name = without_extension((be_text){path, strlen(path)}, PACKED, BE_COUNT(PACKED));

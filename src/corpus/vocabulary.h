@@ -46,7 +46,8 @@ typedef struct be_weigher {
     double *sums;
     uint64_t *words; /* Those with a sum, then room to sort them. */
     size_t length;
-    be_buffer extras; /* Of uint64_t: a term over its weight's bits. Likewise with room. */
+    be_buffer
+        extras; /* Each uint64_t is a term above its weight. There is room to sort these too. */
 } be_weigher;
 
 be_status be_weigher_create(be_weigher *weigher, size_t vocabulary_size);

@@ -49,8 +49,8 @@ static void paint(const leaf *one, be_random *random, float *values) {
     }
 }
 
-/* Along rows, or along columns, and back: a lens's blur. */
-static void soften(float *values, size_t step, float share) {
+/* Blurs along rows or along columns, forwards and then backwards, as a lens would. */
+static void blur_line(float *values, size_t step, float share) {
     size_t count = (size_t)SIDE * SIDE;
     for (size_t i = step; i < count; i++)
         values[i] += share * (values[i - step] - values[i]);
@@ -71,7 +71,7 @@ be_status be_clutter_create(be_pyramid *pyramid, be_random *random) {
         paint(&one, random, first->values);
     }
     float share = (float)(0.1 + 0.55 * be_random_unit(random));
-    soften(first->values, 1, share);
-    soften(first->values, SIDE, share);
+    blur_line(first->values, 1, share);
+    blur_line(first->values, SIDE, share);
     return be_pyramid_complete(pyramid);
 }

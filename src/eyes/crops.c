@@ -24,28 +24,30 @@ be_frame be_pose_face_frame(be_pose pose) {
                          pose.angle);
 }
 
-be_status be_bag_add(be_bag *bag, uint32_t label, const be_pyramid *pyramid, const be_frame *frame,
-                     float noise, be_random *random) {
+be_status be_crop_batch_add(be_crop_batch *batch, uint32_t label, const be_pyramid *pyramid,
+                            const be_frame *frame, float noise, be_random *random) {
     float vector[BE_GRADIENT_FEATURES];
     BE_TRY(be_cut_vector(pyramid, frame, noise, random, vector));
-    BE_TRY(be_buffer_append(&bag->vectors, vector, sizeof vector));
-    return be_buffer_append(&bag->labels, &label, sizeof label);
+    BE_TRY(be_buffer_append(&batch->vectors, vector, sizeof vector));
+    return be_buffer_append(&batch->labels, &label, sizeof label);
 }
 
-be_status be_bags_pour(be_bag *bags, size_t count, be_status status, be_owned_samples **samples) {
+be_status be_crop_batches_append(be_crop_batch *batches, size_t count, be_status status,
+                                 be_owned_samples **samples) {
     static const char *const CLASSES[] = {[BE_OTHER] = "0", [BE_WANTED] = "1"};
     const be_samples like = {
         .features = BE_GRADIENT_FEATURES, .classes = 2, .class_names = CLASSES};
     if (status == BE_OK && !*samples)
         status = be_samples_create(&like, samples);
-    for (be_bag *bag = bags; bag < bags + count; bag++) {
-        if (status == BE_OK)
-            status = be_buffer_append(&(*samples)->values, bag->vectors.data, bag->vectors.size);
+    for (be_crop_batch *batch = batches; batch < batches + count; batch++) {
         if (status == BE_OK)
             status =
-                be_buffer_append(&(*samples)->labels.numbers, bag->labels.data, bag->labels.size);
-        be_buffer_free(&bag->vectors);
-        be_buffer_free(&bag->labels);
+                be_buffer_append(&(*samples)->values, batch->vectors.data, batch->vectors.size);
+        if (status == BE_OK)
+            status = be_buffer_append(&(*samples)->labels.numbers, batch->labels.data,
+                                      batch->labels.size);
+        be_buffer_free(&batch->vectors);
+        be_buffer_free(&batch->labels);
     }
     return status == BE_OK ? be_samples_seal(*samples) : status;
 }
@@ -58,8 +60,8 @@ float be_degrade(be_frame *frame, be_random *random) {
 typedef struct cropping {
     size_t faces, counts[2];
     uint64_t seed;
-    bool varies;
-    be_bag *bags;
+    bool augments;
+    be_crop_batch *batches;
 } cropping;
 
 static bool is_near_an_eye(const be_visit *visit, be_point point) {
@@ -87,7 +89,7 @@ static be_point draw_centre(const be_visit *visit, be_pose pose, uint32_t label,
 }
 
 /* Other people's eyes are narrower or rounder, and their photographs poorer. */
-static float vary(be_frame *frame, be_random *random) {
+static float augment(be_frame *frame, be_random *random) {
     double height = exp(be_random_within(random, 0.25));
     frame->down = (be_point){height * frame->down.x, height * frame->down.y};
     return be_degrade(frame, random);
@@ -107,9 +109,9 @@ static be_status crop_image(const be_visit *visit, void *user) {
                 be_frame frame = be_frame_make(centre, step, angle);
                 if (be_random_below(&random, 2))
                     frame.across = (be_point){-frame.across.x, -frame.across.y};
-                float noise = job->varies ? vary(&frame, &random) : 0;
-                BE_TRY(be_bag_add(&job->bags[visit->image], label, visit->pyramid, &frame, noise,
-                                  &random));
+                float noise = job->augments ? augment(&frame, &random) : 0;
+                BE_TRY(be_crop_batch_add(&job->batches[visit->image], label, visit->pyramid, &frame,
+                                         noise, &random));
             }
         }
     }
@@ -117,7 +119,7 @@ static be_status crop_image(const be_visit *visit, void *user) {
 }
 
 be_status be_draw_eye_crops(const be_faces *given, be_team *team, uint64_t seed,
-                            const size_t counts[2], bool varies, be_samples **crops) {
+                            const size_t counts[2], bool augments, be_samples **crops) {
     be_faces faces;
     *crops = NULL;
     BE_TRY(be_faces_adopt(&faces, given));
@@ -127,13 +129,13 @@ be_status be_draw_eye_crops(const be_faces *given, be_team *team, uint64_t seed,
                     {[BE_OTHER] = counts[BE_OTHER] ? counts[BE_OTHER] : DEFAULT_OTHERS,
                      [BE_WANTED] = counts[BE_WANTED] ? counts[BE_WANTED] : DEFAULT_EYES},
                     seed,
-                    varies,
+                    augments,
                     NULL};
-    BE_TRY(BE_NEW(job.bags, faces.image_count));
+    BE_TRY(BE_NEW(job.batches, faces.image_count));
     be_owned_samples *made = NULL;
     be_status status = be_faces_visit(&faces, team, SIZE_MAX, crop_image, &job);
-    status = be_bags_pour(job.bags, faces.image_count, status, &made);
-    free(job.bags);
+    status = be_crop_batches_append(job.batches, faces.image_count, status, &made);
+    free(job.batches);
     return be_samples_finish(made, status, crops);
 }
 

@@ -30,26 +30,28 @@ be_point be_pose_point(be_pose pose, double across, double down);
 be_point be_pose_eye(be_pose pose, double side);
 be_frame be_pose_face_frame(be_pose pose);
 
-/* Face `index` of `count`'s share of `total` crops. */
+/* How many of `total` crops go to face `index`, when `count` faces share them. */
 static inline size_t be_share(size_t total, size_t index, size_t count) {
     return total * (index + 1) / count - total * index / count;
 }
 
-/* Each source fills a bag of its own, so the order of the crops does not depend on the threads. */
-typedef struct be_bag {
+/* Each source fills a batch of its own, so the order of the crops does not depend on the threads.
+ */
+typedef struct be_crop_batch {
     be_buffer vectors, labels;
-} be_bag;
+} be_crop_batch;
 
-be_status be_bag_add(be_bag *bag, uint32_t label, const be_pyramid *pyramid, const be_frame *frame,
-                     float noise, be_random *random);
+be_status be_crop_batch_add(be_crop_batch *batch, uint32_t label, const be_pyramid *pyramid,
+                            const be_frame *frame, float noise, be_random *random);
 
-/* Appends the bags' crops to the samples, which are made if they are NULL, and empties the bags,
- * whatever the status. Passes on a failure in `status`. */
-be_status be_bags_pour(be_bag *bags, size_t count, be_status status, be_owned_samples **samples);
+/* Appends the batches' crops to the samples, which are made if they are NULL, and empties the
+ * batches, even after a failure. Passes on a failure in `status`. */
+be_status be_crop_batches_append(be_crop_batch *batches, size_t count, be_status status,
+                                 be_owned_samples **samples);
 
-/* be_eyes_crop; for training, the crops are varied further. */
+/* Works as be_eyes_crop does. For training, the crops are augmented. */
 be_status be_draw_eye_crops(const be_faces *given, be_team *team, uint64_t seed,
-                            const size_t counts[2], bool varies, be_samples **crops);
+                            const size_t counts[2], bool augments, be_samples **crops);
 
 /* Makes a crop look as if from a smaller or poorer photograph, at random. Gives the noise to add.
  */

@@ -1,4 +1,4 @@
-/* Finds the eyes in each window that may hold a face, and judges the face again as they align it.
+/* Finds the eyes in each window that may hold a face, and scores the face again as they align it.
  */
 #include "eyes/model.h"
 
@@ -16,7 +16,7 @@ static const double FACE_FLOOR = -0.06; /* A window below this seldom makes a pa
 typedef struct detection {
     const be_eye_model *model;
     const be_pyramid *pyramid;
-    be_buffer sightings;
+    be_buffer candidates;
     be_eye_pair *pairs;
 } detection;
 
@@ -31,18 +31,18 @@ static be_point offset_of(size_t place) {
 }
 
 /* Scores the places that are marked NAN. */
-static void score_places(const be_judge *judge, const be_cell_map *map, float *scores) {
-    alignas(BE_CACHE_LINE) float vectors[BE_JUDGED_AT_ONCE][BE_GRADIENT_FEATURES];
-    size_t places[BE_JUDGED_AT_ONCE], count = 0;
+static void score_places(const be_scorer *scorer, const be_cell_map *map, float *scores) {
+    alignas(BE_CACHE_LINE) float vectors[BE_WINDOWS_AT_ONCE][BE_GRADIENT_FEATURES];
+    size_t places[BE_WINDOWS_AT_ONCE], count = 0;
     for (size_t place = 0; place < PLACES; place++) {
         if (isnan(scores[place])) {
             be_cell_map_vector(map, place % SIDE, place / SIDE, vectors[count]);
             places[count++] = place;
         }
-        if (count < BE_JUDGED_AT_ONCE && place + 1 < PLACES)
+        if (count < BE_WINDOWS_AT_ONCE && place + 1 < PLACES)
             continue;
-        float found[BE_JUDGED_AT_ONCE];
-        be_judge_score(judge, vectors, count, found);
+        float found[BE_WINDOWS_AT_ONCE];
+        be_scorer_score(scorer, vectors, count, found);
         for (; count > 0; count--)
             scores[places[count - 1]] = found[count - 1];
     }
@@ -67,17 +67,17 @@ static bool are_close(size_t a, size_t b, double reach) {
 
 /* Tries every other place, then all around the best; the eye is the centre of that peak. Gives its
  * offset in windows. */
-static eye search(const be_judge *judge, const be_cell_map *map) {
+static eye search(const be_scorer *scorer, const be_cell_map *map) {
     float scores[PLACES];
     for (size_t place = 0; place < PLACES; place++)
         scores[place] =
             place % SIDE % 2 == REACH % 2 && place / SIDE % 2 == REACH % 2 ? NAN : -INFINITY;
-    score_places(judge, map, scores);
+    score_places(scorer, map, scores);
     size_t best = best_place(scores);
     for (size_t place = 0; place < PLACES; place++)
         if (isinf(scores[place]) && are_close(place, best, PEAK_RADIUS))
             scores[place] = NAN;
-    score_places(judge, map, scores);
+    score_places(scorer, map, scores);
     best = best_place(scores);
     eye found = {.score = scores[best]};
     double total = 0;
@@ -112,7 +112,7 @@ static be_status find_eye(const detection *job, be_pose pose, double side, eye *
 static be_status examine(size_t index, size_t worker, void *user) {
     (void)worker;
     const detection *job = user;
-    be_sighting seen = ((const be_sighting *)job->sightings.data)[index];
+    be_face_window seen = ((const be_face_window *)job->candidates.data)[index];
     eye left, right;
     BE_TRY(find_eye(job, seen.pose, -1, &left));
     BE_TRY(find_eye(job, seen.pose, 1, &right));
@@ -120,7 +120,7 @@ static be_status examine(size_t index, size_t worker, void *user) {
     alignas(BE_CACHE_LINE) float vector[1][BE_GRADIENT_FEATURES];
     float aligned;
     BE_TRY(be_cut_vector(job->pyramid, &frame, 0, NULL, vector[0]));
-    be_judge_score(&job->model->faces, vector, 1, &aligned);
+    be_scorer_score(&job->model->faces, vector, 1, &aligned);
     double score = seen.score + aligned + EYE_WEIGHT * (left.score + right.score);
     job->pairs[index] = (be_eye_pair){left.place, right.place, score};
     return BE_OK;
@@ -132,16 +132,17 @@ static bool overlap(be_pose a, be_pose b, double reach) {
            reach * fmax(a.distance, b.distance);
 }
 
-/* A face is seen at neighbouring scales; the best sighting stands for those. */
-static size_t thin_sightings(be_sighting *sightings, size_t count) {
+/* A face is seen at neighbouring scales; the best candidate stands for those. */
+static size_t suppress_non_maxima(be_face_window *candidates, size_t count) {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         bool is_new = true;
         for (size_t k = 0; is_new && k < kept; k++)
-            is_new = !(fabs(log2(sightings[i].pose.distance / sightings[k].pose.distance)) < 0.6 &&
-                       overlap(sightings[i].pose, sightings[k].pose, 0.25));
+            is_new =
+                !(fabs(log2(candidates[i].pose.distance / candidates[k].pose.distance)) < 0.6 &&
+                  overlap(candidates[i].pose, candidates[k].pose, 0.25));
         if (is_new)
-            sightings[kept++] = sightings[i];
+            candidates[kept++] = candidates[i];
     }
     return kept;
 }
@@ -183,8 +184,9 @@ static be_status detect(detection *job, be_team *team, const be_detect_options *
         return BE_FAIL(BE_ERROR_ARGUMENT, "the least eye distance must be from %d up to the most",
                        BE_LEAST_EYE_DISTANCE);
     double floor = FACE_FLOOR + fmin(options.threshold, 0) / 3;
-    BE_TRY(be_scan_faces(job->model, team, job->pyramid, &options, floor, &job->sightings));
-    size_t seen = thin_sightings(job->sightings.data, job->sightings.size / sizeof(be_sighting));
+    BE_TRY(be_scan_faces(job->model, team, job->pyramid, &options, floor, &job->candidates));
+    size_t seen =
+        suppress_non_maxima(job->candidates.data, job->candidates.size / sizeof(be_face_window));
     BE_TRY(BE_NEW(job->pairs, seen));
     BE_TRY(be_parallel_for(team, seen, examine, job));
     *count = choose_pairs(job, seen, options.threshold);
@@ -205,7 +207,7 @@ be_status be_eyes_detect(const be_eye_model *model, be_team *team, const be_imag
     if (status == BE_OK)
         status = detect(&job, team, options, count);
     be_pyramid_free(&pyramid);
-    be_buffer_free(&job.sightings);
+    be_buffer_free(&job.candidates);
     if (status == BE_OK)
         *pairs = job.pairs;
     else
@@ -235,7 +237,7 @@ static be_status measure_image(const be_visit *visit, void *user) {
             *error = fmin(
                 *error, be_pair_error(&visit->faces[face], job.pairs[i].left, job.pairs[i].right));
     }
-    be_buffer_free(&job.sightings);
+    be_buffer_free(&job.candidates);
     free(job.pairs);
     return status;
 }

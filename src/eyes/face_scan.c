@@ -19,7 +19,7 @@ typedef struct tile {
     size_t columns, rows;
     /* A tile overlaps its neighbours by one window, which only serves to find local maxima. */
     bool has_left, has_right, has_above, has_below;
-    be_buffer sightings;
+    be_buffer candidates;
 } tile;
 
 typedef struct scan {
@@ -55,18 +55,19 @@ static bool is_peak(const be_cell_map *map, const float *scores, size_t column, 
 }
 
 typedef struct queue {
-    alignas(BE_CACHE_LINE) float vectors[BE_JUDGED_AT_ONCE][BE_GRADIENT_FEATURES];
-    be_pose poses[BE_JUDGED_AT_ONCE];
+    alignas(BE_CACHE_LINE) float vectors[BE_WINDOWS_AT_ONCE][BE_GRADIENT_FEATURES];
+    be_pose poses[BE_WINDOWS_AT_ONCE];
     size_t count;
 } queue;
 
-static be_status judge_queue(const scan *job, queue *waiting, tile *piece) {
-    float scores[BE_JUDGED_AT_ONCE];
-    be_judge_score(&job->model->faces, waiting->vectors, waiting->count, scores);
+static be_status score_queue(const scan *job, queue *waiting, tile *piece) {
+    float scores[BE_WINDOWS_AT_ONCE];
+    be_scorer_score(&job->model->faces, waiting->vectors, waiting->count, scores);
     for (size_t i = 0; i < waiting->count; i++)
         if (scores[i] >= job->floor)
-            BE_TRY(be_buffer_append(&piece->sightings, &(be_sighting){waiting->poses[i], scores[i]},
-                                    sizeof(be_sighting)));
+            BE_TRY(be_buffer_append(&piece->candidates,
+                                    &(be_face_window){waiting->poses[i], scores[i]},
+                                    sizeof(be_face_window)));
     waiting->count = 0;
     return BE_OK;
 }
@@ -80,7 +81,7 @@ static be_pose pose_at(const tile *piece, size_t column, size_t row) {
                      0};
 }
 
-static be_status judge_peaks(const scan *job, const be_cell_map *map, float *scores, tile *piece) {
+static be_status score_peaks(const scan *job, const be_cell_map *map, float *scores, tile *piece) {
     for (size_t column = 0; column < map->columns; column++)
         for (size_t first_row = 0; first_row < be_min(2, map->rows); first_row++)
             screen_column(job->model, map, column, first_row, scores);
@@ -93,11 +94,11 @@ static be_status judge_peaks(const scan *job, const be_cell_map *map, float *sco
                 continue;
             be_cell_map_vector(map, column, row, waiting.vectors[waiting.count]);
             waiting.poses[waiting.count++] = pose_at(piece, column, row);
-            if (waiting.count == BE_JUDGED_AT_ONCE)
-                BE_TRY(judge_queue(job, &waiting, piece));
+            if (waiting.count == BE_WINDOWS_AT_ONCE)
+                BE_TRY(score_queue(job, &waiting, piece));
         }
     }
-    return judge_queue(job, &waiting, piece);
+    return score_queue(job, &waiting, piece);
 }
 
 static be_status scan_tile(size_t index, size_t worker, void *user) {
@@ -111,7 +112,7 @@ static be_status scan_tile(size_t index, size_t worker, void *user) {
     be_cell_map map;
     be_status status = be_cell_map_cut(&map, job->pyramid, &frame, piece->columns, piece->rows);
     if (status == BE_OK)
-        status = judge_peaks(job, &map, scores, piece);
+        status = score_peaks(job, &map, scores, piece);
     free(map.cells);
     free(scores);
     return status;
@@ -144,14 +145,14 @@ static be_status add_level(scan *job, double step) {
     return BE_OK;
 }
 
-static int compare_sightings(const void *left, const void *right) {
-    const be_sighting *a = left, *b = right;
+static int compare_candidates(const void *left, const void *right) {
+    const be_face_window *a = left, *b = right;
     return a->score != b->score ? (a->score < b->score) - (a->score > b->score)
                                 : memcmp(a, b, sizeof *a);
 }
 
 be_status be_scan_faces(const be_eye_model *model, be_team *team, const be_pyramid *pyramid,
-                        const be_detect_options *options, double floor, be_buffer *sightings) {
+                        const be_detect_options *options, double floor, be_buffer *candidates) {
     scan job = {model, pyramid, floor, {0}};
     double least = options->least_distance > 0 ? options->least_distance : DEFAULT_LEAST_DISTANCE;
     be_status status = BE_OK;
@@ -168,12 +169,13 @@ be_status be_scan_faces(const be_eye_model *model, be_team *team, const be_pyram
         status = be_parallel_for(team, count, scan_tile, &job);
     for (size_t i = 0; i < count; i++) {
         if (status == BE_OK)
-            status = be_buffer_append(sightings, tiles[i].sightings.data, tiles[i].sightings.size);
-        be_buffer_free(&tiles[i].sightings);
+            status =
+                be_buffer_append(candidates, tiles[i].candidates.data, tiles[i].candidates.size);
+        be_buffer_free(&tiles[i].candidates);
     }
     free(tiles);
-    if (sightings->size > 0)
-        qsort(sightings->data, sightings->size / sizeof(be_sighting), sizeof(be_sighting),
-              compare_sightings);
+    if (candidates->size > 0)
+        qsort(candidates->data, candidates->size / sizeof(be_face_window), sizeof(be_face_window),
+              compare_candidates);
     return status;
 }

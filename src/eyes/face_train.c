@@ -25,7 +25,7 @@ typedef struct trainer {
     be_options options;
     uint64_t seed;
     size_t round;
-    be_bag *bags; /* One for each image, or each picture of clutter. */
+    be_crop_batch *batches; /* One for each image, or each picture of clutter. */
     be_owned_samples *crops;
 } trainer;
 
@@ -37,16 +37,16 @@ static bool is_of_a_face(const be_visit *visit, be_pose pose) {
     return false;
 }
 
-static be_status add_crop(be_bag *bag, uint32_t label, const be_pyramid *pyramid, be_frame frame,
-                          be_random *random) {
+static be_status add_crop(be_crop_batch *batch, uint32_t label, const be_pyramid *pyramid,
+                          be_frame frame, be_random *random) {
     if (be_random_below(random, 2))
         frame.across = (be_point){-frame.across.x, -frame.across.y};
     float noise = be_degrade(&frame, random);
     frame.blur &= be_random_below(random, 3) == 0; /* A face's window is coarse already. */
-    return be_bag_add(bag, label, pyramid, &frame, noise, random);
+    return be_crop_batch_add(batch, label, pyramid, &frame, noise, random);
 }
 
-static be_pose shake(be_pose pose, double shift, double scale, double angle, be_random *random) {
+static be_pose jitter(be_pose pose, double shift, double scale, double angle, be_random *random) {
     double across = be_random_within(random, shift);
     be_point centre = be_pose_point(pose, across, BE_FACE_DROP + be_random_within(random, shift));
     pose.distance *= exp(be_random_within(random, scale));
@@ -57,9 +57,9 @@ static be_pose shake(be_pose pose, double shift, double scale, double angle, be_
 }
 
 /* Other people's faces are longer or shorter, tilted and turned. */
-static be_frame vary_face(be_pose pose, be_random *random) {
+static be_frame augment_face(be_pose pose, be_random *random) {
     double tilt = be_random_below(random, 2) ? 0.3 : 0.1;
-    be_frame frame = be_pose_face_frame(shake(pose, 0.06, 0.1, tilt, random));
+    be_frame frame = be_pose_face_frame(jitter(pose, 0.06, 0.1, tilt, random));
     double length = exp(be_random_within(random, 0.1));
     double shear = be_random_within(random, 0.08);
     frame.down = (be_point){length * frame.down.x + shear * frame.across.x,
@@ -71,32 +71,35 @@ static be_frame vary_face(be_pose pose, be_random *random) {
 
 static be_status crop_image(const be_visit *visit, void *user) {
     const trainer *self = user;
-    be_bag *bag = &self->bags[visit->image];
+    be_crop_batch *batch = &self->batches[visit->image];
     for (size_t face = 0; face < visit->count; face++) {
         size_t number = visit->first_face + face, count = self->faces->count;
         be_pose pose = be_pose_of(visit->faces[face].left, visit->faces[face].right);
         be_random random = be_random_stream(self->seed, number);
         for (size_t i = be_share(FACE_CROPS, number, count); i > 0; i--)
-            BE_TRY(add_crop(bag, BE_WANTED, visit->pyramid, vary_face(pose, &random), &random));
+            BE_TRY(
+                add_crop(batch, BE_WANTED, visit->pyramid, augment_face(pose, &random), &random));
         for (size_t i = be_share(OTHER_CROPS, number, count); i > 0; i--) {
-            be_pose wrong = shake(pose, i % 2 ? 0.7 : 1.8, 0.8, i % 4 ? 0.2 : M_PI, &random);
+            be_pose wrong = jitter(pose, i % 2 ? 0.7 : 1.8, 0.8, i % 4 ? 0.2 : M_PI, &random);
             if (!is_of_a_face(visit, wrong))
-                BE_TRY(add_crop(bag, BE_OTHER, visit->pyramid, be_pose_face_frame(wrong), &random));
+                BE_TRY(
+                    add_crop(batch, BE_OTHER, visit->pyramid, be_pose_face_frame(wrong), &random));
         }
     }
     return BE_OK;
 }
 
-static be_status add_mistakes(const trainer *self, const be_visit *visit, be_bag *bag) {
-    be_buffer sightings = {0};
+static be_status add_hard_negatives(const trainer *self, const be_visit *visit,
+                                    be_crop_batch *batch) {
+    be_buffer candidates = {0};
     be_detect_options range = {0};
     if (visit->count > 0) /* A large photograph's finest levels would take most of the time. */
         range.least_distance = be_distance(visit->faces->left, visit->faces->right) /
                                (3.0 - 0.15 * (double)self->round);
     be_status status =
-        be_scan_faces(self->model, NULL, visit->pyramid, &range, NEAR_MISTAKE, &sightings);
-    const be_sighting *found = sightings.data;
-    size_t count = sightings.size / sizeof *found;
+        be_scan_faces(self->model, NULL, visit->pyramid, &range, NEAR_MISTAKE, &candidates);
+    const be_face_window *found = candidates.data;
+    size_t count = candidates.size / sizeof *found;
     size_t most = visit->count > 0 ? MISTAKES_AN_IMAGE : MISTAKES_A_PICTURE;
     for (size_t i = 0, taken = 0; status == BE_OK && i < count && taken < most; i++) {
         if (is_of_a_face(visit, found[i].pose))
@@ -104,15 +107,15 @@ static be_status add_mistakes(const trainer *self, const be_visit *visit, be_bag
         be_frame frame = be_pose_face_frame(found[i].pose);
         if (taken++ % 2)
             frame.across.x = -frame.across.x;
-        status = be_bag_add(bag, BE_OTHER, visit->pyramid, &frame, 0, NULL);
+        status = be_crop_batch_add(batch, BE_OTHER, visit->pyramid, &frame, 0, NULL);
     }
-    be_buffer_free(&sightings);
+    be_buffer_free(&candidates);
     return status;
 }
 
 static be_status mine_image(const be_visit *visit, void *user) {
     const trainer *self = user;
-    return add_mistakes(self, visit, &self->bags[visit->image]);
+    return add_hard_negatives(self, visit, &self->batches[visit->image]);
 }
 
 static be_status use_clutter(size_t picture, size_t worker, void *user) {
@@ -122,12 +125,13 @@ static be_status use_clutter(size_t picture, size_t worker, void *user) {
     be_pyramid pyramid = {0};
     be_status status = be_clutter_create(&pyramid, &random);
     if (status == BE_OK && self->round > 0)
-        status = add_mistakes(self, &(be_visit){.pyramid = &pyramid}, &self->bags[picture]);
+        status =
+            add_hard_negatives(self, &(be_visit){.pyramid = &pyramid}, &self->batches[picture]);
     double middle = (double)pyramid.octaves[0].width / 2;
     for (size_t i = 0; status == BE_OK && self->round == 0 && i < CLUTTER_CROPS; i++) {
-        be_pose pose = shake((be_pose){{middle, middle}, 50, 0}, 2.5, 0.6, 0, &random);
-        status =
-            add_crop(&self->bags[picture], BE_OTHER, &pyramid, be_pose_face_frame(pose), &random);
+        be_pose pose = jitter((be_pose){{middle, middle}, 50, 0}, 2.5, 0.6, 0, &random);
+        status = add_crop(&self->batches[picture], BE_OTHER, &pyramid, be_pose_face_frame(pose),
+                          &random);
     }
     be_pyramid_free(&pyramid);
     return status;
@@ -137,9 +141,9 @@ static be_status collect(trainer *self) {
     be_status status =
         self->round == 0 ? be_faces_visit(self->faces, self->team, FACE_CROPS, crop_image, self)
                          : be_faces_visit(self->faces, self->team, MINED_IMAGES, mine_image, self);
-    BE_TRY(be_bags_pour(self->bags, self->faces->image_count, status, &self->crops));
+    BE_TRY(be_crop_batches_append(self->batches, self->faces->image_count, status, &self->crops));
     status = be_parallel_for(self->team, CLUTTER_PICTURES, use_clutter, self);
-    return be_bags_pour(self->bags, CLUTTER_PICTURES, status, &self->crops);
+    return be_crop_batches_append(self->batches, CLUTTER_PICTURES, status, &self->crops);
 }
 
 static be_status train_classifier(const trainer *self, size_t prototypes, be_glvq_model **model) {
@@ -185,7 +189,7 @@ static be_status train_rounds(trainer *self) {
         BE_TRY(collect(self));
         BE_TRY(train_screen(self));
         BE_TRY(train_classifier(self, PROTOTYPES, &classifier));
-        be_judge_set(&self->model->faces, classifier);
+        be_scorer_set(&self->model->faces, classifier);
         if (interrupt && __atomic_load_n(interrupt, __ATOMIC_RELAXED))
             break;
     }
@@ -201,9 +205,9 @@ be_status be_train_face_stages(be_eye_model *model, const be_faces *faces, be_te
     self.options.seed = options->seed;
     self.options.interrupt = options->interrupt;
     self.options.epochs = EPOCHS;
-    BE_TRY(BE_NEW(self.bags, be_max(faces->image_count, CLUTTER_PICTURES)));
+    BE_TRY(BE_NEW(self.batches, be_max(faces->image_count, CLUTTER_PICTURES)));
     be_status status = train_rounds(&self);
     be_samples_destroy((be_samples *)self.crops);
-    free(self.bags);
+    free(self.batches);
     return status;
 }

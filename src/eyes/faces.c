@@ -25,13 +25,13 @@ be_status be_faces_adopt(be_faces *ours, const be_faces *theirs) {
     return BE_OK;
 }
 
-typedef struct tour {
+typedef struct traversal {
     const be_faces *faces;
     size_t *starts; /* Of the faces of each image that has any. */
     size_t images, visits;
     be_visit_fn *body;
     void *user;
-} tour;
+} traversal;
 
 static bool is_inside(const be_image *image, be_point point) {
     return point.x >= -1 && point.y >= -1 && point.x <= (double)image->width &&
@@ -53,7 +53,7 @@ static be_status prepare(const be_faces *faces, const be_visit *visit, const be_
 
 static be_status visit_image(size_t index, size_t worker, void *user) {
     (void)worker;
-    const tour *job = user;
+    const traversal *job = user;
     const be_faces *faces = job->faces;
     const size_t *start = &job->starts[index * job->images / job->visits];
     const be_face *first = &faces->faces[*start];
@@ -73,7 +73,7 @@ static be_status visit_image(size_t index, size_t worker, void *user) {
 
 be_status be_faces_visit(const be_faces *faces, be_team *team, size_t most, be_visit_fn *body,
                          void *user) {
-    tour job = {.faces = faces, .body = body, .user = user};
+    traversal job = {.faces = faces, .body = body, .user = user};
     BE_TRY(BE_NEW(job.starts, faces->count + 1));
     for (size_t i = 0; i < faces->count; i++)
         if (i == 0 || faces->faces[i].image != faces->faces[i - 1].image)

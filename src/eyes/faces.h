@@ -1,4 +1,4 @@
-/* Going through labelled faces, an image at a time. */
+/* Goes through labelled faces, an image at a time. */
 #ifndef BE_EYES_FACES_H
 #define BE_EYES_FACES_H
 

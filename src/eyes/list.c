@@ -35,7 +35,8 @@ static size_t count_numbers(const be_text *cells, size_t count, void *user) {
     return numbers;
 }
 
-/* By its letters alone, so that left_x, "Left X" and LeftEyeX are one name. */
+/* A column is identified by its letters alone, so that left_x, "Left X" and LeftEyeX are one name.
+ */
 static size_t identify(be_text cell) {
     static const char *const NAMES[COLUMNS][5] = {
         {"file", "filename", "image", "path", "name"},

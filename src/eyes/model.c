@@ -3,22 +3,22 @@
 
 #include <stdalign.h>
 
-void be_judge_set(be_judge *judge, be_glvq_model *model) {
-    be_glvq_model_destroy(judge->model);
-    judge->model = model;
+void be_scorer_set(be_scorer *scorer, be_glvq_model *model) {
+    be_glvq_model_destroy(scorer->model);
+    scorer->model = model;
     for (size_t i = 0; model && i < model->weights.rows; i++) {
         const float *row = model->weights.values + i * model->weights.stride;
-        judge->squares[i] = be_kernels_active()->dot(row, row, model->weights.columns);
+        scorer->squares[i] = be_kernels_active()->dot(row, row, model->weights.columns);
     }
 }
 
-void be_judge_score(const be_judge *judge, float (*vectors)[BE_GRADIENT_FEATURES], size_t count,
-                    float *scores) {
+void be_scorer_score(const be_scorer *scorer, float (*vectors)[BE_GRADIENT_FEATURES], size_t count,
+                     float *scores) {
     const be_kernels *kernels = be_kernels_active();
-    const be_glvq_model *model = judge->model;
+    const be_glvq_model *model = scorer->model;
     size_t rows = model->weights.rows, others = model->class_starts[BE_WANTED];
-    const float *scaled[BE_JUDGED_AT_ONCE];
-    alignas(BE_CACHE_LINE) float products[BE_JUDGED_AT_ONCE * BE_COUNT(judge->squares)];
+    const float *scaled[BE_WINDOWS_AT_ONCE];
+    alignas(BE_CACHE_LINE) float products[BE_WINDOWS_AT_ONCE * BE_COUNT(scorer->squares)];
     for (size_t i = 0; i < count; i++) {
         be_scaling_apply(&model->scaling, vectors[i], vectors[i]);
         scaled[i] = vectors[i];
@@ -26,7 +26,7 @@ void be_judge_score(const be_judge *judge, float (*vectors)[BE_GRADIENT_FEATURES
     kernels->products(&model->weights, scaled, count, products, NULL);
     for (size_t i = 0; i < count; i++) {
         float *distances = products + i * be_tile_stride(rows);
-        kernels->expand_products(distances, judge->squares,
+        kernels->expand_products(distances, scorer->squares,
                                  kernels->dot(vectors[i], vectors[i], BE_GRADIENT_FEATURES), rows);
         float other = distances[kernels->find_least(distances, others)];
         float wanted = distances[others + kernels->find_least(distances + others, rows - others)];
@@ -59,16 +59,16 @@ be_status be_eye_model_to_bytes(const be_eye_model *model, void **bytes, size_t 
     return be_writer_take_bytes(writer, write_model(model, writer), bytes, size);
 }
 
-static be_status load_judge(const be_container *file, const char *prefix, const char *key,
-                            be_judge *judge) {
+static be_status load_scorer(const be_container *file, const char *prefix, const char *key,
+                             be_scorer *scorer) {
     be_glvq_model *model;
     BE_TRY(be_glvq_model_load(file, prefix, json_object_get(file->meta, key), &model));
     if (model->classes != 2 || model->scaling.features != BE_GRADIENT_FEATURES ||
-        model->weights.rows > BE_COUNT(judge->squares)) {
+        model->weights.rows > BE_COUNT(scorer->squares)) {
         be_glvq_model_destroy(model);
         return be_container_damaged(file, "a classifier has the wrong shape");
     }
-    be_judge_set(judge, model);
+    be_scorer_set(scorer, model);
     return BE_OK;
 }
 
@@ -78,8 +78,8 @@ static be_status load(be_eye_model *model, const be_container *file) {
     memcpy(model->screen, screen, sizeof model->screen);
     model->screen_threshold =
         (float)json_number_value(json_object_get(file->meta, "screen_threshold"));
-    BE_TRY(load_judge(file, "face.", "faces", &model->faces));
-    return load_judge(file, "eye.", "eyes", &model->eyes);
+    BE_TRY(load_scorer(file, "face.", "faces", &model->faces));
+    return load_scorer(file, "eye.", "eyes", &model->eyes);
 }
 
 /* Takes the file over. */

@@ -40,7 +40,7 @@ static be_status train(trainer *self, const be_options *options, be_eye_model *m
         glvq.prototypes = own->prototypes ? own->prototypes : DEFAULT_PROTOTYPES;
     be_glvq_model *classifier;
     BE_TRY(be_glvq_train(self->crops, &glvq, options, &classifier));
-    be_judge_set(&model->eyes, classifier);
+    be_scorer_set(&model->eyes, classifier);
     return BE_OK;
 }
 

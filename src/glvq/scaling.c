@@ -44,7 +44,7 @@ static int compare_floats(const void *a, const void *b) {
     return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
 }
 
-/* A median, since one wild sample would drag a mean away from all the others. */
+/* The offset is a median, since one wild sample would drag a mean away from all the others. */
 static void choose_offsets(be_scaling *scaling, const be_samples *samples) {
     size_t count = be_min(samples->count, MEDIAN_SAMPLES), rows[MEDIAN_SAMPLES];
     be_shuffle order = be_shuffle_make(samples->count, 0, 0);

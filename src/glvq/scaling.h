@@ -16,7 +16,7 @@ typedef struct be_scaling {
     bool is_standardized;
 } be_scaling;
 
-/* Free whatever the status. */
+/* Call be_scaling_free even if this fails. */
 be_status be_scaling_create(be_scaling *scaling, size_t features);
 void be_scaling_free(be_scaling *scaling);
 

@@ -16,7 +16,8 @@ typedef struct be_glvq_trainer {
     char settings[512];
 } be_glvq_trainer;
 
-/* What the arguments point to must outlive the trainer. Destroy whatever the status. */
+/* What the arguments point to must outlive the trainer. Call be_glvq_trainer_destroy even if this
+ * fails. */
 be_status be_glvq_trainer_create(be_glvq_trainer *trainer, const be_samples *samples,
                                  const be_glvq_options *options);
 void be_glvq_trainer_destroy(be_glvq_trainer *trainer);

@@ -17,7 +17,7 @@ typedef struct workspace {
     float *table;  /* words x BLOCK; zero between uses. */
     float *scores; /* BLOCK x documents. */
     uint64_t *keys;
-    be_question questions[BLOCK];
+    be_prepared_query prepared[BLOCK];
 } workspace;
 
 typedef struct evaluation {
@@ -57,7 +57,7 @@ static void match_block(const evaluation *self, const float *table, size_t docum
     be_kernels_active()->gather(&queries, &sum, 1);
 }
 
-static be_status judge_triples(size_t task, size_t worker, void *user) {
+static be_status measure_accuracy(size_t task, size_t worker, void *user) {
     const evaluation *self = user;
     const be_triple *triples = self->triples + task * BLOCK;
     size_t count = be_min(BLOCK, self->triple_count - task * BLOCK);
@@ -82,7 +82,7 @@ static be_status judge_triples(size_t task, size_t worker, void *user) {
     return BE_OK;
 }
 
-/* From 1, with ties to the lower number. */
+/* Ranks count from 1, and a tie goes to the lower document number. */
 static size_t rank_of(const float *scores, size_t documents, size_t document) {
     uint32_t ahead = 0;
     for (size_t other = 0; other < document; other++)
@@ -92,8 +92,8 @@ static size_t rank_of(const float *scores, size_t documents, size_t document) {
     return (size_t)ahead + 1;
 }
 
-static void judge_ranking(const evaluation *self, uint32_t query, float *scores, uint64_t *ranks,
-                          be_ssi_quality *sums) {
+static void measure_ranking(const evaluation *self, uint32_t query, float *scores, uint64_t *ranks,
+                            be_ssi_quality *sums) {
     const be_links *training = self->training, *held_out = self->held_out;
     scores[query] = -INFINITY;
     for (size_t i = training->starts[query]; i < training->starts[query + 1]; i++)
@@ -109,7 +109,7 @@ static void judge_ranking(const evaluation *self, uint32_t query, float *scores,
     }
 }
 
-static be_status judge_queries(size_t task, size_t worker, void *user) {
+static be_status measure_queries(size_t task, size_t worker, void *user) {
     const evaluation *self = user;
     const uint32_t *queries = self->queries + task * BLOCK;
     size_t count = be_min(BLOCK, self->query_count - task * BLOCK),
@@ -118,16 +118,16 @@ static be_status judge_queries(size_t task, size_t worker, void *user) {
     be_ssi_quality *sums = self->results[task];
 
     for (size_t q = 0; q < count; q++)
-        BE_TRY(be_question_prepare(&self->index, (be_ssi_query){.document = queries[q]}, NULL,
-                                   &space->questions[q]));
+        BE_TRY(be_prepare_query(&self->index, (be_ssi_query){.document = queries[q]}, NULL,
+                                &space->prepared[q]));
     for (size_t first = 0; first < documents; first += BE_SCORED_AT_ONCE)
         for (size_t q = 0; q < count; q++)
-            be_question_score(&self->index, &space->questions[q], first,
-                              be_min(BE_SCORED_AT_ONCE, documents - first),
-                              space->scores + q * documents + first);
+            be_score_documents(&self->index, &space->prepared[q], first,
+                               be_min(BE_SCORED_AT_ONCE, documents - first),
+                               space->scores + q * documents + first);
     for (size_t q = 0; q < count; q++) {
-        judge_ranking(self, queries[q], space->scores + q * documents, space->keys,
-                      &sums[BE_RANKER_MODEL]);
+        measure_ranking(self, queries[q], space->scores + q * documents, space->keys,
+                        &sums[BE_RANKER_MODEL]);
         set_column(self, space->table, q, queries[q], true);
     }
     for (size_t document = 0; document < documents; document++) {
@@ -139,10 +139,10 @@ static be_status judge_queries(size_t task, size_t worker, void *user) {
     for (size_t q = 0; q < count; q++) {
         float *scores = space->scores + q * documents;
         set_column(self, space->table, q, queries[q], false);
-        judge_ranking(self, queries[q], scores, space->keys, &sums[BE_RANKER_TFIDF]);
+        measure_ranking(self, queries[q], scores, space->keys, &sums[BE_RANKER_TFIDF]);
         for (size_t document = 0; document < documents; document++)
             scores[document] = with_popularity(self, scores[document], document);
-        judge_ranking(self, queries[q], scores, space->keys, &sums[BE_RANKER_TFIDF_POPULARITY]);
+        measure_ranking(self, queries[q], scores, space->keys, &sums[BE_RANKER_TFIDF_POPULARITY]);
     }
     return BE_OK;
 }
@@ -191,8 +191,8 @@ static be_status measure(evaluation *self, be_team *team, be_ssi_quality *qualit
     size_t triple_tasks = be_divide_up(self->triple_count, BLOCK);
     size_t query_tasks = be_divide_up(self->query_count, BLOCK);
     BE_TRY(BE_NEW(self->results, be_max(triple_tasks, query_tasks)));
-    BE_TRY(be_parallel_for(team, triple_tasks, judge_triples, self));
-    BE_TRY(be_parallel_for(team, query_tasks, judge_queries, self));
+    BE_TRY(be_parallel_for(team, triple_tasks, measure_accuracy, self));
+    BE_TRY(be_parallel_for(team, query_tasks, measure_queries, self));
     for (size_t ranker = 0; ranker < BE_RANKER_COUNT; ranker++) {
         be_ssi_quality sum = {0};
         for (size_t task = 0; task < be_max(triple_tasks, query_tasks); task++) {
@@ -230,7 +230,7 @@ be_status be_ssi_evaluate(const be_ssi_index *index, be_team *team, const be_lin
         free(self.workspaces[worker].scores);
         free(self.workspaces[worker].keys);
         for (size_t q = 0; q < BLOCK; q++)
-            be_question_free(&self.workspaces[worker].questions[q]);
+            be_prepared_query_free(&self.workspaces[worker].prepared[q]);
     }
     be_links_destroy(self.training);
     free(self.workspaces);

@@ -1,4 +1,5 @@
-/* Turns a corpus's vectors inside out. Each worker fills the lists of a range of terms. */
+/* Builds an inverted index of a corpus's vectors. Each worker fills the lists of a range of terms.
+ */
 #include "base/hash.h"
 #include "ssi/index.h"
 

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-/* For a text that is a document's whole title. No link can teach this; it outweighs the rest. */
+/* This is added when the query is a document's whole title, which no link can teach. It outweighs
+ * the other terms. */
 static const float TITLE_BONUS = 20;
 
 float be_ssi_score(const be_ssi_index *index, size_t query, size_t document) {
@@ -33,35 +34,35 @@ static be_status verify_postings(const be_ssi_index *index, be_document terms) {
     return BE_OK;
 }
 
-be_status be_question_prepare(const be_ssi_index *index, be_ssi_query query, be_weigher *weigher,
-                              be_question *question) {
+be_status be_prepare_query(const be_ssi_index *index, be_ssi_query query, be_weigher *weigher,
+                           be_prepared_query *prepared) {
     const be_corpus *corpus = index->corpus;
     bool is_full = index->model->variant == BE_SSI_FULL;
-    be_terms *terms = &question->terms;
-    if (!question->vector)
-        BE_TRY(BE_NEW(question->vector, index->model->dimensions));
-    question->title_hash = 0;
+    be_terms *terms = &prepared->terms;
+    if (!prepared->vector)
+        BE_TRY(BE_NEW(prepared->vector, index->model->dimensions));
+    prepared->title_hash = 0;
     if (query.text)
-        BE_TRY(be_weigh_text(be_corpus_dictionary(corpus), query.text, weigher, &question->storage,
+        BE_TRY(be_weigh_text(be_corpus_dictionary(corpus), query.text, weigher, &prepared->storage,
                              terms));
     else
         *terms = be_corpus_terms(corpus, query.document);
     if (query.text && is_full)
-        BE_TRY(be_hash_title(query.text, question->buffers, &question->title_hash));
-    question->is_answerable = terms->words.length > 0 || (is_full && terms->extras.length > 0);
-    for (size_t i = 0; question->title_hash && !question->is_answerable && i < corpus->documents;
+        BE_TRY(be_hash_title(query.text, prepared->buffers, &prepared->title_hash));
+    prepared->is_answerable = terms->words.length > 0 || (is_full && terms->extras.length > 0);
+    for (size_t i = 0; prepared->title_hash && !prepared->is_answerable && i < corpus->documents;
          i++)
-        question->is_answerable = index->title_hashes[i] == question->title_hash;
-    be_ssi_embed_query(index->model, *terms, question->vector);
+        prepared->is_answerable = index->title_hashes[i] == prepared->title_hash;
+    be_ssi_embed_query(index->model, *terms, prepared->vector);
     BE_TRY(verify_postings(index, terms->words));
     return verify_postings(index, terms->extras);
 }
 
-void be_question_free(be_question *question) {
-    free(question->vector);
-    be_buffer_free(&question->storage);
-    be_buffer_free(&question->buffers[0]);
-    be_buffer_free(&question->buffers[1]);
+void be_prepared_query_free(be_prepared_query *prepared) {
+    free(prepared->vector);
+    be_buffer_free(&prepared->storage);
+    be_buffer_free(&prepared->buffers[0]);
+    be_buffer_free(&prepared->buffers[1]);
 }
 
 static void add_overlaps(const be_ssi_index *index, be_document terms, float scale, size_t first,
@@ -81,23 +82,23 @@ static void add_overlaps(const be_ssi_index *index, be_document terms, float sca
     }
 }
 
-void be_question_score(const be_ssi_index *index, const be_question *question, size_t first,
-                       size_t count, float *scores) {
+void be_score_documents(const be_ssi_index *index, const be_prepared_query *prepared, size_t first,
+                        size_t count, float *scores) {
     const be_ssi_model *model = index->model;
     const be_kernels *kernels = be_kernels_active();
     for (size_t i = 0; i < count; i++)
         scores[i] =
-            kernels->dot(be_ssi_vector(index, first + i), question->vector, model->dimensions);
+            kernels->dot(be_ssi_vector(index, first + i), prepared->vector, model->dimensions);
     if (model->variant == BE_SSI_BASIC)
         return;
     be_overlap overlaps[BE_SCORED_AT_ONCE];
     memset(overlaps, 0, count * sizeof *overlaps);
-    add_overlaps(index, question->terms.words, question->terms.scale, first, count, overlaps);
-    add_overlaps(index, question->terms.extras, 1, first, count, overlaps);
+    add_overlaps(index, prepared->terms.words, prepared->terms.scale, first, count, overlaps);
+    add_overlaps(index, prepared->terms.extras, 1, first, count, overlaps);
     for (size_t i = 0; i < count; i++) {
         scores[i] +=
             be_exact_score(model->signal_weights, overlaps[i], index->popularity[first + i]);
-        if (index->title_hashes[first + i] == question->title_hash)
+        if (index->title_hashes[first + i] == prepared->title_hash)
             scores[i] += TITLE_BONUS;
     }
 }

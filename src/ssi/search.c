@@ -15,7 +15,7 @@ typedef struct search {
     const be_ssi_index *index;
     const be_ssi_query *queries; /* The block's. */
     size_t count, top;
-    be_question questions[QUERIES_AT_ONCE];
+    be_prepared_query prepared[QUERIES_AT_ONCE];
     searcher *workers;
 } search;
 
@@ -49,12 +49,12 @@ static void offer(be_ssi_hit *heap, size_t size, be_ssi_hit hit) {
         replace_worst(heap, size, hit);
 }
 
-static be_status prepare_question(size_t q, size_t worker, void *user) {
+static be_status prepare_query(size_t q, size_t worker, void *user) {
     search *job = user;
     be_weigher *weigher = &job->workers[worker].weigher;
     if (job->queries[q].text && !weigher->sums)
         BE_TRY(be_weigher_create(weigher, job->index->model->words));
-    return be_question_prepare(job->index, job->queries[q], weigher, &job->questions[q]);
+    return be_prepare_query(job->index, job->queries[q], weigher, &job->prepared[q]);
 }
 
 static be_status search_range(size_t range, size_t worker, void *user) {
@@ -62,12 +62,12 @@ static be_status search_range(size_t range, size_t worker, void *user) {
     size_t first = range * BE_SCORED_AT_ONCE;
     size_t count = be_min(BE_SCORED_AT_ONCE, job->index->corpus->documents - first);
     for (size_t q = 0; q < job->count; q++) {
-        if (!job->questions[q].is_answerable)
+        if (!job->prepared[q].is_answerable)
             continue;
         float scores[BE_SCORED_AT_ONCE];
         size_t excluded = job->queries[q].text ? BE_NO_DOCUMENT : job->queries[q].document;
         be_ssi_hit *heap = job->workers[worker].heaps + q * job->top;
-        be_question_score(job->index, &job->questions[q], first, count, scores);
+        be_score_documents(job->index, &job->prepared[q], first, count, scores);
         for (size_t i = 0; i < count; i++)
             if (first + i != excluded)
                 offer(heap, job->top, (be_ssi_hit){first + i, scores[i]});
@@ -84,7 +84,7 @@ static be_status search_block(search *job, be_team *team, be_ssi_hit *hits) {
             BE_TRY(BE_NEW(one->heaps, places));
         memcpy(one->heaps, hits, places * sizeof *hits);
     }
-    BE_TRY(be_parallel_for(team, job->count, prepare_question, job));
+    BE_TRY(be_parallel_for(team, job->count, prepare_query, job));
     BE_TRY(be_parallel_for(team, be_divide_up(job->index->corpus->documents, BE_SCORED_AT_ONCE),
                            search_range, job));
     for (size_t first = 0; first < places; first += job->top) {
@@ -114,14 +114,14 @@ be_status be_ssi_query_vectors(const be_ssi_index *index, const be_ssi_query *qu
     BE_TRY(check_queries(index->corpus, queries, count));
     size_t dimensions = index->model->dimensions;
     be_weigher weigher = {0};
-    be_question question = {0};
+    be_prepared_query prepared = {0};
     be_status status = be_weigher_create(&weigher, index->model->words);
     for (size_t q = 0; status == BE_OK && q < count; q++) {
-        status = be_question_prepare(index, queries[q], &weigher, &question);
+        status = be_prepare_query(index, queries[q], &weigher, &prepared);
         if (status == BE_OK)
-            memcpy(vectors + q * dimensions, question.vector, dimensions * sizeof *vectors);
+            memcpy(vectors + q * dimensions, prepared.vector, dimensions * sizeof *vectors);
     }
-    be_question_free(&question);
+    be_prepared_query_free(&prepared);
     be_weigher_destroy(&weigher);
     return status;
 }
@@ -147,7 +147,7 @@ be_status be_ssi_search(const be_ssi_index *index, be_team *team, const be_ssi_q
         free(job.workers[worker].heaps);
     }
     for (size_t q = 0; q < QUERIES_AT_ONCE; q++)
-        be_question_free(&job.questions[q]);
+        be_prepared_query_free(&job.prepared[q]);
     free(job.workers);
     return status;
 }

@@ -76,7 +76,7 @@ be_status be_ssi_train(const be_corpus *corpus, const be_ssi_options *ssi_option
     be_status status = be_ssi_trainer_create(&trainer, corpus, ssi_options);
     if (status == BE_OK)
         status = train(&trainer, options, &run);
-    be_ssi_trainer_rest(&trainer); /* Before the model is copied, to keep the peak low. */
+    be_ssi_trainer_free_run(&trainer); /* Before the model is copied, to keep the peak low. */
     if (status == BE_OK)
         status = take_model(&trainer, run, *model);
     be_run_destroy(run);

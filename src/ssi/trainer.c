@@ -110,7 +110,7 @@ be_status be_ssi_trainer_create(be_ssi_trainer *trainer, const be_corpus *corpus
     return divide_links(trainer, corpus);
 }
 
-void be_ssi_trainer_rest(be_ssi_trainer *trainer) {
+void be_ssi_trainer_free_run(be_ssi_trainer *trainer) {
     be_validator_destroy(&trainer->validator);
     trainer->validator = (be_validator){0};
     be_full_destroy(&trainer->full);
@@ -118,13 +118,13 @@ void be_ssi_trainer_rest(be_ssi_trainer *trainer) {
 }
 
 void be_ssi_trainer_destroy(be_ssi_trainer *trainer) {
-    be_ssi_trainer_rest(trainer);
+    be_ssi_trainer_free_run(trainer);
     be_links_destroy(trainer->links);
     be_links_destroy(trainer->own_validation);
 }
 
 be_status be_ssi_trainer_algorithm(be_ssi_trainer *trainer, be_mode mode, be_algorithm *algorithm) {
-    be_ssi_trainer_rest(trainer);
+    be_ssi_trainer_free_run(trainer);
     BE_TRY(check_options(&trainer->options));
     be_full *full = trainer->options.variant == BE_SSI_FULL ? &trainer->full : NULL;
     be_ssi_task *task = &trainer->full.task;

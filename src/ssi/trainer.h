@@ -13,8 +13,8 @@ typedef struct be_ssi_trainer {
     char settings[512];
 } be_ssi_trainer;
 
-/* Divides the links. What the arguments point to must outlive the trainer. Destroy whatever the
- * status. */
+/* Divides the links. What the arguments point to must outlive the trainer. Call
+ * be_ssi_trainer_destroy even if this fails. */
 be_status be_ssi_trainer_create(be_ssi_trainer *trainer, const be_corpus *corpus,
                                 const be_ssi_options *options);
 void be_ssi_trainer_destroy(be_ssi_trainer *trainer);
@@ -23,7 +23,7 @@ void be_ssi_trainer_destroy(be_ssi_trainer *trainer);
  * changed.
  */
 be_status be_ssi_trainer_algorithm(be_ssi_trainer *trainer, be_mode mode, be_algorithm *algorithm);
-/* Gives back what only a run needs. */
-void be_ssi_trainer_rest(be_ssi_trainer *trainer);
+/* Frees the memory that only a run needs. */
+void be_ssi_trainer_free_run(be_ssi_trainer *trainer);
 
 #endif

@@ -21,8 +21,8 @@ typedef struct be_lines {
     be_buffer raw, repaired;
 } be_lines;
 
-/* Start from zero, and either open a path or set `stream` to one that is decoded. Close whatever
- * the status. */
+/* Start from zero, and either open a path or set `stream` to one that is decoded. Call
+ * be_lines_close even if opening fails. */
 be_status be_lines_open(be_lines *lines, const char *path);
 void be_lines_close(be_lines *lines);
 be_status be_lines_next(be_lines *lines);

@@ -33,7 +33,7 @@ typedef struct be_bytes {
 
 /* Opens a file, or "-" for standard input, and undoes gzip, bzip2, xz or zstd, told by content. */
 be_status be_stream_open(const char *path, be_stream **stream);
-/* The same, and decodes it. Close it whatever the status. */
+/* The same, and decodes it. Close the stream even if this fails. */
 be_status be_stream_open_text(const char *path, be_stream **stream);
 /* The same, for input that may come a line at a time: formats are told by what has arrived. */
 be_status be_stream_open_dialogue(const char *path, be_stream **stream);
@@ -42,7 +42,7 @@ bool be_stream_would_wait(const be_stream *stream);
 void be_stream_close(be_stream *stream);
 
 /* Puts a layer on `*stream`, or starts a stream if that is NULL. Takes `state` over, even on
- * failure. After any of these three, the caller closes `*stream`, whatever the status. */
+ * failure. After any of these three, the caller closes `*stream`, even if they fail. */
 be_status be_stream_push(be_stream **stream, const char *name, be_fill_fn *fill,
                          void (*release)(void *), void *state);
 be_status be_stream_decompress(be_stream **stream);

@@ -10,7 +10,8 @@
 
 enum { WORTH_RELEASING = 256 << 20 };
 
-/* Only if the file's first bytes are the stream's, so that no layer has anything to do. */
+/* The file is mapped only if its first bytes are the stream's, so that no layer has anything to do.
+ */
 static bool try_mapping(be_whole_file *file, const char *path, be_bytes head) {
     struct stat facts;
     if (strcmp(path, "-") == 0 || stat(path, &facts) != 0 || !S_ISREG(facts.st_mode) ||

@@ -4,7 +4,7 @@
 
 #include "stream/stream.h"
 
-/* Start from zero, and close whatever the status. */
+/* Start from zero, and close it even if opening fails. */
 typedef struct be_whole_file {
     char *name;
     be_bytes bytes;
@@ -18,7 +18,7 @@ void be_whole_file_close(be_whole_file *file);
 /* Gives back the memory of a part that has been read. It returns if it is read again. */
 void be_whole_file_release(const be_whole_file *file, size_t start, size_t end);
 
-/* A stream of its bytes. Close it whatever the status. */
+/* Opens a stream of its bytes. Close the stream even if this fails. */
 be_status be_whole_file_stream(const be_whole_file *file, be_stream **stream);
 
 #endif

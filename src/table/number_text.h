@@ -15,7 +15,7 @@ typedef struct be_number_text {
 } be_number_text;
 
 /* Counts the numbers. Leaves `count` at 0 if the text holds anything else, such as a header, a
- * comment or decimal commas, which take the reader of tables. Free `firsts` whatever the status. */
+ * comment or decimal commas, which take the reader of tables. Free `firsts` even if this fails. */
 be_status be_number_text_index(be_number_text *text, const be_whole_file *file, be_team *team);
 
 /* Reads `count` numbers from the one numbered `first`. Errors name a row and a column, given

@@ -22,7 +22,7 @@ typedef struct be_owned_samples {
 be_status be_samples_create(const be_samples *like, be_owned_samples **samples);
 /* Points `shown` at all that has been added. Its `features` must be set. */
 be_status be_samples_seal(be_owned_samples *samples);
-/* Follows whatever filled `made`: seals it and hands it over, or else destroys it. */
+/* Seals `made` and hands it over if `status` is BE_OK, and otherwise destroys it. */
 be_status be_samples_finish(be_owned_samples *made, be_status status, be_samples **samples);
 
 /* The features, classes and layout of `like`, with no samples. */
@@ -46,7 +46,7 @@ typedef struct be_columns {
 } be_columns;
 
 /* `names` is the header, or NULL. Sets the samples' features and layout. A failure's message has no
- * place. Free `features` whatever the status. */
+ * place. Free `features` even if this fails. */
 be_status be_columns_assign(const be_samples_recipe *recipe, const be_text *names, size_t width,
                             be_owned_samples *samples, be_columns *columns);
 

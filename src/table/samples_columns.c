@@ -119,7 +119,7 @@ static be_status match_by_name(assignment *self, size_t *features) {
     return BE_OK;
 }
 
-/* For a label that has no name to go by. */
+/* Chooses the label's column when no name says which it is. */
 static size_t guess_label(const assignment *self, bool is_matched) {
     const be_samples_recipe *recipe = self->recipe;
     const be_samples *like = recipe->like;

@@ -21,8 +21,9 @@ typedef struct be_sheet {
 /* How many of a row's cells the caller can make sense of. */
 typedef size_t be_recognize_fn(const be_text *cells, size_t count, void *user);
 
-/* Start from zero, and close whatever the status. The separator is the one under which most of the
- * first rows have two cells that `recognize` accepts; failing that, the first that most rows hold.
+/* Start from zero, and close it even if opening fails. The separator is the one under which most of
+ * the first rows have two cells that `recognize` accepts; failing that, the first that most rows
+ * hold.
  */
 be_status be_sheet_open(be_sheet *sheet, const char *path, be_recognize_fn *recognize, void *user);
 /* The same, for a sheet whose lines are open already. */

@@ -82,6 +82,28 @@ START_TEST(texts_give_the_corpus_that_json_lines_do) {
 }
 END_TEST
 
+START_TEST(untitled_texts_can_borrow_a_vocabulary) {
+    be_corpus *lender = make_corpus(), *corpus;
+    be_corpus_arrays arrays = {sizeof arrays, 2, .texts = texts + 7, .vocabulary_from = lender};
+    ASSERT_OK(be_corpus_create(&arrays, NULL, &corpus));
+    ck_assert_str_eq(be_corpus_title(corpus, 1), "1");
+    be_document expected = be_corpus_document(lender, 8), got = be_corpus_document(corpus, 1);
+    ck_assert(got.length == expected.length && be_corpus_link_count(corpus) == 0);
+    ASSERT_SAME_BYTES(got.weights, expected.weights, got.length * sizeof(float));
+
+    be_ssi_model *model = train_ssi(lender, BE_SSI_BASIC);
+    be_ssi_index *index;
+    be_ssi_quality quality[BE_RANKER_COUNT];
+    ASSERT_OK(be_ssi_index_create(model, corpus, NULL, &index));
+    ASSERT_FAILS(be_ssi_evaluate(index, NULL, be_corpus_links(lender), 1, 0, quality),
+                 BE_ERROR_ARGUMENT, "another corpus");
+    be_ssi_index_destroy(index);
+    be_ssi_model_destroy(model);
+    be_corpus_close(corpus);
+    be_corpus_close(lender);
+}
+END_TEST
+
 START_TEST(a_matrix_trains_the_model_that_matrix_market_does) {
     be_corpus *source = make_corpus(), *created, *built;
     size_t starts[DOCUMENTS + 1] = {0}, columns = be_corpus_words(source);
@@ -301,6 +323,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, texts_give_the_corpus_that_json_lines_do);
+    tcase_add_test(tests, untitled_texts_can_borrow_a_vocabulary);
     tcase_add_test(tests, a_matrix_trains_the_model_that_matrix_market_does);
     tcase_add_test(tests, links_and_titles_are_looked_up);
     tcase_add_test(tests, vectors_of_a_model_from_bytes_are_those_that_are_exported);
