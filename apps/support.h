@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
+#define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 
 /* The compiler and the analyser can see what these give, as they cannot for be_fail. */
 #define FAIL(status, ...) (be_fail(status, __VA_ARGS__), status)

@@ -6,7 +6,7 @@
 
 #include <besteffort/files.h>
 
-/* The output under the stream, once it has been given all that the stream holds. */
-be_output *be_outfile_output(be_outfile *file);
+/* Gives the output under the stream, once it has been given all that the stream holds. */
+be_status be_outfile_output(be_outfile *file, be_output **output);
 
 #endif

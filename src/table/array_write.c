@@ -40,7 +40,9 @@ be_status be_outfile_begin_npy(be_outfile *file, const char *type, size_t rows, 
     size_t length = strlen(type);
     if (length < 3 || length > 4 || strspn(type, "<>|biufc0123456789") != length)
         return BE_FAIL(BE_ERROR_ARGUMENT, "'%s' is not a NumPy type of number, such as <f4", type);
-    be_npy_write_typed_header(be_outfile_output(file), type, (size_t[]){rows, columns}, 2);
+    be_output *output;
+    BE_TRY(be_outfile_output(file, &output));
+    be_npy_write_typed_header(output, type, (size_t[]){rows, columns}, 2);
     return BE_OK;
 }
 

@@ -67,6 +67,7 @@ test_a_signal_ends_a_command_while_its_input_loads() {
         ends_while_loading "${how[@]}" eyes train . --eyes <(echo 'slow 59 80 111 80') -o work/model
         ends_while_loading "${how[@]}" study glvq slow -o work/study
         ends_while_loading "${how[@]}" tune ssi "$TINY/tiny.corpus" --valid-links slow
+        ends_while_loading "${how[@]}" glvq predict "$TINY/glvq.model" slow -o work/labels
         ends_while_loading "${how[@]}" corpus build slow -o work/corpus
     done
 }

@@ -43,6 +43,21 @@ START_TEST(an_outfile_replaces_its_file_only_on_success) {
 }
 END_TEST
 
+START_TEST(an_outfile_is_made_only_when_it_is_written) {
+    be_outfile *file;
+    ASSERT_OK(be_path_make_folder("gone"));
+    ASSERT_OK(be_outfile_open("gone/out", &file));
+    ck_assert_int_eq(rmdir("gone"), 0);
+    fputs("lost", be_outfile_stream(file));
+    ASSERT_FAILS(be_outfile_flush(file), BE_ERROR_SYSTEM, "gone/out: cannot write");
+    ASSERT_OK(be_path_make_folder("gone"));
+    ASSERT_FAILS(be_outfile_finish(file, BE_OK), BE_ERROR_SYSTEM, "gone/out: cannot write");
+    ASSERT_OK(be_outfile_open("gone/out", &file));
+    ASSERT_OK(be_outfile_finish(file, BE_OK));
+    assert_holds("gone/out", "");
+}
+END_TEST
+
 START_TEST(an_array_that_a_program_writes_is_read_back) {
     static const float VALUES[] = {1, 2, 3, 4, 5, 6};
     be_outfile *file;
@@ -199,6 +214,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, an_outfile_replaces_its_file_only_on_success);
+    tcase_add_test(tests, an_outfile_is_made_only_when_it_is_written);
     tcase_add_test(tests, an_array_that_a_program_writes_is_read_back);
     tcase_add_loop_test(tests, text_stays_text, 0, 3);
     tcase_add_test(tests, images_and_queries_come_in_order);
