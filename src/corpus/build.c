@@ -128,6 +128,6 @@ void be_draft_free(be_draft *draft) {
     be_strings_free(&draft->extra_terms);
     be_buffer_free(&draft->extra_frequencies);
     be_buffer_free(&draft->wiki.records);
-    for (size_t i = 0; i < BE_MAX_NUMBERINGS; i++)
+    for (size_t i = 0; i < BE_COUNT(draft->terms_of_columns); i++)
         free(draft->terms_of_columns[i]);
 }

@@ -9,9 +9,6 @@
 #include "store/container.h"
 #include "store/spill.h"
 
-/* Each thread that counts words numbers them for itself, at the price of a table of its own. */
-enum { BE_MAX_NUMBERINGS = 8 };
-
 typedef struct be_term {
     uint32_t column;
     float amount;
@@ -33,7 +30,8 @@ typedef struct be_draft {
     bool amounts_are_counts; /* They have yet to be weighted by IDF. */
     be_buffer documents;
     be_strings titles;
-    uint32_t *terms_of_columns[BE_MAX_NUMBERINGS];
+    /* Each thread that counts words numbers them for itself, at the price of a table of its own. */
+    uint32_t *terms_of_columns[BE_MAX_THREADS];
     be_vocabulary own_vocabulary;
     const be_vocabulary *vocabulary;
     bool has_words;

@@ -12,7 +12,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-enum { BATCH_BYTES = 2 << 20 };
+enum { FEWEST_BATCH_BYTES = 2 << 20, BATCH_BYTES_A_WORKER = 256 << 10 };
 
 typedef struct entry {
     be_raw_document raw;
@@ -29,7 +29,7 @@ typedef struct worker_results {
 typedef struct batch {
     be_buffer storage, entries;
     size_t count;
-    worker_results results[BE_MAX_NUMBERINGS];
+    worker_results *results; /* One for each worker. */
 } batch;
 
 /* The keys by which documents are sorted. */
@@ -47,7 +47,8 @@ typedef struct pipeline {
     batch batches[2];
     batch *counting, *refilling;
     atomic_size_t next_task;
-    be_counter counters[BE_MAX_NUMBERINGS];
+    size_t workers;
+    be_counter *counters; /* One for each worker. */
     be_buffer origins;
     be_strings titles, paths; /* In order of arrival. */
 } pipeline;
@@ -68,10 +69,11 @@ static be_status next_text(pipeline *self, be_buffer *storage, be_raw_document *
 
 static be_status fill_batch(pipeline *self, batch *into) {
     into->storage.size = into->entries.size = into->count = 0;
-    for (size_t worker = 0; worker < BE_MAX_NUMBERINGS; worker++)
+    for (size_t worker = 0; worker < self->workers; worker++)
         into->results[worker].terms.size = into->results[worker].titles.size =
             into->results[worker].links.size = 0;
-    for (bool found; into->storage.size < BATCH_BYTES; into->count++) {
+    size_t wanted = be_max(FEWEST_BATCH_BYTES, self->workers * BATCH_BYTES_A_WORKER);
+    for (bool found; into->storage.size < wanted; into->count++) {
         entry next = {0};
         BE_TRY(self->source ? be_documents_next(self->source, &into->storage, &next.raw, &found)
                             : next_text(self, &into->storage, &next.raw, &found));
@@ -231,7 +233,11 @@ static be_status arrange(pipeline *self) {
 
 static be_status run(pipeline *self, be_team *team) {
     be_draft *draft = self->draft;
-    size_t workers = be_min(be_team_size(team), BE_MAX_NUMBERINGS);
+    size_t workers = be_team_size(team);
+    BE_TRY(BE_NEW(self->counters, workers));
+    BE_TRY(BE_NEW(self->batches[0].results, workers));
+    BE_TRY(BE_NEW(self->batches[1].results, workers));
+    self->workers = workers;
     self->counting = &self->batches[0];
     self->refilling = &self->batches[1];
     do {
@@ -255,10 +261,11 @@ static be_status run(pipeline *self, be_team *team) {
     return be_counters_finish(self->counters, workers, draft);
 }
 
-static void free_batch(batch *self) {
+static void free_batch(batch *self, size_t workers) {
     be_buffer_free(&self->storage);
     be_buffer_free(&self->entries);
-    for (worker_results *one = self->results; one < self->results + BE_MAX_NUMBERINGS; one++) {
+    for (size_t worker = 0; worker < workers; worker++) {
+        worker_results *one = &self->results[worker];
         be_buffer_free(&one->terms);
         be_buffer_free(&one->titles);
         be_buffer_free(&one->links);
@@ -266,6 +273,7 @@ static void free_batch(batch *self) {
         be_buffer_free(&one->title);
         be_buffer_free(&one->text);
     }
+    free(self->results);
 }
 
 be_status be_draft_from_text(be_draft *draft, be_stream *first, be_team *team) {
@@ -277,10 +285,11 @@ be_status be_draft_from_text(be_draft *draft, be_stream *first, be_team *team) {
     if (status == BE_OK)
         status = run(&self, team);
     be_documents_close(self.source);
-    free_batch(&self.batches[0]);
-    free_batch(&self.batches[1]);
-    for (size_t worker = 0; worker < BE_MAX_NUMBERINGS; worker++)
+    free_batch(&self.batches[0], self.workers);
+    free_batch(&self.batches[1], self.workers);
+    for (size_t worker = 0; worker < self.workers; worker++)
         be_counter_free(&self.counters[worker]);
+    free(self.counters);
     be_buffer_free(&self.origins);
     be_strings_free(&self.titles);
     be_strings_free(&self.paths);
