@@ -11,6 +11,7 @@ const option_spec STUDY_OPTIONS[] = {
     {"paper", NULL, "Run the paper's comparison, for each combination of the lists", SETTING},
     {"characterize", NULL, "Also measure how forgiving the workload is", SETTING},
     EVENTS_OPTION,
+    COUNT_CONFLICTS_OPTION,
     {"no-profile", NULL, "Measure neither the workers' time nor events", SETTING},
     PDF_OPTION,
     {0},

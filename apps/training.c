@@ -35,6 +35,7 @@ const option_spec TRAINING_OPTIONS[] = {
     {"log", "FILE.csv", "Write a row for each epoch", OUTPUT_FILE},
     {"profile", NULL, "Measure each worker's time, cycles, instructions and cache misses", SETTING},
     EVENTS_OPTION,
+    COUNT_CONFLICTS_OPTION,
     {0},
 };
 
@@ -70,6 +71,7 @@ be_status begin_training(invocation *call, training *job) {
                 BE_TRY(be_options_set(options, one->name, one->value_name ? value : NULL));
         }
     }
+    options->quiet = call->quiet;
     BE_TRY(choose_checkpoint(call, job));
     if (get_text(call, "profile") || get_text(call, "events"))
         BE_TRY(be_profile_create(get_text(call, "events"), &call->profile));
@@ -103,6 +105,8 @@ static json_t *summarize(const training *job, const be_progress *progress) {
         if (progress->counter_names[i])
             json_object_set_new(facts, progress->counter_names[i],
                                 json_integer((json_int_t)progress->counters[i]));
+    if (!progress->counts_conflicts)
+        json_object_set_new(facts, "conflicts_counted", json_false());
     if (progress->keeps_best)
         json_object_set_new(facts, "best_epoch", json_integer((json_int_t)progress->best_epoch));
     if (!isnan(job->options.target))

@@ -10,6 +10,12 @@
 /* A study takes the first as lists. The second are for a single run. */
 extern const option_spec RUNTIME_OPTIONS[], TRAINING_OPTIONS[];
 
+#define COUNT_CONFLICTS_OPTION                                                                     \
+    {                                                                                              \
+        "count-conflicts", NULL,                                                                   \
+            "In the relaxed mode, count conflicts even where that slows the run", SETTING          \
+    }
+
 #define EVENTS_OPTION                                                                              \
     { "events", "LIST", "Also count these libpfm4 events, for each worker", SETTING }
 

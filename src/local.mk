@@ -27,6 +27,7 @@ install-pkg-config:
 pkginclude_HEADERS = \
 	%D%/include/besteffort/algorithm.h \
 	%D%/include/besteffort/arguments.h \
+	%D%/include/besteffort/batch.h \
 	%D%/include/besteffort/besteffort.h \
 	%D%/include/besteffort/corpus.h \
 	%D%/include/besteffort/dataset.h \
@@ -37,6 +38,8 @@ pkginclude_HEADERS = \
 	%D%/include/besteffort/glvq.h \
 	%D%/include/besteffort/image.h \
 	%D%/include/besteffort/info.h \
+	%D%/include/besteffort/loop.h \
+	%D%/include/besteffort/main.h \
 	%D%/include/besteffort/options.h \
 	%D%/include/besteffort/profile.h \
 	%D%/include/besteffort/random.h \
@@ -49,19 +52,9 @@ pkginclude_HEADERS = \
 	%D%/include/besteffort/study.h \
 	%D%/include/besteffort/team.h \
 	%D%/include/besteffort/texture.h \
+	%D%/include/besteffort/training_data.h \
 	%D%/include/besteffort/vector.h \
 	%D%/include/besteffort/view.h
-
-libcore_la_SOURCES += \
-	%D%/base/decimal.h \
-	%D%/base/json_dump.h \
-	%D%/device/times.c \
-	%D%/image/folder.c \
-	%D%/runtime/info.c \
-	%D%/store/info.c \
-	%D%/store/outfile.c \
-	%D%/store/outfile.h \
-	%D%/threads/ranks.c
 
 include %D%/base/local.mk
 include %D%/kernels/local.mk

@@ -11,12 +11,16 @@ CLI_TESTS = \
 	%D%/cli/eyes.sh \
 	%D%/cli/faults.sh \
 	%D%/cli/manual.sh \
+	%D%/cli/bootstrap.sh \
+	%D%/cli/client.sh \
 	%D%/cli/corpus.sh \
 	%D%/cli/dumps.sh \
+	%D%/cli/exports.sh \
 	%D%/cli/fuzzed.sh \
 	%D%/cli/glvq.sh \
 	%D%/cli/install.sh \
 	%D%/cli/layers.sh \
+	%D%/cli/machine.sh \
 	%D%/cli/mpi.sh \
 	%D%/cli/neon.sh \
 	%D%/cli/promises.sh \
@@ -31,11 +35,19 @@ CLI_TESTS = \
 EXTRA_DIST += $(CLI_TESTS) %D%/cli/support.sh %D%/cross %D%/fuzz/found %D%/fuzz/seeds.sh \
 	%D%/fuzz/uninstrumented.txt %D%/peers %D%/released %D%/unit/missing_check.sh
 
-check_PROGRAMS = %D%/cli/dump_image %D%/cli/faulty %D%/cli/rerank_oracle %D%/fuzz/replay
+check_PROGRAMS = %D%/cli/dump_image %D%/cli/faulty %D%/cli/guest %D%/cli/rerank_oracle \
+	%D%/cli/shared_besteffort %D%/fuzz/replay
+tests_cli_guest_LDADD = libcore.la
 tests_cli_faulty_LDADD = $(besteffort_OBJECTS) libcore.la
 EXTRA_tests_cli_faulty_DEPENDENCIES = $(besteffort_OBJECTS)
 tests_cli_faulty_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup \
 	-Wl,--wrap=posix_memalign,--wrap=write,--wrap=pwrite,--wrap=fsync,--wrap=rename
+
+# The command once more, which fails to link if it uses a symbol that is not exported.
+tests_cli_shared_besteffort_SOURCES =
+tests_cli_shared_besteffort_LDADD = $(besteffort_OBJECTS) libbesteffort.la $(DEPENDENCY_LIBS) -lm
+tests_cli_shared_besteffort_LDFLAGS = $(AM_LDFLAGS) -no-install
+EXTRA_tests_cli_shared_besteffort_DEPENDENCIES = $(besteffort_OBJECTS)
 
 # The fuzzer needs clang; see .ci/run.
 EXTRA_PROGRAMS = %D%/fuzz/fuzzer
@@ -54,15 +66,17 @@ tests_cli_dump_image_LDADD = libcore.la
 if HAVE_CHECK
 RUNTIME_TESTS = %D%/unit/converge %D%/unit/glvq %D%/unit/modes %D%/unit/relaxed %D%/unit/team
 UNIT_TESTS = $(RUNTIME_TESTS) %D%/unit/base %D%/unit/container %D%/unit/dense_kernels \
-	%D%/unit/kernels %D%/unit/readers %D%/unit/ssi %D%/unit/study %D%/unit/texture \
-	%D%/unit/vision %D%/unit/wiki %D%/unit/words
+	%D%/unit/fork %D%/unit/from_memory %D%/unit/kernels %D%/unit/misuse %D%/unit/programs \
+	%D%/unit/public_images %D%/unit/public_models %D%/unit/public_runs %D%/unit/readers \
+	%D%/unit/ssi %D%/unit/study %D%/unit/texture %D%/unit/vision %D%/unit/wiki %D%/unit/words
 check_PROGRAMS += $(UNIT_TESTS)
 tests_unit_study_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=clock_gettime
 check_LTLIBRARIES = libsupport.la
-libsupport_la_SOURCES = %D%/unit/support.c %D%/unit/support.h %D%/unit/toy.c %D%/unit/toy.h
+libsupport_la_SOURCES = %D%/unit/file_text.h \
+	%D%/unit/support.c %D%/unit/support.h %D%/unit/toy.c %D%/unit/toy.h
 libsupport_la_LIBADD = $(CHECK_LIBS)
-include %D%/client.mk
-include %D%/host.mk
+tests_unit_public_models_CPPFLAGS = $(tests_fuzz_fuzzer_CPPFLAGS)
+tests_unit_public_runs_CPPFLAGS = $(tests_fuzz_fuzzer_CPPFLAGS)
 TESTS = $(CLI_TESTS) $(UNIT_TESTS)
 else
 TESTS = $(CLI_TESTS) %D%/unit/missing_check.sh

@@ -2,10 +2,12 @@ libcore_la_SOURCES += \
 	%D%/cgroup.c \
 	%D%/cgroup.h \
 	%D%/clock.h \
+	%D%/decimal.h \
 	%D%/error.c \
 	%D%/error.h \
 	%D%/hash.h \
 	%D%/json.h \
+	%D%/json_dump.h \
 	%D%/lexicon.c \
 	%D%/lexicon.h \
 	%D%/memory.c \

@@ -29,3 +29,29 @@ uint64_t be_shuffle_at(const be_shuffle *shuffle, uint64_t place) {
     } while (place >= shuffle->count);
     return place;
 }
+
+/* The largest term of the continued fraction of stride / count, or UINT64_MAX if the two share a
+ * factor. A large term means that the order creeps through a few places for long. */
+static uint64_t largest_term(uint64_t count, uint64_t stride) {
+    uint64_t largest = 0;
+    while (stride > 0) {
+        uint64_t term = count / stride, rest = count % stride;
+        largest = term > largest ? term : largest;
+        count = stride;
+        stride = rest;
+    }
+    return count == 1 ? largest : UINT64_MAX;
+}
+
+be_stride_order be_stride_order_make(uint64_t count, uint64_t seed, uint64_t stream) {
+    enum { SMALL_TERM = 6, TRIES_A_TERM = 16 };
+    be_stride_order order = {.count = count};
+    if (count < 2)
+        return order;
+    be_random random = be_random_stream(seed, stream);
+    order.start = be_random_below(&random, count);
+    for (uint64_t tries = 0; largest_term(count, order.stride) > SMALL_TERM + tries / TRIES_A_TERM;
+         tries++)
+        order.stride = be_random_below(&random, count);
+    return order;
+}

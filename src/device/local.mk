@@ -4,4 +4,5 @@ libcore_la_SOURCES += \
 	%D%/document.h \
 	%D%/histograms.h \
 	%D%/operations.h \
-	%D%/ranking.h
+	%D%/ranking.h \
+	%D%/times.c

@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	%D%/folder.c \
 	%D%/gif.c \
 	%D%/image.c \
 	%D%/image.h \

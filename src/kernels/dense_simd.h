@@ -10,10 +10,11 @@
 #include "kernels/lanes.h"
 
 #if defined(__AVX512F__) || defined(__aarch64__)
-enum { PRODUCT_VECTORS = 6, DISTANCE_VECTORS = 4 }; /* For 32 registers. */
+enum { PRODUCT_VECTORS = 6, DISTANCE_VECTORS = 4, COMBINED_VECTORS = 4 }; /* For 32 registers. */
 #else
-enum { PRODUCT_VECTORS = 3, DISTANCE_VECTORS = 2 };
+enum { PRODUCT_VECTORS = 3, DISTANCE_VECTORS = 2, COMBINED_VECTORS = 2 };
 #endif
+enum { MOST_COMBINED = 8 };
 
 /* The first two are constants wherever it is inlined. */
 typedef struct tiling {
@@ -115,6 +116,68 @@ static void distances(const be_matrix *matrix, const float *const *vectors, size
 static void products(const be_matrix *matrix, const float *const *vectors, size_t count,
                      float *results, float *squares) {
     sum_pairs(false, matrix, vectors, count, results, squares);
+}
+
+/* A tile of `combine` holds `vectors` of columns for each of `count` results. Both are constants
+ * wherever this is inlined. `ahead` has as many weights again, to fetch meanwhile. */
+INLINE void combine_tile(const be_matrix *matrix, const float *const *weights,
+                         const float *const *ahead, size_t count, size_t column, size_t vectors,
+                         float *results) {
+    lanes sums[MOST_COMBINED][COMBINED_VECTORS];
+#pragma GCC unroll 8
+    for (size_t w = 0; w < count; w++)
+#pragma GCC unroll 4
+        for (size_t v = 0; v < vectors; v++)
+            sums[w][v] = load(results + w * matrix->columns + column + v * LANES);
+    const float *row = matrix->values + column;
+    size_t rows = matrix->rows, stride = matrix->stride;
+    for (size_t first = 0; first < rows; first += BE_DENSE_UNIT) {
+#pragma GCC unroll 8
+        for (size_t w = 0; w < count; w++)
+            __builtin_prefetch(ahead[w] + first, 0, 2);
+        for (size_t r = first; r < be_min(first + BE_DENSE_UNIT, rows); r++, row += stride) {
+            lanes values[COMBINED_VECTORS];
+#pragma GCC unroll 4
+            for (size_t v = 0; v < vectors; v++)
+                values[v] = load(row + v * LANES);
+#pragma GCC unroll 8
+            for (size_t w = 0; w < count; w++)
+#pragma GCC unroll 4
+                for (size_t v = 0; v < vectors; v++)
+                    sums[w][v] = multiply_add(splat(weights[w][r]), values[v], sums[w][v]);
+        }
+    }
+#pragma GCC unroll 8
+    for (size_t w = 0; w < count; w++)
+#pragma GCC unroll 4
+        for (size_t v = 0; v < vectors; v++)
+            store(results + w * matrix->columns + column + v * LANES, sums[w][v]);
+}
+
+INLINE void combine_columns(const be_matrix *matrix, const float *const *weights, size_t count,
+                            size_t column, size_t vectors, float *results) {
+    size_t most = vectors == 1 ? MOST_COMBINED : 6, done = 0;
+    for (; done + most <= count; done += most)
+        combine_tile(matrix, weights + done, weights + be_min(done + most, count - most), most,
+                     column, vectors, results + done * matrix->columns);
+    for (; done < count; done++)
+        combine_tile(matrix, weights + done, weights + done, 1, column, vectors,
+                     results + done * matrix->columns);
+}
+
+static void combine(const be_matrix *matrix, const float *const *weights, size_t count,
+                    float *results) {
+    size_t column = 0, widest = (size_t)COMBINED_VECTORS * LANES;
+    for (; column + widest <= matrix->columns; column += widest)
+        combine_columns(matrix, weights, count, column, COMBINED_VECTORS, results);
+    if (LANES < BE_DENSE_UNIT)
+        return;
+    if (column + 2 * (size_t)LANES <= matrix->columns) {
+        combine_columns(matrix, weights, count, column, 2, results);
+        column += 2 * (size_t)LANES;
+    }
+    if (column < matrix->columns)
+        combine_columns(matrix, weights, count, column, 1, results);
 }
 
 static void expand_products(float *restrict values, const float *restrict squares, float square,

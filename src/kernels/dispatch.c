@@ -12,7 +12,7 @@
 enum { MAX_TABLES = 4 };
 
 static const be_kernels *available[MAX_TABLES];
-static const be_kernels *active;
+const be_kernels *_Atomic be_chosen_kernels;
 static char refusal[256]; /* Why BESTEFFORT_ISA was not followed. */
 static pthread_once_t chosen = PTHREAD_ONCE_INIT;
 
@@ -33,28 +33,29 @@ static size_t list_available(void) {
     return count;
 }
 
-static void choose(void) {
+static const be_kernels *find_wanted(void) {
     size_t count = list_available();
-    active = available[count - 1];
     const char *forced = getenv("BESTEFFORT_ISA");
     if (!forced || forced[0] == '\0')
-        return;
-    for (size_t i = 0; i < count; i++) {
-        if (strcasecmp(forced, available[i]->name) == 0) {
-            active = available[i];
-            return;
-        }
-    }
+        return available[count - 1];
+    for (size_t i = 0; i < count; i++)
+        if (strcasecmp(forced, available[i]->name) == 0)
+            return available[i];
     size_t length =
         be_format(refusal, sizeof refusal, "BESTEFFORT_ISA is '%.40s'; this CPU can run", forced);
     for (size_t i = 0; i < count; i++)
         length += be_format(refusal + length, sizeof refusal - length, "%s %s", i ? "," : "",
                             available[i]->name);
+    return available[count - 1];
 }
 
-const be_kernels *be_kernels_active(void) {
+static void choose(void) {
+    be_chosen_kernels = find_wanted();
+}
+
+const be_kernels *be_choose_kernels(void) {
     pthread_once(&chosen, choose);
-    return active;
+    return be_chosen_kernels;
 }
 
 const be_kernels *be_kernels_available(size_t index) {
@@ -63,18 +64,7 @@ const be_kernels *be_kernels_available(size_t index) {
 }
 
 be_status be_instruction_set(const char **name) {
-    *name = be_kernels_active()->name;
+    BE_REQUIRE(name);
+    *name = be_choose_kernels()->name;
     return refusal[0] ? BE_FAIL(BE_ERROR_ARGUMENT, "%s", refusal) : BE_OK;
-}
-
-float be_vector_dot(const float *row, const float *other, size_t length) {
-    return be_kernels_active()->dot(row, other, length);
-}
-
-float be_vector_squared_distance(const float *row, const float *other, size_t length) {
-    return be_kernels_active()->squared_distance(row, other, length);
-}
-
-void be_vector_add(float *row, float scale, const float *other, size_t length) {
-    be_kernels_active()->add(row, scale, other, length);
 }

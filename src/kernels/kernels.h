@@ -7,6 +7,8 @@
 #ifndef BE_KERNELS_KERNELS_H
 #define BE_KERNELS_KERNELS_H
 
+#include <besteffort/batch.h>
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -18,22 +20,11 @@ typedef struct be_matrix {
     size_t rows, columns, stride;
 } be_matrix;
 
-/* Some rows of a matrix, each with a weight, and the dense vector that goes with them. */
-typedef struct be_sparse_op {
-    const uint32_t *rows; /* Rising. */
-    const float *weights;
-    size_t count;
-    float *dense;
-    float scale; /* For scatter. */
-    size_t done; /* The kernel's own. */
-} be_sparse_op;
-
 /* Given many operations at once, a kernel can fetch rows ahead and use each while it is in cache.
  */
 typedef void be_sparse_fn(const be_matrix *matrix, be_sparse_op *ops, size_t count);
 
 enum {
-    BE_DENSE_UNIT = 16, /* The lengths of dense rows and vectors are multiples of this. */
     BE_TILE_ROWS = 4,
     BE_VECTORS_IN_CACHE = 18 /* So many, of a few hundred floats, stay in the first level. */
 };
@@ -63,7 +54,21 @@ typedef struct be_kernels {
     float (*squared_distance)(const float *row, const float *other, size_t length);
     /* row += scale * other */
     void (*add)(float *row, float scale, const float *other, size_t length);
+    /* These four are as in vector.h. */
+    void (*cross_add)(float *row, float *other, float keep, float step, size_t length);
+    void (*sigmoids)(const float *row, float *const *others, size_t count, size_t length,
+                     float *results);
+    void (*cross_add_many)(float *row, float *const *others, const float *steps, size_t count,
+                           size_t length);
+    size_t (*argmin)(const float *values, size_t count);
+    /* dense += (scale * weight) * matrix[places[row]], for each row of `op`, where the matrix has
+     * BE_DENSE_UNIT columns. Never fused, so it rounds as a scalar loop does. */
+    void (*gather_unfused)(const float *matrix, const uint32_t *places, const be_sparse_op *op);
 
+    /* Dense rows and vectors have a multiple of BE_DENSE_UNIT columns. */
+    /* results[v] += weights[v][r] * matrix[r], for each row in order */
+    void (*combine)(const be_matrix *matrix, const float *const *weights, size_t count,
+                    float *results);
     /* results[v][r] = |matrix[r] - vectors[v]|^2; see be_tile_stride */
     void (*distances)(const be_matrix *matrix, const float *const *vectors, size_t count,
                       float *results);
@@ -95,8 +100,14 @@ typedef struct be_kernels {
     size_t (*count_coarse_colors)(const uint8_t *pixels, size_t count, uint32_t *counts);
 } be_kernels;
 
-/* The table in use; see be_instruction_set. */
-const be_kernels *be_kernels_active(void);
+__attribute__((visibility("hidden"))) extern const be_kernels *_Atomic be_chosen_kernels;
+__attribute__((cold)) const be_kernels *be_choose_kernels(void);
+
+/* The table in use; see be_instruction_set. Inline, since a loop asks for it once a row. */
+static inline const be_kernels *be_kernels_active(void) {
+    const be_kernels *kernels = be_chosen_kernels;
+    return kernels ? kernels : be_choose_kernels();
+}
 
 /* The tables that this CPU can run, from the reference (0) up; NULL past the last. */
 const be_kernels *be_kernels_available(size_t index);

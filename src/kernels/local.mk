@@ -1,5 +1,5 @@
 libcore_la_SOURCES += %D%/dense_simd.h %D%/dispatch.c %D%/gradient_simd.h %D%/kernels.h %D%/lanes.h %D%/reference.c \
-	%D%/color_simd.h %D%/sort_simd.h %D%/sparse_simd.h
+	%D%/color_simd.h %D%/row_simd.h %D%/sort_simd.h %D%/sparse_simd.h %D%/vector.c
 
 # One source, a library for each instruction set. Nothing else gets these flags.
 if X86_64

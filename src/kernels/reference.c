@@ -62,6 +62,45 @@ static float squared_distance(const float *row, const float *other, size_t lengt
     return sum;
 }
 
+static void cross_add(float *row, float *other, float keep, float step, size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        float a = be_load(&row[i]), b = be_load(&other[i]);
+        be_store(&row[i], keep * a + step * b);
+        be_store(&other[i], keep * b + step * a);
+    }
+}
+
+static void sigmoids(const float *row, float *const *others, size_t count, size_t length,
+                     float *results) {
+    for (size_t r = 0; r < count; r++)
+        results[r] = 1 / (1 + expf(-dot(row, others[r], length)));
+}
+
+static void cross_add_many(float *row, float *const *others, const float *steps, size_t count,
+                           size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        float old = be_load(&row[i]);
+        for (size_t r = 0; r < count; r++) {
+            add(&row[i], steps[r], &others[r][i], 1);
+            add(&others[r][i], steps[r], &old, 1);
+        }
+    }
+}
+
+static void gather_unfused(const float *matrix, const uint32_t *places, const be_sparse_op *op) {
+    for (size_t i = 0; i < op->count; i++)
+        add(op->dense, op->scale * op->weights[i],
+            matrix + (size_t)places[op->rows[i]] * BE_DENSE_UNIT, BE_DENSE_UNIT);
+}
+
+static void combine(const be_matrix *matrix, const float *const *weights, size_t count,
+                    float *results) {
+    for (size_t v = 0; v < count; v++)
+        for (size_t r = 0; r < matrix->rows; r++)
+            add(results + v * matrix->columns, weights[v][r], matrix->values + r * matrix->stride,
+                matrix->columns);
+}
+
 static void distances(const be_matrix *matrix, const float *const *vectors, size_t count,
                       float *results) {
     for (size_t v = 0; v < count; v++)
@@ -156,6 +195,12 @@ const be_kernels be_kernels_reference = {
     .dot = dot,
     .squared_distance = squared_distance,
     .add = add,
+    .cross_add = cross_add,
+    .sigmoids = sigmoids,
+    .cross_add_many = cross_add_many,
+    .argmin = find_least,
+    .gather_unfused = gather_unfused,
+    .combine = combine,
     .distances = distances,
     .products = products,
     .expand_products = expand_products,

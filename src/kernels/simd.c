@@ -3,10 +3,9 @@
 #include "kernels/dense_simd.h"
 #include "kernels/gradient_simd.h"
 #include "kernels/lanes.h"
+#include "kernels/row_simd.h"
 #include "kernels/sort_simd.h"
 #include "kernels/sparse_simd.h"
-
-enum { SUMS = 4 }; /* Independent chains, to hide the latency of an addition. */
 
 static void block_margins(float *margins, float *difference, const float *query, const float *near,
                           const float *far, size_t blocks) {
@@ -43,44 +42,6 @@ static void adapt_blocks(float *gradient, float *sums, float floor, size_t block
     }
 }
 
-INLINE float sum_terms(bool distance, const float *row, const float *other, size_t length) {
-    lanes sums[SUMS] = {{0}};
-    size_t i = 0;
-    while (i + (size_t)SUMS * LANES <= length) {
-#pragma GCC unroll 4
-        for (size_t s = 0; s < SUMS; s++, i += LANES)
-            sums[s] = add_term(distance, load(row + i), load(other + i), sums[s]);
-    }
-    for (; i + LANES <= length; i += LANES)
-        sums[0] = add_term(distance, load(row + i), load(other + i), sums[0]);
-    if (HAS_HALVES && i + LANES / 2 <= length) {
-        sums[1] = add_term(distance, load_half(row + i), load_half(other + i), sums[1]);
-        i += LANES / 2;
-    }
-    float sum = sum_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
-    for (; i < length; i++) {
-        float a = be_load(&row[i]), b = other[i];
-        sum = distance ? multiply_add_one(a - b, a - b, sum) : multiply_add_one(a, b, sum);
-    }
-    return sum;
-}
-
-static float dot(const float *row, const float *other, size_t length) {
-    return sum_terms(false, row, other, length);
-}
-
-static float squared_distance(const float *row, const float *other, size_t length) {
-    return sum_terms(true, row, other, length);
-}
-
-static void add(float *row, float scale, const float *other, size_t length) {
-    size_t i = 0;
-    for (; i + LANES <= length; i += LANES)
-        store(row + i, multiply_add(splat(scale), load(other + i), load(row + i)));
-    for (; i < length; i++)
-        be_store(&row[i], multiply_add_one(scale, other[i], be_load(&row[i])));
-}
-
 const be_kernels KERNELS_TABLE = {
     .name = KERNELS_NAME,
     .gather = gather,
@@ -90,6 +51,12 @@ const be_kernels KERNELS_TABLE = {
     .dot = dot,
     .squared_distance = squared_distance,
     .add = add,
+    .cross_add = cross_add,
+    .sigmoids = sigmoids,
+    .cross_add_many = cross_add_many,
+    .argmin = argmin,
+    .gather_unfused = gather_unfused,
+    .combine = combine,
     .distances = distances,
     .products = products,
     .expand_products = expand_products,

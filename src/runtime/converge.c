@@ -20,14 +20,18 @@ const char *be_stop_name(be_stop stop) {
 }
 
 const char *be_run_summary(be_run *run) {
+    if (!run)
+        return NULL;
     const be_progress *now = &run->progress;
-    char quality[96] = "";
+    char quality[96] = "", conflicts[48] = "not counted";
+    if (now->counts_conflicts)
+        be_format(conflicts, sizeof conflicts, "%" PRIu64, now->conflicts);
     if (!isnan(now->quality))
         be_format(quality, sizeof quality, "%s %.6g, ", now->quality_name, now->quality);
     be_format(run->summary, sizeof run->summary,
               "%sepochs %" PRIu64 ", iterations %" PRIu64 ", dropped %" PRIu64
-              ", conflicts %" PRIu64 ", rescheduled %" PRIu64 ", seconds %.3f, stop: %s",
-              quality, now->epochs, now->iterations, now->dropped, now->conflicts, now->rescheduled,
+              ", conflicts %s, rescheduled %" PRIu64 ", seconds %.3f, stop: %s",
+              quality, now->epochs, now->iterations, now->dropped, conflicts, now->rescheduled,
               now->train_seconds, be_stop_name(now->stop));
     return run->summary;
 }
@@ -160,6 +164,7 @@ static be_status finish(be_run *run) {
 }
 
 be_status be_run_converge(be_run *run) {
+    BE_REQUIRE(run);
     if (run->is_over)
         return BE_FAIL(BE_ERROR_ARGUMENT, "the run is over");
     be_status status = run_epochs(run);

@@ -90,20 +90,29 @@ void be_gate_end(be_gate *gate) {
     pthread_cond_broadcast(&gate->woken);
 }
 
-static bool try_lock(unsigned char *lock) {
-    return !__atomic_load_n(lock, __ATOMIC_RELAXED) &&
-           !__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE);
+void be_back_off(size_t tries) {
+    enum { SPINS = 256, YIELDS = 4096, NAP_NANOSECONDS = 50000 };
+    if (tries < SPINS)
+        be_spin_pause();
+    else if (tries < SPINS + YIELDS)
+        sched_yield();
+    else
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+}
+
+static _Thread_local const atomic_bool *run_has_failed;
+
+const atomic_bool *be_give_up_locks_on(const atomic_bool *has_failed) {
+    const atomic_bool *before = run_has_failed;
+    run_has_failed = has_failed;
+    return before;
 }
 
 void be_row_lock_wait(unsigned char *lock) {
-    if (try_lock(lock))
+    if (!lock || be_row_try_lock(lock))
         return;
     be_wait_begin();
-    for (unsigned spins = 1; !try_lock(lock); spins++) {
-        if (spins % SPINS_BETWEEN_CHECKS == 0)
-            sched_yield(); /* The holder may have lost its core. */
-        else
-            be_spin_pause();
-    }
+    for (size_t tries = 0; !be_row_try_lock(lock) && !(run_has_failed && *run_has_failed); tries++)
+        be_back_off(tries);
     be_wait_end();
 }

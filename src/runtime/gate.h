@@ -39,6 +39,19 @@ static inline bool be_gate_ended(const be_gate *gate) {
     return atomic_load_explicit(&gate->ended, memory_order_relaxed);
 }
 
+/* One pause of a wait for work that is running: a spin at first, and later a yield or a nap, since
+ * its thread may have lost its core. */
+void be_back_off(size_t tries);
+
+static inline bool be_row_try_lock(unsigned char *lock) {
+    return !__atomic_load_n(lock, __ATOMIC_RELAXED) &&
+           !__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE);
+}
+
+/* A callback that fails may never unlock its row. So this thread stops waiting for locks once the
+ * flag is set. Returns the flag that it followed before, or NULL. */
+const atomic_bool *be_give_up_locks_on(const atomic_bool *has_failed);
+
 static inline void be_spin_pause(void) {
 #if defined(__x86_64__)
     __builtin_ia32_pause();

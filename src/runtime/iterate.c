@@ -66,14 +66,21 @@ static be_stop outside_stop(const be_run *run) {
     return BE_STOP_NONE;
 }
 
-static void adapt_stretch(be_run *run, double seconds) {
+static void adapt_stretch(be_run *run, double done, double seconds) {
     double aim = STRETCH_SECONDS;
     if (run->options.time_limit > 0)
         aim = fmin(aim, fmax(run->started + run->options.time_limit - be_now(), 0));
-    double done = (double)run->schedule.plan.count;
     double largest = fmin((double)run->stretch * MOST_STRETCH_GROWTH, 1e9);
-    if (done > 0)
-        run->stretch = 1 + (size_t)fmin(done * aim / fmax(seconds, 1e-9), largest);
+    run->stretch = 1 + (size_t)fmin(done * aim / fmax(seconds, 1e-9), largest);
+}
+
+be_status be_run_exchange(be_run *run, void *bytes, const size_t *starts, size_t unit) {
+    size_t ranks = be_cluster_size(run->cluster);
+    be_wait_begin();
+    be_status status = be_cluster_gather(run->cluster, bytes, starts, unit);
+    be_wait_end();
+    run->progress.exchanged_bytes += (starts ? starts[ranks] : ranks) * unit;
+    return status;
 }
 
 be_status be_run_end_epoch(be_run *run) {
@@ -87,13 +94,13 @@ be_status be_run_end_epoch(be_run *run) {
 
 static be_status run_stretch(be_run *run) {
     double start = be_now();
-    be_schedule_plan(&run->schedule, run->stretch);
-    run->progress.dropped += run->schedule.plan.dropped;
+    uint64_t first = run->schedule.position;
+    if (run->engine->plan)
+        run->engine->plan(run);
     double planned = be_now();
-    if (run->schedule.plan.count > 0)
-        BE_TRY(run->engine->execute(run));
+    BE_TRY(run->engine->execute(run));
     double executed = be_now();
-    adapt_stretch(run, executed - start);
+    adapt_stretch(run, (double)(run->schedule.position - first), executed - start);
     if (be_schedule_between_epochs(&run->schedule))
         BE_TRY(be_run_end_epoch(run));
     double end = be_now();
@@ -104,15 +111,15 @@ static be_status run_stretch(be_run *run) {
 }
 
 /* What depends on a clock or a signal, and so must be settled among the ranks. */
-typedef struct outlook {
+typedef struct rank_vote {
     uint64_t stop, stretch, saves;
-} outlook;
+} rank_vote;
 
-static be_status look_around(be_run *run, bool *saves) {
-    outlook own = {outside_stop(run), run->stretch, checkpoint_is_due(run, be_now())};
+static be_status poll_ranks(be_run *run, bool *saves) {
+    rank_vote own = {outside_stop(run), run->stretch, checkpoint_is_due(run, be_now())};
     const void *votes;
     BE_TRY(be_cluster_poll(run->cluster, &own, sizeof own, &votes));
-    const outlook *all = votes;
+    const rank_vote *all = votes;
     run->stretch = all->stretch;
     *saves = all->saves;
     run->progress.stop = BE_STOP_NONE;
@@ -124,7 +131,7 @@ static be_status look_around(be_run *run, bool *saves) {
 be_status be_run_epoch(be_run *run) {
     for (;;) {
         bool saves;
-        BE_TRY(look_around(run, &saves));
+        BE_TRY(poll_ranks(run, &saves));
         if (run->progress.stop == BE_STOP_INTERRUPTED && run->options.checkpoint)
             return be_checkpoint_save(run);
         if (run->progress.stop != BE_STOP_NONE)
@@ -139,6 +146,7 @@ be_status be_run_epoch(be_run *run) {
 }
 
 be_status be_parallel_iterate(be_run *run) {
+    BE_REQUIRE(run);
     if (run->is_over)
         return BE_FAIL(BE_ERROR_ARGUMENT, "the run is over");
     return be_run_note_outcome(run, be_run_epoch(run));

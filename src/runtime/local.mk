@@ -1,28 +1,52 @@
 libcore_la_SOURCES += \
+	%D%/batch.c \
+	%D%/batch.h \
 	%D%/checkpoint.c \
 	%D%/converge.c \
+	%D%/crew.c \
+	%D%/crew.h \
 	%D%/describe.c \
 	%D%/describe.h \
+	%D%/division.c \
+	%D%/division.h \
 	%D%/events.c \
 	%D%/events.h \
 	%D%/gate.c \
 	%D%/gate.h \
+	%D%/grid.c \
+	%D%/grid.h \
+	%D%/hogwild.c \
+	%D%/info.c \
 	%D%/iterate.c \
+	%D%/lanes.c \
 	%D%/lockstep.c \
+	%D%/loop_shape.c \
 	%D%/meter.c \
 	%D%/meter.h \
 	%D%/model.c \
 	%D%/model.h \
 	%D%/options.c \
+	%D%/parameters.c \
+	%D%/partials.c \
+	%D%/partials.h \
 	%D%/probe.c \
 	%D%/probe.h \
 	%D%/relaxed.c \
+	%D%/replicas.c \
+	%D%/replicas.h \
 	%D%/rows.c \
 	%D%/run.c \
 	%D%/schedule.c \
 	%D%/schedule.h \
 	%D%/settings.c \
 	%D%/settings.h \
+	%D%/spans.c \
+	%D%/spans.h \
 	%D%/state.h \
 	%D%/steps.c \
-	%D%/steps.h
+	%D%/steps.h \
+	%D%/strata.c \
+	%D%/strata_ranks.c \
+	%D%/strata_ranks.h \
+	%D%/window.c \
+	%D%/window.h

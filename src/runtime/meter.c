@@ -56,6 +56,7 @@ static be_status add_events(be_profile *profile, const char *list) {
 }
 
 be_status be_profile_create(const char *events, be_profile **profile) {
+    BE_REQUIRE(profile);
     BE_TRY(BE_NEW(*profile, 1));
     pthread_mutex_init(&(*profile)->mutex, NULL);
     be_status status = add_events(*profile, "cycles,instructions,cache-misses");
@@ -184,10 +185,12 @@ void be_wait_end(void) {
 }
 
 size_t be_profile_workers(const be_profile *profile) {
-    return profile->workers;
+    return profile ? profile->workers : 0;
 }
 
 double be_profile_seconds(const be_profile *profile, size_t worker, be_activity activity) {
+    if (worker >= be_profile_workers(profile) || (unsigned)activity >= BE_ACTIVITY_COUNT)
+        return NAN;
     const be_meter *meter = &profile->meters[worker];
     double busy = fmax(meter->present - meter->waited, 0);
     if (activity == BE_ACTIVITY_WAITING)
@@ -200,14 +203,16 @@ double be_profile_seconds(const be_profile *profile, size_t worker, be_activity 
 }
 
 size_t be_profile_events(const be_profile *profile) {
-    return profile->event_count;
+    return profile ? profile->event_count : 0;
 }
 
 const char *be_profile_event_name(const be_profile *profile, size_t event) {
-    return profile->events[event].name;
+    return event < be_profile_events(profile) ? profile->events[event].name : NULL;
 }
 
 const char *be_profile_refusal(const be_profile *profile, size_t event) {
+    if (event >= be_profile_events(profile))
+        return NULL;
     if (profile->events[event].refusal[0])
         return profile->events[event].refusal;
     for (const be_meter *meter = profile->meters; meter < profile->meters + profile->workers;
@@ -221,6 +226,8 @@ const char *be_profile_refusal(const be_profile *profile, size_t event) {
 }
 
 double be_profile_count(const be_profile *profile, size_t worker, size_t event) {
+    if (worker >= be_profile_workers(profile) || event >= be_profile_events(profile))
+        return NAN;
     const be_meter *meter = &profile->meters[worker];
     return profile->events[event].refusal[0] || meter->lacks[event]
                ? NAN

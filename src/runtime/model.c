@@ -86,8 +86,9 @@ static be_status deal_to_ranks(be_model *model, size_t ranks) {
     return BE_OK;
 }
 
-be_status be_model_create(be_model *model, const be_table *tables, const be_cluster *cluster,
+be_status be_model_create(be_model *model, const be_table *tables, be_cluster *cluster,
                           size_t owners, const be_view *common, bool keeps_best) {
+    model->cluster = cluster;
     BE_TRY(adopt_tables(model, tables));
     if (common->locks_writes)
         BE_TRY(BE_NEW(model->locks, model->table_count * model->most_rows));

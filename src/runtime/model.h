@@ -20,15 +20,16 @@ typedef struct be_shard {
 typedef struct be_model {
     be_table tables[BE_MAX_TABLES];
     size_t table_count, parts, most_rows;
-    size_t *rank_parts; /* Where each rank's parts start, and the last one's end. */
-    be_shard *shards;   /* This rank's. */
+    be_cluster *cluster; /* That shares the parts. NULL: this process holds them all. */
+    size_t *rank_parts;  /* Where each rank's parts start, and the last one's end. */
+    be_shard *shards;    /* This rank's. */
     size_t shard_count;
     unsigned char *locks;
 } be_model;
 
 /* Makes at most `owners` shards, whose views start as `common`. Their values are not yet cleared.
  */
-be_status be_model_create(be_model *model, const be_table *tables, const be_cluster *cluster,
+be_status be_model_create(be_model *model, const be_table *tables, be_cluster *cluster,
                           size_t owners, const be_view *common, bool keeps_best);
 void be_model_destroy(be_model *model);
 

@@ -1,8 +1,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/option.h"
-
-#include <besteffort/options.h>
+#include "runtime/state.h"
 
 #include <math.h>
 #include <string.h>
@@ -28,7 +27,8 @@ const char *be_backend_name(be_backend backend) {
 void be_options_init(be_options *options, size_t size) {
     be_options defaults = {
         .size = size, .seed = BE_DEFAULT_SEED, .target = NAN, .checkpoint_seconds = -1};
-    memcpy(options, &defaults, be_min(size, sizeof defaults));
+    if (options)
+        memcpy(options, &defaults, be_min(size, sizeof defaults));
 }
 
 static be_status set_name(be_options *options, const char *name, const char *value) {
@@ -53,10 +53,31 @@ static be_status set_name(be_options *options, const char *name, const char *val
     return BE_OK;
 }
 
+static bool is_flag(const char *name, void *user) {
+    (void)user;
+    return strcmp(name, "resume") == 0 || strcmp(name, "count-conflicts") == 0;
+}
+
+/* A program built with older headers has a shorter struct, which a newer option would overrun. */
+static be_status check_room(const be_options *options, const void *field, const char *name) {
+    size_t offset = (size_t)((const char *)field - (const char *)options);
+    if (offset >= offsetof(be_options, lanes) && offset >= options->size)
+        return BE_FAIL(BE_ERROR_ARGUMENT,
+                       "there is no option --%s in a program built for an older "
+                       "version of the library",
+                       name);
+    return BE_OK;
+}
+
 be_status be_options_set(be_options *options, const char *name, const char *value) {
-    if (strcmp(name, "resume") == 0) {
-        options->resume = true;
-        return value ? BE_FAIL(BE_ERROR_ARGUMENT, "--resume takes no value") : BE_OK;
+    BE_REQUIRE(options, name);
+    if (is_flag(name, NULL)) {
+        if (value)
+            return BE_FAIL(BE_ERROR_ARGUMENT, "--%s takes no value", name);
+        bool *flag = strcmp(name, "resume") == 0 ? &options->resume : &options->count_conflicts;
+        BE_TRY(check_room(options, flag, name));
+        *flag = true;
+        return BE_OK;
     }
     if (!value)
         return BE_FAIL(BE_ERROR_ARGUMENT, "--%s is unknown, or needs a value", name);
@@ -66,7 +87,9 @@ be_status be_options_set(be_options *options, const char *name, const char *valu
     } counts[] = {
         {"threads", &options->threads, 1, BE_MAX_THREADS},
         {"owners", &options->owners, 1, BE_MAX_THREADS},
-        {"batch", &options->batch, 1, BE_MAX_BATCH},
+        {"batch", &options->batch, 1, BE_MAX_LOOP_BATCH},
+        {"lanes", &options->lanes, 1, BE_MAX_LANES},
+        {"grid", &options->grid, 1, BE_MAX_GRID},
         {"drop-settled", &options->drop_settled, 0, MAX_STREAK},
         {"epochs", &options->epochs, 1, MAX_EPOCHS},
         {"patience", &options->patience, 1, MAX_EPOCHS},
@@ -83,8 +106,10 @@ be_status be_options_set(be_options *options, const char *name, const char *valu
         {"checkpoint-every", &options->checkpoint_seconds, BE_RANGE_POSITIVE},
     };
     for (size_t i = 0; i < BE_COUNT(counts); i++)
-        if (strcmp(name, counts[i].name) == 0)
+        if (strcmp(name, counts[i].name) == 0) {
+            BE_TRY(check_room(options, counts[i].field, name));
             return be_option_count(name, value, counts[i].low, counts[i].high, counts[i].field);
+        }
     for (size_t i = 0; i < BE_COUNT(reals); i++)
         if (strcmp(name, reals[i].name) == 0)
             return be_option_real(name, value, reals[i].range, reals[i].field);
@@ -93,31 +118,31 @@ be_status be_options_set(be_options *options, const char *name, const char *valu
     return set_name(options, name, value);
 }
 
-static bool is_flag(const char *name, void *user) {
-    (void)user;
-    return strcmp(name, "resume") == 0;
-}
-
 be_status be_options_parse(be_options *options, int *argc, char **argv) {
+    BE_REQUIRE(options, argc, argv);
     char name[BE_OPTION_NAME_SIZE];
     for (const char *value; be_option_take(argc, argv, is_flag, NULL, name, &value);)
         BE_TRY(be_options_set(options, name, value));
-    return be_options_check(options);
+    /* What holds only for parts waits for be_run_create, which knows the algorithm. */
+    return be_check_options(options, options->size > offsetof(be_options, lanes));
 }
 
-static const char *first_fault(const be_options *options) {
+static const char *first_fault(const be_options *options, bool has_loop) {
     bool in_order = options->mode == BE_MODE_SEQUENTIAL || options->mode == BE_MODE_CONVENTIONAL;
     if (!be_mode_name(options->mode) || !be_mitigation_name(options->mitigation) ||
         !be_backend_name(options->backend))
         return "the mode, mitigation or back end is unknown";
-    if (options->batch > BE_MAX_BATCH || options->drop_settled > MAX_STREAK ||
-        options->epochs > MAX_EPOCHS)
-        return "the batch, the number of epochs or drop_settled is too large";
+    if (options->batch > BE_MAX_BATCH && !has_loop)
+        return "--batch takes a whole number from 1 to 65536 for this algorithm";
+    if (options->batch > BE_MAX_LOOP_BATCH || options->drop_settled > MAX_STREAK ||
+        options->epochs > MAX_EPOCHS || options->lanes > BE_MAX_LANES ||
+        options->grid > BE_MAX_GRID)
+        return "the batch, the lanes, the grid, the number of epochs or drop_settled is too large";
     if (!(options->drop_share >= 0 && options->drop_share < 1))
         return "--drop-share must be at least 0 and below 1";
     if (!(options->rate >= 0 && isfinite(options->rate) && options->time_limit >= 0))
         return "--rate and --time-limit must be positive numbers";
-    if (in_order && options->batch > 1)
+    if (in_order && options->batch > 1 && !has_loop)
         return "--batch applies to the lockstep and relaxed modes; this one runs in order";
     if (options->mitigation != BE_MITIGATE_NONE && options->mode != BE_MODE_RELAXED)
         return "--mitigate applies to --mode relaxed; the other modes lose no writes";
@@ -133,7 +158,15 @@ static const char *first_fault(const be_options *options) {
     return NULL;
 }
 
-be_status be_options_check(const be_options *options) {
-    const char *fault = first_fault(options);
+be_status be_check_options(const be_options *options, bool has_loop) {
+    BE_REQUIRE(options);
+    be_options whole;
+    be_options_init(&whole, sizeof whole);
+    BE_TRY(be_adopt_struct(&whole, sizeof whole, options, "be_options"));
+    const char *fault = first_fault(&whole, has_loop);
     return fault ? BE_FAIL(BE_ERROR_ARGUMENT, "%s", fault) : BE_OK;
+}
+
+be_status be_options_check(const be_options *options) {
+    return be_check_options(options, false);
 }

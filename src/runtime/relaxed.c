@@ -1,22 +1,15 @@
-/* The relaxed mode: each worker runs whole iterations on the one shared model.
- *
- * Turns are taken in order, and one is taken only when it lies within the batch of the oldest that
- * is unfinished. So a waiting worker holds no work, as the gate requires.
- */
-#include "runtime/gate.h"
-#include "runtime/meter.h"
+/* The relaxed mode of an algorithm of parts: each worker runs whole iterations on the one shared
+ * model. */
 #include "runtime/steps.h"
-#include "threads/team.h"
+#include "runtime/window.h"
 
-#include <sched.h>
-#include <stdalign.h>
-
-enum { ITEM_LOCKS = 4096, MOST_BACKOFF_DOUBLINGS = 10 };
+enum { ITEM_LOCKS = 4096, MOST_BACKOFF_DOUBLINGS = 10, LONGEST_RUN = 256 };
 
 typedef struct racer {
     alignas(BE_APART) be_view view;
     be_workspace workspace;
     be_tally tally;
+    be_cursor cursor;
     uint32_t mark; /* What it leaves on the rows that it claims; never 0. */
     be_random jitter;
     be_meter *meter;
@@ -26,13 +19,10 @@ typedef struct relaxed {
     be_run *run;
     racer *racers;
     size_t racer_count;
-    atomic_size_t *finished; /* For each turn of the plan, 0 or 1. */
-    atomic_uint *claims;     /* For each row; only when rescheduling. */
-    uint32_t *stamps;
-    alignas(BE_APART) atomic_size_t next_turn;
-    atomic_uint clock;
-    alignas(BE_APART) be_gate gate;
-    unsigned char item_locks[ITEM_LOCKS];
+    atomic_uint *claims; /* For each row; only when rescheduling. */
+    uint32_t *stamps;    /* Likewise; only when counting conflicts. */
+    alignas(BE_APART) atomic_uint clock;
+    alignas(BE_APART) unsigned char item_locks[ITEM_LOCKS];
 } relaxed;
 
 static be_status create(be_run *run) {
@@ -40,16 +30,17 @@ static be_status create(be_run *run) {
     BE_TRY(BE_NEW(self, 1));
     run->engine_state = self;
     self->run = run;
-    BE_TRY(BE_NEW(self->finished, run->schedule.plan.capacity));
-    BE_TRY(BE_NEW(self->stamps, run->model.most_rows));
+    if (run->progress.counts_conflicts)
+        BE_TRY(BE_NEW(self->stamps, run->model.most_rows));
     if (run->options.mitigation == BE_MITIGATE_RESCHEDULE)
         BE_TRY(BE_NEW(self->claims, run->model.most_rows));
-    BE_TRY(BE_NEW(self->racers, be_team_size(run->team)));
-    self->racer_count = be_team_size(run->team);
+    BE_TRY(BE_NEW(self->racers, run->workers));
+    self->racer_count = run->workers;
     for (size_t worker = 0; worker < self->racer_count; worker++) {
         racer *one = &self->racers[worker];
         one->view = run->model.shards[0].view;
         one->view.scratch = be_run_scratch(run, worker);
+        one->view.wants_rows = self->stamps || self->claims;
         one->mark = (uint32_t)worker + 1;
         one->jitter = be_random_stream(0, worker);
         BE_TRY(be_workspace_create(&one->workspace, run, 1));
@@ -62,7 +53,6 @@ static void destroy(be_run *run) {
     for (size_t worker = 0; worker < self->racer_count; worker++)
         be_workspace_destroy(&self->racers[worker].workspace);
     free(self->racers);
-    free(self->finished);
     free(self->claims);
     free(self->stamps);
     free(self);
@@ -102,12 +92,8 @@ static void release_rows(const relaxed *self, const racer *one, const be_iterati
 static void back_off(racer *one, const atomic_uint *contested, size_t attempts) {
     be_wait_begin();
     unsigned holder = *contested;
-    for (unsigned spins = 0; holder != 0 && *contested == holder; spins++) {
-        if (spins < 256)
-            be_spin_pause();
-        else
-            sched_yield();
-    }
+    for (size_t tries = 0; holder != 0 && *contested == holder; tries++)
+        be_back_off(tries);
     uint64_t longest = UINT64_C(1) << be_min(attempts, MOST_BACKOFF_DOUBLINGS);
     for (uint64_t spins = be_random_below(&one->jitter, longest); spins > 0; spins--)
         be_spin_pause();
@@ -124,8 +110,11 @@ static be_status claim_and_write(relaxed *self, racer *one, uint32_t began,
     be_meter_lap(one->meter, BE_ACTIVITY_OVERHEAD);
     BE_TRY(self->run->algorithm.write(&one->view, iteration, 1));
     be_meter_lap(one->meter, BE_ACTIVITY_WORK);
+    if (!self->stamps)
+        return BE_OK;
     uint32_t now = atomic_fetch_add_explicit(&self->clock, 1, memory_order_relaxed) + 1;
-    return be_stamp_rows(self->run, self->stamps, *iteration, began, now, &one->tally);
+    return be_stamp_rows(self->run, (be_stamping){self->stamps, began, now, 0, 1}, *iteration,
+                         &one->tally);
 }
 
 static be_status attempt(relaxed *self, racer *one, be_turn turn, atomic_uint **contested) {
@@ -146,7 +135,7 @@ static be_status attempt(relaxed *self, racer *one, be_turn turn, atomic_uint **
 
 static void record_item(relaxed *self, const be_iteration *iteration) {
     const be_schedule *schedule = &self->run->schedule;
-    if (schedule->states.size == 0 && schedule->streaks.size == 0)
+    if (!be_schedule_remembers(schedule))
         return;
     /* An item can be in flight twice, where one pass ends and the next begins. */
     unsigned char *lock = &self->item_locks[iteration->item % ITEM_LOCKS];
@@ -155,10 +144,10 @@ static void record_item(relaxed *self, const be_iteration *iteration) {
     __atomic_store_n(lock, 0, __ATOMIC_RELEASE);
 }
 
-static be_status run_turn(relaxed *self, racer *one, size_t turn) {
+static be_status run_turn(relaxed *self, racer *one, be_turn turn) {
     for (size_t attempts = 1;; attempts++) {
         atomic_uint *contested = NULL;
-        BE_TRY(attempt(self, one, self->run->schedule.plan.turns[turn], &contested));
+        BE_TRY(attempt(self, one, turn, &contested));
         if (!contested)
             break;
         one->tally.conflicts++;
@@ -167,47 +156,30 @@ static be_status run_turn(relaxed *self, racer *one, size_t turn) {
     }
     be_tally_iteration(&one->tally, one->workspace.storage);
     record_item(self, one->workspace.storage);
-    self->finished[turn] = 1;
-    be_gate_signal(&self->gate);
     return BE_OK;
 }
 
-static be_status work(be_job *job, size_t worker, void *argument) {
-    (void)job;
-    relaxed *self = argument;
-    const be_plan *plan = &self->run->schedule.plan;
-    size_t oldest = 0; /* Every turn before it is known to have finished. */
-    be_status status = BE_OK;
-    self->racers[worker].meter = be_meter_enter(self->run->options.profile, worker);
-    be_gate_enter(&self->gate);
-    while (status == BE_OK && !be_gate_ended(&self->gate)) {
-        size_t turn = self->next_turn;
-        if (turn >= plan->count)
-            break;
-        uint64_t number = plan->turns[turn].number, batch = self->run->options.batch;
-        while (number - plan->turns[oldest].number >= batch && self->finished[oldest])
-            oldest++;
-        if (number - plan->turns[oldest].number >= batch)
-            be_gate_wait(&self->gate, &self->finished[oldest], 1);
-        else if (atomic_compare_exchange_weak(&self->next_turn, &turn, turn + 1))
-            status = run_turn(self, &self->racers[worker], turn);
+static be_status run_turns(uint64_t first, uint64_t end, const be_member *member, void *user) {
+    relaxed *self = user;
+    const be_schedule *schedule = &self->run->schedule;
+    racer *one = &self->racers[member->worker];
+    one->meter = member->meter;
+    for (uint64_t number = first; number < end; number++) {
+        be_turn turn = be_schedule_turn(schedule, &one->cursor, number);
+        if (be_schedule_is_dropped(schedule, turn))
+            one->tally.dropped++;
+        else
+            BE_TRY(run_turn(self, one, turn));
     }
-    be_gate_end(&self->gate);
-    be_meter_leave(self->run->options.profile, self->racers[worker].meter);
-    return status;
+    return BE_OK;
 }
 
 static be_status execute(be_run *run) {
     relaxed *self = run->engine_state;
-    self->next_turn = 0;
-    for (size_t turn = 0; turn < run->schedule.plan.count; turn++)
-        atomic_store_explicit(&self->finished[turn], 0, memory_order_relaxed);
-    be_gate_init(&self->gate, be_team_cpus(run->team));
-    be_status status = be_team_run(run->team, self->racer_count, work, self);
-    be_gate_destroy(&self->gate);
+    be_status status = be_race(run, LONGEST_RUN, run_turns, self);
     for (size_t worker = 0; worker < self->racer_count; worker++)
         be_tally_hand_in(&self->racers[worker].tally, run);
     return status;
 }
 
-const be_engine be_engine_relaxed = {create, execute, destroy};
+const be_engine be_engine_relaxed = {.create = create, .execute = execute, .destroy = destroy};

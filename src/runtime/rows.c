@@ -21,7 +21,7 @@ static be_slice share_of_block(const be_model *model, size_t table, size_t rank,
 /* `packed` has each rank's share of the block, one after another. */
 static be_status complete_block(const be_run *run, size_t table, size_t first, size_t count,
                                 float *block, float *packed, size_t *starts) {
-    size_t ranks = be_cluster_size(run->cluster), own = be_cluster_rank(run->cluster);
+    size_t ranks = be_cluster_size(run->model.cluster), own = be_cluster_rank(run->model.cluster);
     size_t columns = run->model.tables[table].columns;
     for (int unpacks = 0; unpacks < 2; unpacks++) {
         for (size_t rank = 0; rank < ranks; rank++) {
@@ -37,7 +37,7 @@ static be_status complete_block(const be_run *run, size_t table, size_t first, s
             }
         }
         if (!unpacks)
-            BE_TRY(be_cluster_gather(run->cluster, packed, starts, sizeof(float)));
+            BE_TRY(be_cluster_gather(run->model.cluster, packed, starts, sizeof(float)));
     }
     return BE_OK;
 }
@@ -47,12 +47,12 @@ be_status be_run_visit_table(const be_run *run, be_copy copy, size_t table, be_r
     const be_table *shape = &run->model.tables[table];
     size_t step = be_min(be_rows_in_a_block(shape), shape->rows), *starts = NULL;
     float *block;
-    BE_TRY(BE_NEW(block, (run->cluster ? 2 : 1) * step * shape->columns));
-    be_status status = BE_NEW(starts, be_cluster_size(run->cluster) + 1);
+    BE_TRY(BE_NEW(block, (run->model.cluster ? 2 : 1) * step * shape->columns));
+    be_status status = BE_NEW(starts, be_cluster_size(run->model.cluster) + 1);
     for (size_t first = 0; status == BE_OK && first < shape->rows; first += step) {
         size_t count = be_min(step, shape->rows - first);
         be_model_get_rows(&run->model, copy, table, first, count, block);
-        if (run->cluster)
+        if (run->model.cluster)
             status = complete_block(run, table, first, count, block, block + step * shape->columns,
                                     starts);
         if (status == BE_OK && user)
@@ -84,9 +84,10 @@ static be_status copy_rows(size_t index, size_t worker, void *user) {
 }
 
 be_status be_run_read_table(be_run *run, size_t table, float *values) {
+    BE_REQUIRE(run);
     if (table >= run->model.table_count)
         return BE_FAIL(BE_ERROR_ARGUMENT, "the model has no table %zu", table);
-    if (run->cluster || !values)
+    if (run->model.cluster || !values)
         return be_cluster_share(run->cluster,
                                 be_run_visit_table(run, BE_COPY_LIVE, table, copy_block, values));
     const be_table *shape = &run->model.tables[table];

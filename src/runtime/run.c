@@ -1,8 +1,10 @@
 /* A run's life, and access to its model. */
 #include "base/clock.h"
 #include "base/path.h"
+#include "runtime/division.h"
 #include "runtime/meter.h"
 #include "runtime/settings.h"
+#include "runtime/spans.h"
 #include "store/output.h"
 #include "threads/team.h"
 
@@ -17,6 +19,8 @@ void be_fill_defaults(be_algorithm *algorithm, be_options *options) {
         algorithm->name = "unnamed";
     if (!algorithm->quality_name)
         algorithm->quality_name = "quality";
+    if (algorithm->loop)
+        be_fill_loop_defaults(algorithm, options);
     bool in_order = options->mode == BE_MODE_SEQUENTIAL || options->mode == BE_MODE_CONVENTIONAL;
     if (options->batch == 0 && in_order)
         options->batch = 1;
@@ -34,10 +38,18 @@ static be_status adopt(be_run *run, const be_algorithm *given_algorithm, const b
     be_algorithm *algorithm = &run->algorithm;
     be_options *options = &run->options;
     BE_TRY(be_adopt_struct(algorithm, sizeof *algorithm, given_algorithm, "be_algorithm"));
-    if (algorithm->items == 0 || !algorithm->write)
-        return BE_FAIL(BE_ERROR_ARGUMENT, "an algorithm needs at least one item, and a write step");
+    if (algorithm->items == 0 || !(algorithm->write || algorithm->loop))
+        return BE_FAIL(BE_ERROR_ARGUMENT,
+                       "an algorithm needs at least one item, and a write step or a loop");
+    if (algorithm->loop)
+        BE_TRY(be_check_loop(algorithm));
     be_options_init(options, sizeof *options);
     BE_TRY(be_adopt_struct(options, sizeof *options, given, "be_options"));
+    bool has_strata = algorithm->loop && be_has_strata(algorithm);
+    if (options->grid > 0 && !has_strata)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--grid applies only to an algorithm with strata");
+    if (options->lanes > 0 && (has_strata || !algorithm->loop))
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--lanes applies only to an algorithm with lanes");
     be_fill_defaults(algorithm, options);
     if (options->mode == BE_MODE_SEQUENTIAL)
         options->threads = 1;
@@ -45,7 +57,7 @@ static be_status adopt(be_run *run, const be_algorithm *given_algorithm, const b
         options->threads = options->owners;
     if (!algorithm->evaluate && (options->patience > 0 || !isnan(options->target)))
         return BE_FAIL(BE_ERROR_ARGUMENT, "a target or patience needs a measure of quality");
-    return be_options_check(options);
+    return be_check_options(options, algorithm->loop != NULL);
 }
 
 static be_status check_outputs(const be_options *options) {
@@ -59,29 +71,34 @@ static be_status check_outputs(const be_options *options) {
 static be_status allocate_state(be_run *run) {
     const be_algorithm *algorithm = &run->algorithm;
     const be_options *options = &run->options;
-    run->scratch_stride = be_round_up(algorithm->scratch_size, BE_APART);
-    BE_TRY(BE_NEW(run->scratch, be_times(run->scratch_stride, options->threads)));
+    size_t step_scratch = be_round_up(algorithm->scratch_size, BE_APART);
+    run->scratch_stride =
+        be_plus(step_scratch, be_round_up(algorithm->task_scratch_size, BE_APART));
+    /* Of the threads that share steps, only one uses a step's scratch. */
+    run->scratch = (algorithm->sharing == BE_SHARE_NOTHING ? be_allocate : be_allocate_untouched)(
+        options->threads, run->scratch_stride);
     run->global = be_allocate(1, algorithm->global_size);
-    if (!run->global)
+    if (!run->scratch || !run->global)
         return BE_ERROR_MEMORY;
+    /* With strata the runtime holds the rows itself. */
+    bool loop_locks = !(algorithm->loop && be_has_strata(algorithm));
     be_view common = {
         .user = algorithm->user,
         .global = run->global,
         .seed = options->seed,
         .rate = options->rate,
         .planned_iterations = run->progress.planned_iterations,
-        .locks_reads = options->mitigation == BE_MITIGATE_ATOMIC,
-        .locks_writes = options->mitigation != BE_MITIGATE_NONE,
+        .locks_reads = loop_locks && options->mitigation == BE_MITIGATE_ATOMIC,
+        .locks_writes = loop_locks && options->mitigation != BE_MITIGATE_NONE,
+        .wants_rows = true,
+        .threads = 1,
+        .task_scratch_offset = step_scratch,
     };
-    bool is_relaxed = options->mode == BE_MODE_RELAXED;
-    size_t owners =
-        options->owners ? options->owners : be_min(options->threads, be_team_cpus(run->team));
-    BE_TRY(be_model_create(&run->model, algorithm->tables, run->cluster, is_relaxed ? 1 : owners,
-                           &common, options->patience > 0));
-    BE_TRY(be_schedule_create(&run->schedule, algorithm, options));
-    BE_TRY(
-        be_profile_reset(options->profile, is_relaxed ? options->threads : run->model.shard_count));
-    run->engine = is_relaxed ? &be_engine_relaxed : &be_engine_lockstep;
+    BE_TRY(be_model_create(&run->model, algorithm->tables, algorithm->loop ? NULL : run->cluster,
+                           be_wanted_shards(run), &common, options->patience > 0));
+    BE_TRY(be_schedule_create(&run->schedule, algorithm, options, run->team));
+    BE_TRY(be_divide_work(run));
+    BE_TRY(be_profile_reset(options->profile, run->workers));
     return run->engine->create(run);
 }
 
@@ -121,6 +138,9 @@ static be_status set_up(be_run *run, const be_algorithm *algorithm, const be_opt
 }
 
 be_status be_run_create(const be_algorithm *algorithm, const be_options *options, be_run **run) {
+    BE_REQUIRE(run);
+    *run = NULL;
+    BE_REQUIRE(algorithm, options);
     BE_TRY(BE_NEW(*run, 1));
     be_status status = set_up(*run, algorithm, options);
     if (status != BE_OK) {
@@ -147,7 +167,7 @@ void be_run_destroy(be_run *run) {
 
 typedef struct gathering {
     be_run *run;
-    size_t ranges;
+    size_t ranges; /* Of each shard. */
     be_gather_fn *body;
     void *user;
     char *results;
@@ -157,11 +177,13 @@ typedef struct gathering {
 static be_status gather_range(size_t range, size_t worker, void *user) {
     const gathering *job = user;
     const be_model *model = &job->run->model;
-    be_view view = model->shards[model->shard_count > 1 ? range : 0].view;
-    size_t first = view.first_part, parts = view.end_part - first;
-    if (model->shard_count == 1)
-        view = be_model_narrow(model, &view, first + range * parts / job->ranges,
-                               first + (range + 1) * parts / job->ranges);
+    be_view view = model->shards[range / job->ranges].view;
+    size_t first = view.first_part, parts = view.end_part - first, piece = range % job->ranges;
+    size_t start = first + piece * parts / job->ranges,
+           end = first + (piece + 1) * parts / job->ranges;
+    if (start == end)
+        return BE_OK;
+    view = be_model_narrow(model, &view, start, end);
     view.scratch = be_run_scratch(job->run, worker);
     view.locks_reads = view.locks_writes = false; /* The ranges do not overlap. */
     return job->body(&view, job->results ? job->results + view.first_part * job->result_size : NULL,
@@ -171,18 +193,20 @@ static be_status gather_range(size_t range, size_t worker, void *user) {
 static be_status gather_here(gathering job) {
     be_run *run = job.run;
     const be_view *first = &run->model.shards[0].view;
-    job.ranges = run->model.shard_count;
-    if (job.ranges == 1)
-        job.ranges = be_min(be_min(run->options.threads, be_team_cpus(run->team)),
-                            first->end_part - first->first_part);
-    return be_parallel_for(run->team, job.ranges, gather_range, &job);
+    size_t shards = run->model.shard_count;
+    size_t threads = be_min(run->options.threads, be_team_cpus(run->team));
+    job.ranges = be_max(1, be_min(threads / shards, first->end_part - first->first_part));
+    return be_parallel_for(run->team, shards * job.ranges, gather_range, &job);
 }
 
 be_status be_parallel_gather(be_run *run, be_gather_fn *body, void *user, void *results,
                              size_t result_size) {
+    BE_REQUIRE(run);
+    if (!body)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "be_parallel_gather: the body may not be NULL");
     be_status status = gather_here((gathering){run, 0, body, user, results, result_size});
     if (status == BE_OK)
-        status = be_cluster_gather(run->cluster, results, run->model.rank_parts, result_size);
+        status = be_cluster_gather(run->model.cluster, results, run->model.rank_parts, result_size);
     return be_cluster_share(run->cluster, status);
 }
 
@@ -225,21 +249,25 @@ be_status be_run_copy_model(be_run *run, be_copy from) {
 }
 
 const be_progress *be_run_progress(const be_run *run) {
-    return &run->progress;
+    return run ? &run->progress : NULL;
 }
 
 const be_options *be_run_options(const be_run *run) {
-    return &run->options;
+    return run ? &run->options : NULL;
 }
 
 be_team *be_run_team(be_run *run) {
-    return run->team;
+    return run ? run->team : NULL;
 }
 
 const void *be_run_item_states(const be_run *run) {
-    return run->schedule.states.current;
+    return run ? run->schedule.states.current : NULL;
 }
 
 void *be_run_global(be_run *run) {
-    return run->global;
+    return run ? run->global : NULL;
+}
+
+const be_view *be_run_view(const be_run *run) {
+    return run && run->algorithm.loop ? &run->model.shards[0].view : NULL;
 }

@@ -5,7 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_TURNS_WANTED = 1 << 16, RECHECK_ONE_IN = 8 };
+enum { MOST_TURNS_WANTED = 1 << 16, TURNS_A_TASK = 2048 };
+static const size_t DROPPED = SIZE_MAX;
 
 static be_status create_memory(be_item_memory *memory, size_t items, size_t size) {
     memory->size = size;
@@ -14,7 +15,7 @@ static be_status create_memory(be_item_memory *memory, size_t items, size_t size
 }
 
 be_status be_schedule_create(be_schedule *schedule, const be_algorithm *algorithm,
-                             const be_options *options) {
+                             const be_options *options, be_team *team) {
     /* Seeds of its own leave every stream of the user's seed to the algorithm. */
     be_random seeds = {~options->seed};
     schedule->order_seed = be_random_next(&seeds);
@@ -26,9 +27,12 @@ be_status be_schedule_create(be_schedule *schedule, const be_algorithm *algorith
     schedule->batch = options->batch;
     schedule->drop_settled = options->drop_settled;
     schedule->drop_below = (uint64_t)ldexp(options->drop_share, 64);
-    schedule->order = be_shuffle_make(schedule->items, schedule->order_seed, 0);
+    schedule->marks_items = algorithm->loop != NULL;
+    schedule->team = team;
     BE_TRY(create_memory(&schedule->states, schedule->items, algorithm->item_state_size));
     BE_TRY(create_memory(&schedule->streaks, schedule->items, options->drop_settled > 0));
+    if (algorithm->loop || options->mode == BE_MODE_RELAXED)
+        return BE_OK;
     be_plan *plan = &schedule->plan;
     plan->capacity = be_min(schedule->epoch_length, MOST_TURNS_WANTED + schedule->batch);
     BE_TRY(BE_NEW(plan->turns, plan->capacity));
@@ -48,49 +52,65 @@ static uint64_t cycled(const be_schedule *schedule, uint64_t number) {
     return schedule->cycle > 0 ? number % schedule->cycle : number;
 }
 
-static size_t item_of(be_schedule *schedule, uint64_t number) {
-    number = cycled(schedule, number);
-    if (number - schedule->pass_start >= schedule->items) {
-        uint64_t pass = number / schedule->items;
-        schedule->pass_start = pass * schedule->items;
-        schedule->order = be_shuffle_make(schedule->items, schedule->order_seed, pass);
+be_turn be_schedule_turn(const be_schedule *schedule, be_cursor *cursor, uint64_t number) {
+    uint64_t counted = cycled(schedule, number);
+    if (counted - cursor->pass_start >= cursor->order.count) {
+        uint64_t pass = counted / schedule->items;
+        cursor->pass_start = pass * schedule->items;
+        cursor->order = be_shuffle_make(schedule->items, schedule->order_seed, pass);
     }
-    uint64_t place = number - schedule->pass_start;
-    return schedule->in_order ? place : be_shuffle_at(&schedule->order, place);
+    uint64_t place = counted - cursor->pass_start;
+    return (be_turn){number, schedule->in_order ? place : be_shuffle_at(&cursor->order, place)};
 }
 
-static bool is_dropped(const be_schedule *schedule, be_turn turn) {
-    bool rests = schedule->drop_settled > 0 &&
-                 schedule->streaks.current[turn.item] >= schedule->drop_settled;
-    if (!rests && schedule->drop_below == 0)
-        return false;
-    be_random random = be_random_stream(schedule->drop_seed, turn.number);
-    return be_random_next(&random) < schedule->drop_below ||
-           (rests && be_random_below(&random, RECHECK_ONE_IN) != 0);
+/* Fills in a share of the plan's turns, the dropped ones among them. */
+static be_status find_turns(size_t task, size_t worker, void *user) {
+    (void)worker;
+    const be_schedule *schedule = user;
+    const be_plan *plan = &schedule->plan;
+    be_cursor cursor = {0};
+    for (size_t i = task * TURNS_A_TASK; i < be_min((task + 1) * TURNS_A_TASK, plan->count); i++) {
+        plan->turns[i] = be_schedule_turn(schedule, &cursor, schedule->position + i);
+        if (be_schedule_is_dropped(schedule, plan->turns[i]))
+            plan->turns[i].item = DROPPED;
+    }
+    return BE_OK;
+}
+
+/* A batch spans `batch` numbers from its first turn that is not dropped. Returns how many of the
+ * turns the batches span. */
+static size_t cut_batches(be_plan *plan, size_t batch, size_t wanted) {
+    size_t found = plan->count, batch_end = 0, i = 0;
+    for (plan->count = 0; i < found && (i < wanted || i < batch_end); i++) {
+        if (plan->turns[i].item == DROPPED)
+            continue;
+        if (i >= batch_end) {
+            plan->batch_starts[plan->batches++] = plan->count;
+            batch_end = i + batch;
+        }
+        plan->turns[plan->count++] = plan->turns[i];
+    }
+    return i;
 }
 
 void be_schedule_plan(be_schedule *schedule, size_t wanted) {
     be_plan *plan = &schedule->plan;
-    uint64_t epoch_end = (schedule->position / schedule->epoch_length + 1) * schedule->epoch_length;
-    uint64_t batch_end = 0; /* A batch spans `batch` numbers from its first turn. */
+    bool drops = be_schedule_drops(schedule);
     wanted = be_min(be_max(wanted, 1), MOST_TURNS_WANTED);
-    plan->count = plan->batches = plan->dropped = 0;
-    for (; schedule->position < epoch_end; schedule->position++) {
-        bool between_batches = schedule->position >= batch_end;
-        if (between_batches && plan->count >= wanted)
-            break;
-        be_turn turn = {schedule->position, item_of(schedule, schedule->position)};
-        if (is_dropped(schedule, turn)) {
-            plan->dropped++;
-            continue;
-        }
-        if (between_batches) {
-            plan->batch_starts[plan->batches++] = plan->count;
-            batch_end = turn.number + schedule->batch;
-        }
-        plan->turns[plan->count++] = turn;
-    }
+    size_t most = drops ? wanted + schedule->batch - 1 : be_round_up(wanted, schedule->batch);
+    size_t spanned = plan->count = be_schedule_stretch_end(schedule, most) - schedule->position;
+    size_t tasks = be_divide_up(plan->count, TURNS_A_TASK);
+    /* Finding turns cannot fail, so only the threads can, and this one then does it alone. */
+    if (be_parallel_for(schedule->team, tasks, find_turns, schedule) != BE_OK)
+        be_parallel_for(NULL, tasks, find_turns, schedule);
+    plan->batches = 0;
+    if (drops)
+        spanned = cut_batches(plan, schedule->batch, wanted);
+    for (size_t first = 0; !drops && first < plan->count; first += schedule->batch)
+        plan->batch_starts[plan->batches++] = first;
     plan->batch_starts[plan->batches] = plan->count;
+    plan->dropped = spanned - plan->count;
+    schedule->position += spanned;
 }
 
 void be_schedule_begin(const be_schedule *schedule, be_turn turn, be_iteration *iteration) {
@@ -120,17 +140,31 @@ static void commit_items(const be_item_memory *memory, size_t first, size_t coun
            count * memory->size);
 }
 
+static void turn_marks_into_streaks(const be_item_memory *streaks, size_t items) {
+    unsigned char *restrict current = streaks->current, *restrict marks = streaks->pending;
+    for (size_t item = 0, end = items * streaks->size; item < end; item++) {
+        unsigned char longer = (unsigned char)(current[item] + ((marks[item] == BE_ITEM_VISITED) &
+                                                                (current[item] < UINT8_MAX)));
+        current[item] = marks[item] == BE_ITEM_WROTE ? 0 : longer;
+        marks[item] = BE_ITEM_UNSEEN;
+    }
+}
+
 void be_schedule_end_epoch(be_schedule *schedule) {
-    if (schedule->states.size == 0 && schedule->streaks.size == 0)
+    if (!be_schedule_remembers(schedule))
         return;
     if (schedule->epoch_length >= schedule->items) {
         commit_items(&schedule->states, 0, schedule->items);
-        commit_items(&schedule->streaks, 0, schedule->items);
+        if (schedule->marks_items)
+            turn_marks_into_streaks(&schedule->streaks, schedule->items);
+        else
+            commit_items(&schedule->streaks, 0, schedule->items);
         return;
     }
     /* An epoch may be a tiny share of the items. */
+    be_cursor cursor = {0};
     for (uint64_t n = schedule->position - schedule->epoch_length; n < schedule->position; n++) {
-        size_t item = item_of(schedule, n);
+        size_t item = be_schedule_turn(schedule, &cursor, n).item;
         commit_items(&schedule->states, item, 1);
         commit_items(&schedule->streaks, item, 1);
     }

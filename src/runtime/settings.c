@@ -24,6 +24,27 @@ static bool add_lines(json_t *settings, const char *lines) {
     return added;
 }
 
+static bool add_number(json_t *settings, const char *option, double value) {
+    char line[SETTING_SIZE];
+    be_format(line, sizeof line, "--%.200s=%.17g", option, value);
+    return add_lines(settings, line);
+}
+
+static bool add_optional_settings(json_t *settings, const be_run *run) {
+    const be_options *options = &run->options;
+    bool added = true;
+    for (const be_parameter *one = run->algorithm.parameters; one && one->name; one++)
+        if (one->count || one->real)
+            added &= add_number(settings, one->name, one->count ? (double)*one->count : *one->real);
+    if (options->lanes > 0)
+        added &= add_number(settings, "lanes", (double)options->lanes);
+    if (options->grid > 0)
+        added &= add_number(settings, "grid", (double)options->grid);
+    if (run->algorithm.loop && run->algorithm.anneals)
+        added &= add_number(settings, "epochs", (double)options->epochs);
+    return added;
+}
+
 json_t *be_run_describe_settings(const be_run *run) {
     const be_options *options = &run->options;
     char shape[SETTING_SIZE * 2] = "", target[32] = "none", own[SETTING_SIZE * 4];
@@ -41,7 +62,8 @@ json_t *be_run_describe_settings(const be_run *run) {
               options->patience, target, shape, run->model.parts, run->schedule.items,
               run->schedule.epoch_length);
     json_t *settings = json_pack("{ss}", "the algorithm", run->algorithm.name);
-    if (settings && add_lines(settings, run->algorithm.settings) && add_lines(settings, own))
+    if (settings && add_lines(settings, run->algorithm.settings) && add_lines(settings, own) &&
+        add_optional_settings(settings, run))
         return settings;
     json_decref(settings);
     return NULL;

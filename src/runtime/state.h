@@ -15,15 +15,19 @@ typedef struct be_epoch_record {
     double quality, train_seconds, eval_seconds;
 } be_epoch_record;
 
-/* A way to execute a plan. */
+/* A way to run a stretch: about `stretch` iterations, in whole batches and within one epoch. */
 typedef struct be_engine {
     be_status (*create)(be_run *run);
-    be_status (*execute)(be_run *run); /* Adds its counts to the run's progress. */
+    void (*plan)(be_run *run); /* May be NULL. */
+    /* By its end, the schedule has moved on and the counts are in the run's progress. */
+    be_status (*execute)(be_run *run);
     void (*destroy)(be_run *run);
 } be_engine;
 
-/* Lockstep also serves the sequential and conventional modes, which are its batch 1. */
+/* For parts. Lockstep also serves the sequential and conventional modes, which are its batch 1. */
 extern const be_engine be_engine_lockstep, be_engine_relaxed;
+/* For a loop. */
+extern const be_engine be_engine_strata, be_engine_lanes, be_engine_hogwild;
 
 struct be_run {
     be_algorithm algorithm;
@@ -35,6 +39,8 @@ struct be_run {
     void *global;
     unsigned char *scratch;
     size_t scratch_stride;
+    size_t owners;  /* The shares that the work is cut into. */
+    size_t workers; /* The threads that take them. */
     const be_engine *engine;
     void *engine_state;
 
@@ -43,7 +49,7 @@ struct be_run {
     be_buffer history; /* Of be_epoch_record. */
     bool is_over;      /* Converged or failed. */
 
-    size_t stretch; /* The turns to plan at once. */
+    size_t stretch; /* The iterations to run between two looks at the clock. */
     double started, checkpoint_due, log_due;
     bool has_checkpointed;
     char summary[512];
@@ -55,6 +61,12 @@ static inline void *be_run_scratch(const be_run *run, size_t worker) {
 
 /* Fills in what both leave to a default, but for the threads. */
 void be_fill_defaults(be_algorithm *algorithm, be_options *options);
+
+/* be_options_check, for any algorithm or for one with a loop. */
+be_status be_check_options(const be_options *options, bool has_loop);
+
+/* be_cluster_gather from an engine, which counts its bytes and its time as a wait. */
+be_status be_run_exchange(be_run *run, void *bytes, const size_t *starts, size_t unit);
 
 /* Calls an algorithm's hook on every shard, in parallel. */
 be_status be_run_on_shards(be_run *run, be_parts_fn *hook);

@@ -1,5 +1,7 @@
 #include "runtime/steps.h"
 
+#include "base/sort.h"
+
 /* More ticks than can pass during one iteration, and few enough for the clock to wrap safely. */
 enum { RECENT_TICKS = 4 * BE_MAX_BATCH };
 
@@ -33,19 +35,33 @@ void be_workspace_destroy(be_workspace *workspace) {
 void be_tally_iteration(be_tally *tally, const be_iteration *iteration) {
     tally->iterations++;
     tally->settled += iteration->settled;
+    tally->writes += !iteration->settled;
     for (size_t i = 0; i < BE_MAX_COUNTERS; i++)
         tally->counters[i] += iteration->counters[i];
+}
+
+void be_tally_move(be_tally *tally, be_tally *total) {
+    total->iterations += tally->iterations;
+    total->dropped += tally->dropped;
+    total->settled += tally->settled;
+    total->writes += tally->writes;
+    total->conflicts += tally->conflicts;
+    total->rescheduled += tally->rescheduled;
+    for (size_t i = 0; i < BE_MAX_COUNTERS; i++)
+        total->counters[i] += tally->counters[i];
+    *tally = (be_tally){0};
 }
 
 void be_tally_hand_in(be_tally *tally, be_run *run) {
     be_progress *progress = &run->progress;
     progress->iterations += tally->iterations;
+    progress->dropped += tally->dropped;
     progress->settled += tally->settled;
     progress->conflicts += tally->conflicts;
     progress->rescheduled += tally->rescheduled;
     for (size_t i = 0; i < BE_MAX_COUNTERS; i++)
         progress->counters[i] += tally->counters[i];
-    run->writes_this_epoch += tally->iterations - tally->settled;
+    run->writes_this_epoch += tally->writes;
     *tally = (be_tally){0};
 }
 
@@ -73,18 +89,24 @@ be_status be_fail_bad_row(uint32_t row) {
     return BE_FAIL(BE_ERROR_ARGUMENT, "be_will_write named row %u, which no table has", row);
 }
 
-be_status be_stamp_rows(const be_run *run, uint32_t *stamps, const be_iteration *iteration,
-                        uint32_t began, uint32_t now, be_tally *tally) {
+be_status be_stamp_rows(const be_run *run, be_stamping job, const be_iteration *iteration,
+                        be_tally *tally) {
     size_t row_count = run->model.most_rows, conflicts = 0;
     for (size_t l = 0; l < iteration->row_list_count; l++) {
         be_row_list list = iteration->row_lists[l];
-        for (size_t i = 0; i < list.count; i++) {
+        size_t first = 0, end = list.count;
+        if (job.share > 0)
+            first = be_lower_bound(list.rows, list.count, job.share * row_count / job.shares);
+        if (job.share + 1 < job.shares)
+            end = be_lower_bound(list.rows, list.count, (job.share + 1) * row_count / job.shares);
+        for (size_t i = first; i < end; i++) {
             uint32_t row = list.rows[i];
             if (row >= row_count)
                 return be_fail_bad_row(row);
-            uint32_t stamp = __atomic_load_n(&stamps[row], __ATOMIC_RELAXED);
-            conflicts += (size_t)(stamp != now) & (size_t)(stamp - began - 1 < RECENT_TICKS);
-            __atomic_store_n(&stamps[row], now, __ATOMIC_RELAXED);
+            uint32_t stamp = __atomic_load_n(&job.stamps[row], __ATOMIC_RELAXED);
+            conflicts +=
+                (size_t)(stamp != job.now) & (size_t)(stamp - job.began - 1 < RECENT_TICKS);
+            __atomic_store_n(&job.stamps[row], job.now, __ATOMIC_RELAXED);
         }
     }
     tally->conflicts += conflicts;

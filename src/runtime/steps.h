@@ -1,4 +1,4 @@
-/* What both engines do around an algorithm's steps. */
+/* What the engines do around an algorithm's steps. */
 #ifndef BE_RUNTIME_STEPS_H
 #define BE_RUNTIME_STEPS_H
 
@@ -16,10 +16,13 @@ void be_workspace_destroy(be_workspace *workspace);
 
 /* Counts kept by one thread, and added to the run's after a stretch. */
 typedef struct be_tally {
-    uint64_t iterations, settled, conflicts, rescheduled, counters[BE_MAX_COUNTERS];
+    uint64_t iterations, dropped, settled, writes, conflicts, rescheduled,
+        counters[BE_MAX_COUNTERS];
 } be_tally;
 
 void be_tally_iteration(be_tally *tally, const be_iteration *iteration);
+/* Both leave `tally` at zero. */
+void be_tally_move(be_tally *tally, be_tally *total);
 void be_tally_hand_in(be_tally *tally, be_run *run);
 
 be_status be_step_draw(const be_run *run, const be_view *view, be_turn turn,
@@ -30,9 +33,15 @@ be_status be_step_decide(const be_run *run, const be_view *view, be_iteration *i
 
 /* Conflicts are found by a clock that ticks once for each iteration that writes, and a stamp on
  * each row of when it was last written. This stamps an iteration's rows with `now`, and counts
- * those that another wrote after `began`. */
-be_status be_stamp_rows(const be_run *run, uint32_t *stamps, const be_iteration *iteration,
-                        uint32_t began, uint32_t now, be_tally *tally);
+ * those that another wrote after `began`. It takes one of `shares` ranges of the rows; with
+ * several, each list must rise. */
+typedef struct be_stamping {
+    uint32_t *stamps;
+    uint32_t began, now;
+    size_t share, shares;
+} be_stamping;
+be_status be_stamp_rows(const be_run *run, be_stamping job, const be_iteration *iteration,
+                        be_tally *tally);
 
 be_status be_fail_bad_row(uint32_t row);
 

@@ -31,7 +31,7 @@ static be_status try_batches(be_study *study, be_findings *findings) {
     size_t smallest = 1, largest = LARGEST_BATCH;
     if (!be_can_probe(&algorithm)) {
         smallest = be_divide_up(options.batch, BELOW_DEFAULT);
-        largest = be_min(options.batch * ABOVE_DEFAULT, BE_MAX_BATCH);
+        largest = be_min(options.batch * ABOVE_DEFAULT, BE_MAX_LOOP_BATCH);
     }
     for (size_t batch = smallest; batch <= largest; batch *= BATCH_STEP)
         BE_TRY(try_batch(study, setting, batch, findings));

@@ -87,7 +87,8 @@ typedef struct be_measurement {
     /* The user's own serial code tells nothing of what follows. */
     bool is_own_code;
     double eval_seconds;
-    uint64_t batch, dropped, settled, conflicts, rescheduled;
+    uint64_t batch, dropped, settled, rescheduled;
+    double conflicts; /* NAN if they were not counted. */
     BE_LIST(be_curve_point) curve;
 
     /* These are empty unless the run was profiled. */

@@ -134,7 +134,7 @@ static be_measurement read_measurement(reader *self, const json_t *node) {
                                .planned_iterations = be_count_at(node, "planned"),
                                .dropped = be_count_at(node, "dropped"),
                                .settled = be_count_at(node, "settled"),
-                               .conflicts = be_count_at(node, "conflicts"),
+                               .conflicts = be_real_at(node, "conflicts"),
                                .rescheduled = be_count_at(node, "rescheduled"),
                                .wall_seconds = be_real_at(node, "wall_seconds")};
     json_t *row;

@@ -104,7 +104,10 @@ static void put_run(be_json_node node, const be_recorded_run *run) {
     if (!measured->is_own_code) {
         be_put_count(node, "dropped", measured->dropped);
         be_put_count(node, "settled", measured->settled);
-        be_put_count(node, "conflicts", measured->conflicts);
+        if (isnan(measured->conflicts))
+            be_put_number(node, "conflicts", NAN);
+        else
+            be_put_count(node, "conflicts", (uint64_t)measured->conflicts);
         be_put_count(node, "rescheduled", measured->rescheduled);
         put_curve(be_put_array(node, "curve"), measured);
     }

@@ -53,7 +53,7 @@ static void write_run(be_output *output, const be_record *record, const be_recor
     write_number(output, (double)run->iterations);
     write_runtime_count(output, run, run->dropped);
     write_runtime_count(output, run, run->settled);
-    write_runtime_count(output, run, run->conflicts);
+    write_number(output, run->is_own_code ? NAN : run->conflicts);
     write_runtime_count(output, run, run->rescheduled);
     for (be_activity activity = 0; activity < BE_ACTIVITY_COUNT; activity++)
         write_number(output, be_total_seconds(&run->workers, activity));

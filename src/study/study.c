@@ -46,7 +46,8 @@ static bool *find_flag(be_study *study, const char *name) {
                  {"characterize", &study->characterizes},
                  {"paper", &study->follows_paper},
                  {"pdf", &study->wants_pdf},
-                 {"no-profile", &study->skips_profile}};
+                 {"no-profile", &study->skips_profile},
+                 {"count-conflicts", &study->counts_conflicts}};
     for (size_t i = 0; i < BE_COUNT(flags); i++)
         if (strcmp(name, flags[i].name) == 0)
             return flags[i].flag;

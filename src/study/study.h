@@ -25,7 +25,7 @@ struct be_study {
     size_t repeats;
     uint64_t seed;
     double target, max_loss;
-    bool tunes, characterizes, follows_paper, wants_pdf, skips_profile;
+    bool tunes, characterizes, follows_paper, wants_pdf, skips_profile, counts_conflicts;
     const volatile sig_atomic_t *interrupt;
     be_note_fn *on_run;
     void *on_run_user;

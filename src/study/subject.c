@@ -7,7 +7,8 @@
 #include <string.h>
 
 /* The options that say how work is shared, in the order in which they are spelt. */
-static const char *const SHARING[] = {"mode", "mitigate", "threads", "owners", "backend", "batch"};
+static const char *const SHARING[] = {"mode",    "mitigate", "threads", "owners",
+                                      "backend", "batch",    "lanes",   "grid"};
 
 const be_knob *be_find_knob(const be_study *study, const char *name) {
     const be_knob *knobs = study->subject.knobs;
@@ -88,6 +89,8 @@ be_status be_setting_apply(const be_study *study, const be_setting *setting, uin
     be_options_init(options, sizeof *options);
     options->seed = seed;
     options->target = study->target;
+    options->count_conflicts = study->counts_conflicts;
+    options->quiet = true; /* The report shows which workers wait. */
     for (size_t i = 0; i < BE_MAX_KNOBS && subject->knobs[i].name; i++)
         *subject->knobs[i].value = study->knob_defaults[i];
     for (size_t i = 0; i < setting->count; i++) {

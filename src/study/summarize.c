@@ -114,7 +114,7 @@ static void add_samples(const analysis *self, tally *samples, const be_recorded_
     be_sample_add(&samples->quality, run->quality);
     be_sample_add(&samples->seconds, run->train_seconds);
     be_sample_add(&samples->epochs, (double)run->epochs);
-    be_sample_add(&samples->conflicts, run->is_own_code ? NAN : (double)run->conflicts);
+    be_sample_add(&samples->conflicts, run->is_own_code ? NAN : run->conflicts);
     be_sample_add(&samples->rescheduled, run->is_own_code ? NAN : (double)run->rescheduled);
     samples->profiled_runs += run->workers.count > 0;
     for (size_t i = 0; i < self->baselines.count; i++)

@@ -89,7 +89,8 @@ static be_measurement measure_run(const be_algorithm *algorithm, const be_run *r
                             .planned_iterations = progress->planned_iterations,
                             .dropped = progress->dropped,
                             .settled = progress->settled,
-                            .conflicts = progress->conflicts,
+                            .conflicts =
+                                progress->counts_conflicts ? (double)progress->conflicts : NAN,
                             .rescheduled = progress->rescheduled};
 }
 

@@ -145,8 +145,9 @@ static be_status vary_sharing(search *self) {
     char values[128];
     size_t cpus = be_min(be_available_cpus(), BE_MAX_THREADS);
     BE_TRY(be_setting_apply(self->tuner->study, &self->best, 0, &options, &algorithm));
+    size_t most = algorithm.loop ? BE_MAX_LOOP_BATCH : BE_MAX_BATCH;
     be_format(values, sizeof values, "%zu,%zu,%zu", be_divide_up(options.batch, 4),
-              be_min(16 * options.batch, BE_MAX_BATCH), be_min(4 * options.batch, BE_MAX_BATCH));
+              be_min(16 * options.batch, most), be_min(4 * options.batch, most));
     BE_TRY(vary(self, "batch", values));
     be_format(values, sizeof values, "1,%zu,%zu,%zu", be_divide_up(cpus, 4), be_divide_up(cpus, 2),
               cpus);

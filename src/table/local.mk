@@ -6,11 +6,13 @@ libcore_la_SOURCES += \
 	%D%/dataset.c \
 	%D%/number_text.c \
 	%D%/number_text.h \
+	%D%/ratings.c \
 	%D%/samples.c \
 	%D%/samples.h \
 	%D%/samples_columns.c \
 	%D%/samples_read.c \
 	%D%/samples_sheet.c \
+	%D%/sentences.c \
 	%D%/sheet.c \
 	%D%/sheet.h \
 	%D%/sparse.c \

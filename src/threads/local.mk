@@ -1,8 +1,10 @@
 libcore_la_SOURCES += \
+	%D%/affinity.h \
 	%D%/backend.h \
 	%D%/backend_posix.c \
 	%D%/cluster.c \
 	%D%/cluster.h \
+	%D%/ranks.c \
 	%D%/team.c \
 	%D%/team.h \
 	%D%/thread_group.c \

@@ -60,7 +60,8 @@ static int remove_entry(const char *path, const struct stat *file, int kind, str
     return remove(path);
 }
 
-/* Starts no thread itself: Check forks for each test, which OpenMP does not survive. */
+/* Starts no thread itself: Check forks for each test, and the child of a process with threads would
+ * use neither back end. */
 int main(int argc, char **argv) {
     char folder[] = "unit-XXXXXX";
     if (argc < 1 || !mkdtemp(folder) || chdir(folder) != 0)

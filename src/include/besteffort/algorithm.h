@@ -1,7 +1,8 @@
 /* One description of a training algorithm, which runs in every mode.
  *
- * The model is up to BE_MAX_TABLES tables of floats, cut into parts. An iteration takes one item of
- * the training data through four steps:
+ * The model is up to BE_MAX_TABLES tables of floats. An algorithm with light iterations gives a
+ * plain `loop`; see loop.h. One with heavy iterations cuts the tables into parts, and takes one
+ * item of the training data through four steps:
  *
  *   draw    picks its data;
  *   read    reads a range of parts, and leaves a small partial result for each;
@@ -17,13 +18,12 @@
 #ifndef BESTEFFORT_ALGORITHM_H
 #define BESTEFFORT_ALGORITHM_H
 
-#include <besteffort/random.h>
-#include <besteffort/view.h>
+#include <besteffort/loop.h>
 
 #define BE_MAX_ROW_LISTS 8
-#define BE_MAX_COUNTERS 4
 
 typedef struct be_run be_run;
+struct be_parameter;
 struct be_progress;
 
 typedef struct be_row_list {
@@ -75,6 +75,17 @@ typedef be_status be_step_fn(const be_view *view, be_iteration *iteration);
 typedef be_status be_steps_fn(const be_view *view, be_iteration *const *iterations, size_t count);
 typedef be_status be_parts_fn(const be_view *view);
 
+/* Owners of thin slices repeat much of each other's work. An algorithm that allows it gets fewer,
+ * wider slices, each with several threads. The rows of each be_will_write must then rise. */
+typedef enum be_sharing {
+    BE_SHARE_NOTHING,
+    /* The runtime divides a batch's iterations for draw, read and decide. Write divides its rows,
+     * with be_share_out. */
+    BE_SHARE_ITERATIONS,
+    /* An iteration is itself a minibatch, and every step divides its work with be_share_out. */
+    BE_SHARE_STEPS
+} be_sharing;
+
 /* Set `size` to sizeof(be_algorithm), and leave what is not needed at zero. Strings and `user` must
  * outlive the run. */
 typedef struct be_algorithm {
@@ -106,7 +117,7 @@ typedef struct be_algorithm {
     /* The algorithm's own test, asked after each epoch. */
     bool (*converged)(const struct be_progress *progress, void *user);
 
-    size_t default_batch;    /* 0: 16. */
+    size_t default_batch;    /* 0: 16, or for a loop what suits its data and model. */
     size_t default_epochs;   /* 0: 10. */
     size_t default_patience; /* 0: none. */
     double default_rate;
@@ -115,6 +126,24 @@ typedef struct be_algorithm {
      * options and a digest of its data. A checkpoint is refused if one of them has changed. */
     const char *settings;
     const char *counter_names[BE_MAX_COUNTERS]; /* For the totals of be_iteration.counters. */
+    /* The program's own options, whose values then count among the settings. */
+    const struct be_parameter *parameters;
+
+    be_sharing sharing;
+    size_t task_scratch_size;
+
+    /* In place of the four steps. An epoch is then one pass over the items, and every view has the
+     * whole model. With `cells` or `list_cells` the schedule is strata, and otherwise lanes. */
+    be_loop_fn *loop;
+    bool anneals; /* be_span.rate falls evenly to zero over the planned epochs. */
+
+    const be_cell *cells;    /* One for each item. */
+    be_cells_fn *list_cells; /* For items of several cells, or of new ones in each epoch. */
+    size_t most_cells;       /* That list_cells writes for one item. */
+    size_t cells_an_epoch;   /* About how many it writes in all, which sizes the batch. */
+
+    be_merge merges[BE_MAX_TABLES];
+    size_t default_lanes; /* 0: 8. */
 } be_algorithm;
 
 #endif

@@ -1,8 +1,9 @@
-/* The whole public interface. status.h states the rules that all of it follows. */
+/* The whole public interface, but for main.h. status.h states the rules that all of it follows. */
 #ifndef BESTEFFORT_BESTEFFORT_H
 #define BESTEFFORT_BESTEFFORT_H
 
 #include <besteffort/arguments.h>
+#include <besteffort/batch.h>
 #include <besteffort/corpus.h>
 #include <besteffort/dataset.h>
 #include <besteffort/eyes.h>
@@ -18,6 +19,7 @@
 #include <besteffort/ssi.h>
 #include <besteffort/study.h>
 #include <besteffort/texture.h>
+#include <besteffort/training_data.h>
 #include <besteffort/vector.h>
 
 #endif

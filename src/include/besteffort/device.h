@@ -1,8 +1,8 @@
 /* Where re-ranking and the histogram kernels run: on the CPU, or through the OpenCL plug-in.
  *
  * The plug-in is looked for in the folders of BESTEFFORT_PLUGIN_PATH, which must be absolute, and
- * then beside the library and where it was installed. Wherever a device is asked for, NULL means
- * the CPU.
+ * then beside the library, or the program that it is linked into, and where it was installed.
+ * Wherever a device is asked for, NULL means the CPU.
  *
  * OpenCL's drivers do not survive a fork. If a parent has used one, its child cannot open or list
  * OpenCL devices, and a device that the child inherits works on the CPU. */

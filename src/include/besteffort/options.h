@@ -11,6 +11,9 @@
 
 #define BE_DEFAULT_SEED 1
 #define BE_MAX_BATCH 65536
+#define BE_MAX_LOOP_BATCH 16777216 /* For strata and lanes. */
+#define BE_MAX_LANES 1024
+#define BE_MAX_GRID 128
 
 typedef enum be_mode {
     BE_MODE_LOCKSTEP,     /* A batch reads one state of the model, then writes in order. */
@@ -45,7 +48,7 @@ typedef struct be_options {
     double rate; /* 0: the algorithm's default. */
 
     /* Iteration i starts only after all up to i - batch have finished or been dropped.
-     * 0: the algorithm's default, or 1 in the sequential and conventional modes. */
+     * 0: the algorithm's default, or for parts 1 in the sequential and conventional modes. */
     size_t batch;
     /* The share of iterations to skip, at random. */
     double drop_share;
@@ -72,22 +75,41 @@ typedef struct be_options {
     void (*on_progress)(const struct be_progress *progress, void *user);
     void *progress_user;
     be_profile *profile; /* To be filled in by the run. NULL: nothing is measured. */
+
+    /* These two shape the result, and bound how many threads can work. */
+    size_t lanes; /* 0: the algorithm's default, or fewer in a small batch. */
+    size_t grid;  /* The groups of rows on each side of the strata. 0: as suits the batch. */
+    /* Racing threads count their conflicts only where that costs little, unless this is set. */
+    bool count_conflicts;
+    bool quiet; /* Give no note that threads are left idle. */
 } be_options;
 
 /* Fills in the defaults. Pass sizeof(be_options). */
 BE_API void be_options_init(be_options *options, size_t size);
 
 /* Sets an option from text, by its command-line name without the dashes: mode, mitigate, backend,
- * threads, owners, seed, rate, batch, drop-share, drop-settled, epochs, target, patience,
- * time-limit, checkpoint, checkpoint-every, log, or resume (whose value is NULL). Keeps a path's
- * pointer. */
+ * threads, owners, seed, rate, batch, lanes, grid, drop-share, drop-settled, epochs, target,
+ * patience, time-limit, checkpoint, checkpoint-every or log; or resume or count-conflicts, whose
+ * value is NULL. Keeps a path's pointer. */
 BE_API be_status be_options_set(be_options *options, const char *name, const char *value);
 
 /* Applies every `--name value` or `--name=value` in a program's arguments and removes it, leaving
  * the program's name and its operands. An unknown option is an error. */
 BE_API be_status be_options_parse(be_options *options, int *argc, char **argv);
 
-/* Fails if a value is out of range or two options contradict each other. */
+/* An option of a program's own. One of the two pointers is set, to what holds its default. */
+typedef struct be_parameter {
+    const char *name; /* Without the dashes. A list ends with one that has none. */
+    size_t *count;
+    double *real;
+    double least, most;
+} be_parameter;
+
+/* Applies and removes these options only, so call it before be_study_parse and be_options_parse. */
+BE_API be_status be_parameters_parse(const be_parameter *parameters, int *argc, char **argv);
+
+/* Fails if a value is out of range or two options contradict each other, for an algorithm of parts.
+ * A loop also takes a batch in the modes that run in order, and a larger one. */
 BE_API be_status be_options_check(const be_options *options);
 
 /* The names that be_options_set reads; NULL for a value that has none. */

@@ -24,7 +24,7 @@ typedef enum be_activity {
     BE_ACTIVITY_COUNT
 } be_activity;
 
-/* Indices must be in range. A worker's seconds add up to the run's train_seconds. */
+/* A worker's seconds add up to the run's train_seconds. */
 BE_API size_t be_profile_workers(const be_profile *profile);
 BE_API double be_profile_seconds(const be_profile *profile, size_t worker, be_activity activity);
 

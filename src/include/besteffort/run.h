@@ -40,6 +40,9 @@ typedef struct be_progress {
     /* Under MPI, since the run was created: the batches whose partials were exchanged, and their
      * bytes. Each rank sends its share of those to every other. */
     uint64_t ranks, exchanges, exchanged_bytes;
+
+    uint64_t workers;      /* The threads that the batch and the model can keep busy. */
+    bool counts_conflicts; /* If not, `conflicts` stays 0. See be_options.count_conflicts. */
 } be_progress;
 
 /* Allocates the state, and initialises it or loads the checkpoint. Copies both structs. */
@@ -66,11 +69,14 @@ BE_API be_status be_parallel_gather(be_run *run, be_gather_fn *body, void *user,
 /* Copies a whole table into `values`, row after row. A rank that needs no copy may give NULL. */
 BE_API be_status be_run_read_table(be_run *run, size_t table, float *values);
 
-/* These stay the run's, and last as long as it does. */
+/* These stay the run's, and last as long as it does. Given NULL, they give NULL. */
 BE_API const be_progress *be_run_progress(const be_run *run);
 BE_API const be_options *be_run_options(const be_run *run); /* With the defaults filled in. */
 BE_API be_team *be_run_team(be_run *run);                   /* For be_parallel_reduce. */
 BE_API const void *be_run_item_states(const be_run *run);   /* As of the latest epoch's end. */
+/* The whole model of an algorithm with a loop, to read between epochs or in `evaluate`. It has no
+ * scratch. NULL for an algorithm of parts. */
+BE_API const be_view *be_run_view(const be_run *run);
 /* global_size bytes, zero at first. Change them only between epochs or in `evaluate`. */
 BE_API void *be_run_global(be_run *run);
 

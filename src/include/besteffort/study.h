@@ -59,7 +59,7 @@ BE_API void be_study_destroy(be_study *study);
 /* Sets an option by its name without the dashes, copying the value.
  *   With a value:  study (the folder to write to), repeats, seed, target, events, max-loss, and
  *                  command (to show in the report).
- *   With NULL:     tune, characterize, paper, pdf, no-profile.
+ *   With NULL:     tune, characterize, paper, pdf, no-profile, count-conflicts.
  *   With a list:   a knob, or what be_options_set takes but for the checkpoint and the log. In
  *                  tuning, time-limit bounds the search. */
 BE_API be_status be_study_set(be_study *study, const char *name, const char *value);

@@ -31,7 +31,19 @@ typedef struct be_view {
     uint64_t planned_iterations; /* Over all epochs allowed, for a falling rate. */
     /* Whether the accessors lock. If not, a kernel may walk `values` directly. */
     bool locks_reads, locks_writes;
+    bool wants_rows; /* If not, nothing looks at the rows that be_will_write names. */
+    size_t threads;  /* How many would run the tasks of be_share_out. */
+    /* For be_share_out. */
+    struct be_crew *crew;
+    size_t task_scratch_offset;
 } be_view;
+
+/* For a step of an algorithm that shares its work (see be_sharing). Calls `task` once for each
+ * index below `count`, on the threads that own this view together, and waits for all. A task's view
+ * has task_scratch_size bytes of scratch of its own, so the step's scratch can hold what the tasks
+ * share. The result must not depend on view->threads. The first failure is returned. */
+typedef be_status be_task_fn(const be_view *view, size_t index, void *user);
+BE_API be_status be_share_out(const be_view *view, size_t count, be_task_fn *task, void *user);
 
 /* The slice's first column of a row, with no lock. */
 static inline float *be_row(const be_view *view, size_t table, size_t row) {
@@ -56,7 +68,8 @@ static inline void be_row_unlock(const be_view *view, size_t table, size_t row) 
     __atomic_store_n(&view->tables[table].locks[row], 0, __ATOMIC_RELEASE);
 }
 
-/* Bracket each use of a row with these, one row at a time: they lock when the mitigation asks. */
+/* Bracket each use of a row with these, one row at a time: they lock when the mitigation asks. A
+ * callback that fails may return between the two. */
 static inline const float *be_read_begin(const be_view *view, size_t table, size_t row) {
     if (view->locks_reads)
         be_row_lock(view, table, row);
