@@ -43,7 +43,7 @@ static be_status predict_some(size_t index, size_t worker, void *user) {
     size_t count = be_min(SAMPLES_AT_ONCE, job->samples.count - first);
     float *scaled = job->scratch + worker * job->scratch_stride;
     float *distances = scaled + SAMPLES_AT_ONCE * weights->columns;
-    const float *rows[SAMPLES_AT_ONCE];
+    const float *rows[SAMPLES_AT_ONCE] = {0};
     for (size_t i = 0; i < count; i++, scaled += weights->columns) {
         be_scaling_apply(&job->model->scaling,
                          job->samples.values + (first + i) * job->samples.features, scaled);

@@ -161,17 +161,28 @@ static be_status decide(const be_view *view, be_iteration *iteration) {
     planned->steps[WRONG] = -step * (distances[RIGHT] / sum);
     if (distances[WRONG] > self->reach)
         planned->steps[WRONG] *= self->reach / distances[WRONG];
-    be_will_write(iteration, planned->rows, 2);
+    be_will_write(iteration, &planned->rows[RIGHT], 1);
+    be_will_write(iteration, &planned->rows[WRONG], 1);
     return BE_OK;
 }
 
-static be_status write_moves(const be_view *view, be_iteration *const *iterations, size_t count) {
+typedef struct writers {
+    be_iteration *const *iterations;
+    size_t count, shares;
+} writers;
+
+static be_status move_prototypes(const be_view *view, size_t share, void *user) {
     const be_glvq_steps *self = view->user;
-    for (size_t i = 0; i < count; i++) {
+    const writers *batch = user;
+    be_iteration *const *iterations = batch->iterations;
+    size_t rows = view->tables[0].end_row - view->tables[0].first_row;
+    size_t first = view->tables[0].first_row + share * rows / batch->shares;
+    size_t end = view->tables[0].first_row + (share + 1) * rows / batch->shares;
+    for (size_t i = 0; i < batch->count; i++) {
         const move *planned = iterations[i]->data;
         for (size_t side = RIGHT; side <= WRONG; side++) {
             size_t row = planned->rows[side];
-            if (!be_owns_row(view, 0, row))
+            if (row - first >= end - first)
                 continue;
             self->kernels->approach(be_write_begin(view, 0, row), planned->steps[side],
                                     sample_of(self, iterations[i]->item), self->samples.columns);
@@ -179,6 +190,12 @@ static be_status write_moves(const be_view *view, be_iteration *const *iteration
         }
     }
     return BE_OK;
+}
+
+static be_status write_moves(const be_view *view, be_iteration *const *iterations, size_t count) {
+    writers batch = {iterations, count, view->threads};
+    return batch.shares > 1 ? be_share_out(view, batch.shares, move_prototypes, &batch)
+                            : move_prototypes(view, 0, &batch);
 }
 
 be_algorithm be_glvq_algorithm(be_glvq_steps *steps) {
@@ -195,6 +212,7 @@ be_algorithm be_glvq_algorithm(be_glvq_steps *steps) {
         .partial_size = sizeof(partial),
         .scratch_size =
             ((SAMPLES_AT_ONCE + 1) * be_tile_stride(rows) + rows * columns) * sizeof(float),
+        .sharing = BE_SHARE_ITERATIONS,
         .initialize = initialize,
         .draw = draw,
         .read = read_samples,

@@ -26,7 +26,7 @@ static be_document bias_word(const be_ssi_task *self) {
     return (be_document){&self->words, &WEIGHT, 1};
 }
 
-/* Into the scratch, past the queue. */
+/* Copies the bias word's row into the scratch, past the queue. */
 static const float *read_bias(const be_view *view) {
     const be_ssi_task *self = view->user;
     float *bias = (float *)((be_sparse_op *)view->scratch + BE_MOST_OPS);
@@ -142,21 +142,34 @@ static be_status decide(const be_view *view, be_iteration *iteration) {
     return BE_OK;
 }
 
-static be_status write_triples(const be_view *view, be_iteration *const *iterations, size_t count) {
+typedef struct writers {
+    be_iteration *const *iterations;
+    size_t count, bands;
+} writers;
+
+static be_status write_band(const be_view *view, size_t index, void *user) {
     const be_ssi_task *self = view->user;
+    const writers *batch = user;
+    be_word_band band = be_word_band_of(self, index, batch->bands);
     float rate = (float)view->rate;
     be_row_queue updates = {.view = view, .writes = true};
-    for (size_t i = 0; i < count; i++) {
-        triple *one = iterations[i]->data;
+    for (size_t i = 0; i < batch->count; i++) {
+        triple *one = batch->iterations[i]->data;
         float *query = vector_of(view, one, QUERY), *difference = vector_of(view, one, RELEVANT);
         for (size_t role = 0; role < ROLES; role++)
-            be_row_queue_add(&updates, be_vectors_get(&self->written, one->documents[role]),
+            be_row_queue_add(&updates, be_written_words(self, one->documents[role], band),
                              role == RANDOM ? -rate : rate, role == QUERY ? difference : query);
         /* The bias word's steps for d and r cancel. */
-        be_row_queue_add(&updates, bias_word(self), rate, difference);
+        if (index == 0)
+            be_row_queue_add(&updates, bias_word(self), rate, difference);
     }
     be_row_queue_flush(&updates);
     return BE_OK;
+}
+
+static be_status write_triples(const be_view *view, be_iteration *const *iterations, size_t count) {
+    writers batch = {iterations, count, view->threads};
+    return be_share_out(view, batch.bands, write_band, &batch);
 }
 
 /* Long documents share many rows, which a large batch fetches once for all of them; and as long as
@@ -180,6 +193,8 @@ be_algorithm be_basic_algorithm(be_ssi_task *task) {
         .data_size = sizeof(triple) + ROLES * vector_size,
         .partial_size = sizeof(float),
         .scratch_size = BE_QUEUE_BYTES + vector_size,
+        .task_scratch_size = BE_QUEUE_BYTES,
+        .sharing = BE_SHARE_ITERATIONS,
         .initialize = initialize,
         .draw = draw,
         .read = read_triples,

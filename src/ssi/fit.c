@@ -7,25 +7,26 @@
 #include <string.h>
 
 enum { SAMPLED_LINKS = 4096, STEPS = 12 };
-/* Where the fit starts, and what a corpus with few links stays near. */
-static const double USUAL[BE_SIGNALS] = {1, 0.8, 0.5, 0.5, 1};
+/* The fit starts from these, and stays near them if the corpus has few links. */
+static const double PRIOR[BE_SIGNALS] = {1, 0.8, 0.5, 0.5, 1};
 /* Whatever the links say, a search must prefer a document that has its words. */
 static const double LEAST[BE_SIGNALS] = {0.25, 0, 0.1, 0, 0};
-static const double PULL_TO_USUAL = 2, LONGEST_STEP = 1, SMALL_STEP = 0.005;
+static const double PRIOR_STRENGTH = 2, LONGEST_STEP = 1, SMALL_STEP = 0.005;
 
 typedef struct sample {
     size_t candidates, links;
-    float (*signals)[BE_SIGNALS]; /* For each link's candidates that are not barred. */
+    float (*signals)[BE_SIGNALS]; /* For each link's candidates that are not masked. */
     size_t *starts;
 } sample;
 
-static void keep_signals(size_t link, const be_contest *contest, void *user) {
+static void keep_signals(size_t link, const be_candidates *candidates, void *user) {
     (void)link;
     sample *self = user;
     size_t kept = self->starts[self->links];
     for (size_t i = 0; i < self->candidates; i++)
-        if (!contest->is_barred[i])
-            be_signals_of(contest->overlaps[i], contest->popularity[i], self->signals[kept++]);
+        if (!candidates->is_masked[i])
+            be_signals_of(candidates->overlaps[i], candidates->popularity[i],
+                          self->signals[kept++]);
     self->starts[++self->links] = kept;
 }
 
@@ -37,7 +38,7 @@ static void add_link(const sample *self, size_t link, const double *weights, equ
     size_t count = self->starts[link + 1] - self->starts[link];
     double total = 0, means[BE_SIGNALS] = {0}, products[BE_SIGNALS][BE_SIGNALS] = {{0}};
     for (size_t i = 0; i < count; i++) {
-        double leads[BE_SIGNALS], score = 0; /* Over the target. */
+        double leads[BE_SIGNALS], score = 0; /* Each is the candidate's less the target's. */
         for (size_t s = 0; s < BE_SIGNALS; s++)
             score += weights[s] * (leads[s] = signals[i][s] - signals[0][s]);
         double odds = expf((float)(score < 60 ? score : 60));
@@ -74,9 +75,9 @@ static double improve(const sample *self, double *weights) {
     for (size_t link = 0; link < self->links; link++)
         add_link(self, link, weights, sums);
     for (size_t s = 0; s < BE_SIGNALS; s++) {
-        sums[s][BE_SIGNALS] += PULL_TO_USUAL * (USUAL[s] - weights[s]);
+        sums[s][BE_SIGNALS] += PRIOR_STRENGTH * (PRIOR[s] - weights[s]);
         bool is_held = weights[s] <= LEAST[s] && sums[s][BE_SIGNALS] < 0;
-        sums[s][s] += is_held ? 1e12 : PULL_TO_USUAL;
+        sums[s][s] += is_held ? 1e12 : PRIOR_STRENGTH;
     }
     solve(sums);
     double largest = 0;
@@ -92,22 +93,29 @@ static be_status draw_sample(const be_grouping *grouping, sample *self, void **s
     size_t groups = be_min(be_divide_up(SAMPLED_LINKS, grouping->links), grouping->groups);
     BE_TRY(BE_NEW(self->signals, groups * grouping->links * self->candidates));
     BE_TRY(BE_NEW(self->starts, groups * grouping->links + 1));
-    if (!(*scratch = be_allocate_untouched(1, be_group_scratch_size(grouping))))
+    size_t blocks = be_negative_blocks(grouping), floats = blocks * grouping->links * BE_DENSE_UNIT;
+    if (!(*scratch = be_allocate_untouched(1, floats * sizeof(float) +
+                                                  be_matching_scratch_size(grouping))))
         return BE_ERROR_MEMORY;
+    float *word_matches = *scratch;
     for (size_t index = 0; index < groups; index++) {
         be_group group;
         be_random random = be_random_stream(BE_DEFAULT_SEED, index);
-        be_group_draw(grouping, BE_DEFAULT_SEED, 0, index, &random, &group);
-        be_group_meet(grouping, &group, 0, group.links, *scratch, keep_signals, self);
+        be_group_begin(grouping, index, &random, &group);
+        be_group_draw_links(grouping, BE_DEFAULT_SEED, 0, index, &group, 0, group.links);
+        be_matching job = {grouping, &group, 0, group.links, word_matches};
+        for (size_t block = 0; block < blocks; block++)
+            be_match_words(job, block, word_matches + floats);
+        be_score_candidates(job, word_matches + floats, keep_signals, self);
     }
     return BE_OK;
 }
 
 be_status be_fit_signals(const be_grouping *grouping, float weights[BE_SIGNALS]) {
-    sample self = {.candidates = 1 + grouping->rivals};
+    sample self = {.candidates = 1 + grouping->negatives};
     void *scratch = NULL;
     double fitted[BE_SIGNALS];
-    memcpy(fitted, USUAL, sizeof fitted);
+    memcpy(fitted, PRIOR, sizeof fitted);
     be_status status = draw_sample(grouping, &self, &scratch);
     for (size_t step = 0; status == BE_OK && step < STEPS; step++)
         if (improve(&self, fitted) < SMALL_STEP)

@@ -1,12 +1,13 @@
 /* SSI, variant `full`: Bai et al.'s two tables and exact-match term, with titles and popularity.
  *
  * A query q scores a document d (qU).(dV), plus the weighted signals of exact.h. An iteration is a
- * group of links, each with a softmax loss over its target and the group's rivals, and takes one
+ * group of links, each with a softmax loss over its target and the group's negatives, and takes one
  * step of Adagrad on their sum.
  *
  * Table 0 is V and then U. Table 1 has Adagrad's sum for each row and part. A part's partial result
- * is its columns of the group's vectors, and the signals' scores for its share of the links. So the
- * gathering, the matching and the gradients are all shared out, and only the softmax is repeated.
+ * is its columns of the group's vectors, and the signals' scores for its share of the links. That
+ * is all that ranks exchange. Within a process the model is not cut: every step shares its links,
+ * its negatives or its rows among the threads.
  */
 #ifndef BE_SSI_FULL_H
 #define BE_SSI_FULL_H
@@ -23,47 +24,60 @@ typedef struct be_full {
     be_grouping grouping;
     float signal_weights[BE_SIGNALS];
 
-    /* A group's vectors lie in slots: the queries', the targets', and the rivals'. */
-    size_t slots, stride, padded_rivals;
+    /* A group's vectors lie in slots: the queries', the targets', and the negatives'. */
+    size_t slots, stride, padded_negatives;
     size_t links_a_part;
-    size_t most_uses; /* Of words by slots, that a write sorts at once. */
+    size_t most_uses; /* The most (word, document) pairs that one write sorts at a time. */
 } be_full;
 
-/* `full->task` must be made. Destroy whatever the status. */
+/* `full->task` must be made already. Call be_full_destroy even if this fails. */
 be_status be_full_create(be_full *full);
 void be_full_destroy(be_full *full);
 
-/* All but the measure of quality and the settings. `full` is its user. */
+/* Leaves the measure of quality and the settings to the caller. `full` is its user. */
 be_algorithm be_full_algorithm(be_full *full, be_mode mode);
 
 be_embed_fn be_full_embed;
 
 /* An iteration's data. */
-typedef struct be_lesson {
+typedef struct be_minibatch {
     be_group group;
-    float *vectors; /* For each slot; those of missing links and rivals are zero. */
-    float *pulls;   /* For each link: 1 less its target's probability. */
-    float *pushes;  /* For each link, for each rival: the negative of its probability. */
-    uint32_t *rows; /* That it writes. */
+    float *vectors; /* For each slot; those of missing links and negatives are zero. */
+    /* The gradient of each link's log-likelihood by its scores: 1 less the target's probability,
+     * and minus the probability of each negative. Until decide, the second holds the word matches.
+     */
+    float *target_gradients, *negative_gradients;
+    uint32_t *rows;      /* The rows that it will write, if the runtime wants them. */
+    uint64_t dropped[2]; /* The words that it does not read, and does not write. */
     alignas(BE_CACHE_LINE) float storage[];
-} be_lesson;
+} be_minibatch;
 
 /* The document in a slot, or BE_NOT_FOUND. */
 static inline uint32_t be_slot_document(const be_full *full, const be_group *group, size_t slot) {
     size_t links = full->grouping.links;
     if (slot >= 2 * links)
-        return slot - 2 * links < full->grouping.rivals ? group->rivals[slot - 2 * links]
-                                                        : BE_NOT_FOUND;
+        return slot - 2 * links < full->grouping.negatives ? group->negatives[slot - 2 * links]
+                                                           : BE_NOT_FOUND;
     size_t link = slot < links ? slot : slot - links;
     return link >= group->links ? BE_NOT_FOUND
                                 : (slot < links ? group->queries : group->targets)[link];
 }
 
-static inline size_t be_slot_first_row(const be_full *full, size_t slot) {
-    return slot < full->grouping.links ? full->task.words : 0;
+/* One of `shares` equal ranges of some slots, links or negatives. */
+typedef struct be_interval {
+    size_t first, end;
+} be_interval;
+
+static inline be_interval be_interval_of(size_t first, size_t end, size_t share, size_t shares) {
+    return (be_interval){first + share * (end - first) / shares,
+                         first + (share + 1) * (end - first) / shares};
 }
 
+/* Names the rows that a decided iteration will write. */
+be_status be_full_list_rows(const be_view *view, be_iteration *iteration);
 be_steps_fn be_full_write;
+/* The bytes that those two need, for the step and for each task. */
 size_t be_full_write_scratch_size(const be_full *full);
+size_t be_full_write_task_scratch_size(const be_full *full);
 
 #endif

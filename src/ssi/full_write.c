@@ -1,188 +1,289 @@
-/* The write of `full`. Adagrad needs a row's whole gradient at once, so the group's words are
- * sorted by row. Each row then gathers its gradient from the slots, and is written one time. */
+/* The write step of `full`. Adagrad needs a row's whole gradient at once, so the group's words are
+ * sorted by row. Each row then gathers its gradient from the slots, and is written one time.
+ *
+ * Threads share the slots to find the gradients, and then bands of the rows to sort and write. */
 #include "ssi/full.h"
 
 #include <string.h>
 
-enum { ROWS_AT_ONCE = 16, TILE = 16 };
+enum { ROWS_AT_ONCE = 16, TILE = 16, FEWEST_BANDS = 4, MOST_BANDS = 64 };
+enum { MOST_SLOTS_A_SIDE = BE_MOST_LINKS + BE_MOST_NEGATIVES };
 
+/* What the tasks of a write share. The arrays lie in the step's scratch. */
 typedef struct writer {
-    const be_view *view;
     const be_full *full;
-    const be_lesson *lesson;
-    size_t columns;
-    /* In the scratch. */
-    float *gradients; /* Uphill, for each slot. */
-    float *turned_vectors, *turned_pushes, *steps;
-    uint32_t *ends; /* For each row: its count of uses, and then where they end. */
-    uint32_t *slots;
-    float *weights;
+    const be_minibatch *minibatch;
+    size_t shares, bands; /* Each side's rows are cut into `bands`. */
+    size_t first_column, columns, stride;
+    float *gradients; /* For each slot's vector, uphill. */
+    float *transposed_queries, *transposed_negatives, *transposed_score_gradients;
+    size_t listed[2 * MOST_BANDS]; /* How many rows each band has named. */
 } writer;
 
-/* Returns the floats that it takes. */
-static size_t lay_out(writer *self, float *scratch) {
-    const be_full *full = self->full;
-    size_t sizes[] = {full->slots * self->columns,
-                      be_max(full->grouping.links, full->padded_rivals) * self->columns,
-                      full->grouping.links * full->padded_rivals,
-                      ROWS_AT_ONCE * self->columns,
-                      2 * (size_t)full->task.words,
-                      full->most_uses,
-                      full->most_uses};
-    float *places[BE_COUNT(sizes)];
-    size_t used = 0;
-    for (size_t i = 0; i < BE_COUNT(sizes); used += be_padded(sizes[i++]))
-        places[i] = scratch ? scratch + used : NULL;
-    self->gradients = places[0];
-    self->turned_vectors = places[1];
-    self->turned_pushes = places[2];
-    self->steps = places[3];
-    self->ends = (uint32_t *)places[4];
-    self->slots = (uint32_t *)places[5];
-    self->weights = places[6];
-    return used;
+static writer writer_for(const be_view *view, const be_iteration *iteration) {
+    const be_full *full = view->user;
+    const be_slice *table = &view->tables[0];
+    writer self = {
+        .full = full,
+        .minibatch = iteration->data,
+        .shares = view->threads,
+        .bands = view->threads == 1 ? 1 : be_min(be_max(view->threads, FEWEST_BANDS), MOST_BANDS),
+        .first_column = table->first_column,
+        .columns = table->columns,
+        .stride = be_padded(table->columns),
+        .gradients = view->scratch};
+    self.transposed_queries = self.gradients + full->slots * self.stride;
+    self.transposed_negatives = self.transposed_queries + full->grouping.links * self.stride;
+    self.transposed_score_gradients =
+        self.transposed_negatives + full->padded_negatives * self.stride;
+    return self;
 }
 
 size_t be_full_write_scratch_size(const be_full *full) {
-    return lay_out(&(writer){.full = full, .columns = full->task.columns}, NULL) * sizeof(float);
+    size_t links = full->grouping.links, negatives = full->padded_negatives;
+    return ((full->slots + links + negatives) * full->stride + links * negatives) * sizeof(float);
 }
 
-/* Its rows become columns of `length`, which ends in zeros. */
-static void transpose(be_matrix from, float *to, size_t length) {
-    for (size_t first = 0; first < length; first += TILE)
-        for (size_t column = 0; column < from.columns; column++)
+/* Writes a share of the rows of `from` as columns of `to`, and fills what is left of `to` with
+ * zeros. */
+static void transpose(be_matrix from, be_matrix to, size_t share, size_t shares) {
+    be_interval tiles = be_interval_of(0, to.columns / TILE, share, shares);
+    for (size_t first = tiles.first * TILE; first < tiles.end * TILE; first += TILE)
+        for (size_t column = 0; column < to.rows; column++)
             for (size_t row = first; row < first + TILE; row++)
-                to[column * length + row] =
-                    row < from.rows ? from.values[row * from.stride + column] : 0;
+                to.values[column * to.stride + row] = row < from.rows && column < from.columns
+                                                          ? from.values[row * from.stride + column]
+                                                          : 0;
 }
 
-/* results[r] = the sum over i of mixes[r][i] times vector i of some slots. */
-static void mix(const writer *self, be_matrix mixes, size_t first_slot, float *results) {
-    const be_full *full = self->full;
-    be_matrix vectors = {self->lesson->vectors + first_slot * full->stride +
-                             self->view->tables[0].first_column,
-                         mixes.columns, self->columns, full->stride};
-    transpose(vectors, self->turned_vectors, mixes.columns);
-    be_matrix turned = {self->turned_vectors, self->columns, mixes.columns, mixes.columns};
-    for (size_t first = 0; first < mixes.rows; first += BE_VECTORS_IN_CACHE) {
-        const float *rows[BE_VECTORS_IN_CACHE];
-        size_t count = be_min(BE_VECTORS_IN_CACHE, mixes.rows - first);
+static be_matrix vectors_of(const writer *self, size_t first_slot, size_t count) {
+    size_t stride = self->full->stride;
+    return (be_matrix){self->minibatch->vectors + first_slot * stride + self->first_column, count,
+                       self->columns, stride};
+}
+
+static be_matrix dense(float *values, size_t rows, size_t columns) {
+    return (be_matrix){values, rows, columns, columns};
+}
+
+static be_status transpose_operands(const be_view *view, size_t share, void *user) {
+    (void)view;
+    const writer *self = user;
+    size_t links = self->full->grouping.links, negatives = self->full->padded_negatives;
+    transpose(vectors_of(self, 0, links), dense(self->transposed_queries, self->stride, links),
+              share, self->shares);
+    transpose(vectors_of(self, 2 * links, negatives),
+              dense(self->transposed_negatives, self->stride, negatives), share, self->shares);
+    transpose(dense(self->minibatch->negative_gradients, self->minibatch->group.links, negatives),
+              dense(self->transposed_score_gradients, negatives, links), share, self->shares);
+    return BE_OK;
+}
+
+/* Sets some rows of `results` to the same rows of `weights`, times the transpose of `transposed`.
+ */
+static void multiply(const writer *self, const float *weights, be_matrix transposed,
+                     be_interval rows, float *results) {
+    for (size_t first = rows.first; first < rows.end; first += BE_VECTORS_IN_CACHE) {
+        const float *vectors[BE_VECTORS_IN_CACHE];
+        size_t count = be_min(BE_VECTORS_IN_CACHE, rows.end - first);
         for (size_t i = 0; i < count; i++)
-            rows[i] = mixes.values + (first + i) * mixes.stride;
-        full->task.kernels->products(&turned, rows, count, results + first * self->columns, NULL);
+            vectors[i] = weights + (first + i) * transposed.columns;
+        self->full->task.kernels->products(&transposed, vectors, count,
+                                           results + first * self->stride, NULL);
     }
 }
 
-static void find_gradients(const writer *self) {
+static be_status find_gradients(const be_view *view, size_t share, void *user) {
+    (void)view;
+    const writer *self = user;
     const be_full *full = self->full;
-    const be_lesson *lesson = self->lesson;
-    size_t most = full->grouping.links, columns = self->columns;
-    be_matrix pushes = {lesson->pushes, lesson->group.links, full->padded_rivals,
-                        full->padded_rivals};
-    mix(self, pushes, 2 * most, self->gradients);
-    transpose(pushes, self->turned_pushes, most);
-    mix(self, (be_matrix){self->turned_pushes, full->grouping.rivals, most, most}, 0,
-        self->gradients + 2 * most * columns);
-    for (size_t link = 0; link < lesson->group.links; link++) {
-        const float *query =
-            lesson->vectors + link * full->stride + self->view->tables[0].first_column;
-        const float *target = query + most * full->stride;
-        float *of_query = self->gradients + link * columns, *of_target = of_query + most * columns;
-        float pull = lesson->pulls[link];
-        float scale = full->task.corpus->scales[lesson->group.queries[link]];
-        for (size_t i = 0; i < columns; i++) {
-            of_query[i] = scale * (of_query[i] + pull * target[i]);
-            of_target[i] = pull * query[i];
+    const be_minibatch *minibatch = self->minibatch;
+    size_t most = full->grouping.links;
+    be_interval links = be_interval_of(0, minibatch->group.links, share, self->shares);
+    multiply(self, self->transposed_score_gradients,
+             dense(self->transposed_queries, self->stride, most),
+             be_interval_of(0, full->grouping.negatives, share, self->shares),
+             self->gradients + 2 * most * self->stride);
+    multiply(self, minibatch->negative_gradients,
+             dense(self->transposed_negatives, self->stride, full->padded_negatives), links,
+             self->gradients);
+    for (size_t link = links.first; link < links.end; link++) {
+        const float *query = vectors_of(self, link, 1).values,
+                    *target = query + most * full->stride;
+        float *of_query = self->gradients + link * self->stride;
+        float *of_target = of_query + most * self->stride;
+        float gradient = minibatch->target_gradients[link];
+        float scale = full->task.corpus->scales[minibatch->group.queries[link]];
+        for (size_t i = 0; i < self->columns; i++) {
+            of_query[i] = scale * (of_query[i] + gradient * target[i]);
+            of_target[i] = gradient * query[i];
         }
     }
+    return BE_OK;
 }
 
-/* Counts the uses of the rows from `first` up to `end`, or files them where `ends` says. */
-static inline __attribute__((always_inline)) void visit_uses(const writer *self, size_t first,
-                                                             size_t end, bool files) {
-    const be_full *full = self->full;
-    for (uint32_t slot = 0; slot < full->slots; slot++) {
-        uint32_t document = be_slot_document(full, &self->lesson->group, slot);
-        if (document == BE_NOT_FOUND)
+/* One task's rows: a band of the documents' words, or of the queries'. It lies in the task's
+ * scratch. */
+typedef struct band {
+    const writer *writer;
+    const be_view *view;
+    be_word_band words;
+    size_t first_row; /* The row of word 0 on this side. */
+    size_t first_slot, slots;
+    be_document documents[MOST_SLOTS_A_SIDE]; /* Each slot's words in the band. */
+    float *steps;
+    uint32_t *ends; /* For each word: its count of uses, and then where they end. */
+    uint32_t *used_slots;
+    float *used_weights;
+    alignas(BE_CACHE_LINE) float storage[];
+} band;
+
+size_t be_full_write_task_scratch_size(const be_full *full) {
+    return sizeof(band) +
+           (ROWS_AT_ONCE * full->stride + full->task.words + 2 * full->most_uses) * sizeof(float);
+}
+
+/* Counts the uses of each of the band's words. */
+static band *open_band(const be_view *view, const writer *shared, size_t task) {
+    const be_full *full = shared->full;
+    band *self = view->scratch;
+    bool of_queries = task >= shared->bands;
+    size_t links = full->grouping.links;
+    self->writer = shared;
+    self->view = view;
+    self->words = be_word_band_of(&full->task, task % shared->bands, shared->bands);
+    self->first_row = of_queries ? full->task.words : 0;
+    self->first_slot = of_queries ? 0 : links;
+    self->slots = of_queries ? links : full->slots - links;
+    self->steps = self->storage;
+    self->ends = (uint32_t *)(self->steps + ROWS_AT_ONCE * full->stride);
+    self->used_slots = self->ends + full->task.words;
+    self->used_weights = (float *)(self->used_slots + full->most_uses);
+    memset(self->ends + self->words.first, 0,
+           (self->words.end - self->words.first) * sizeof *self->ends);
+    for (size_t i = 0; i < self->slots; i++) {
+        uint32_t document = be_slot_document(full, &shared->minibatch->group, self->first_slot + i);
+        self->documents[i] = document == BE_NOT_FOUND
+                                 ? (be_document){0}
+                                 : be_written_words(&full->task, document, self->words);
+    }
+    for (const be_document *one = self->documents; one < self->documents + self->slots; one++)
+        for (size_t i = 0; i < one->length; i++)
+            self->ends[one->words[i]]++;
+    return self;
+}
+
+/* Files the uses of the words below `end` where `ends` says, and takes them off the documents. */
+static void file_uses(band *self, uint32_t end) {
+    for (size_t slot = 0; slot < self->slots; slot++) {
+        be_document words = self->documents[slot];
+        size_t count = end < self->words.end ? be_first_at_least(words, end) : words.length;
+        if (count == 0)
             continue;
-        be_document words = be_vectors_get(&full->task.written, document);
-        size_t first_row = be_slot_first_row(full, slot);
-        for (size_t i = 0; i < words.length; i++) {
-            size_t row = first_row + words.words[i];
-            if (row - first >= end - first)
-                continue;
-            uint32_t place = self->ends[row]++;
-            if (files) {
-                self->slots[place] = slot;
-                self->weights[place] = words.weights[i];
-            }
+        for (size_t i = 0; i < count; i++) {
+            uint32_t place = self->ends[words.words[i]]++;
+            self->used_slots[place] = (uint32_t)(self->first_slot + slot);
+            self->used_weights[place] = words.weights[i];
         }
+        self->documents[slot] =
+            (be_document){words.words + count, words.weights + count, words.length - count};
     }
 }
 
-static void step_row(const writer *self, size_t row, float *gradient) {
-    const be_view *view = self->view;
-    const be_kernels *kernels = self->full->task.kernels;
+static void step_row(const be_view *view, size_t row, float *gradient) {
+    const be_kernels *kernels = ((const be_ssi_task *)view->user)->kernels;
     size_t parts = view->end_part - view->first_part;
     float *values = be_write_begin(view, 0, row), *shared = be_row(view, 1, row);
     float sums[BE_SSI_MAX_DIMENSIONS / BE_BLOCK];
-    for (size_t part = 0; part < parts;
-         part++) /* A study's disturbance may have turned its sign. */
+    /* A study's perturbation may have made a sum negative. */
+    for (size_t part = 0; part < parts; part++)
         sums[part] = fabsf(be_load(&shared[part]));
     kernels->adapt_blocks(gradient, sums, BE_ADAGRAD_FLOOR, parts);
     for (size_t part = 0; part < parts; part++)
         be_store(&shared[part], sums[part]);
-    kernels->add(values, (float)view->rate, gradient, self->columns);
+    kernels->add(values, (float)view->rate, gradient, view->tables[0].columns);
     be_write_end(view, 0, row);
 }
 
-static void step_rows(const writer *self, const uint32_t *rows, size_t count) {
-    be_matrix gradients = {self->gradients, self->full->slots, self->columns, self->columns};
-    for (size_t first = 0, start = 0; first < count; first += ROWS_AT_ONCE) {
+static void step_rows(const band *self, uint32_t word, uint32_t end) {
+    const writer *shared = self->writer;
+    be_matrix gradients = {shared->gradients, shared->full->slots, shared->columns, shared->stride};
+    for (uint32_t start = 0; word < end;) {
         be_sparse_op ops[ROWS_AT_ONCE];
-        size_t some = be_min(ROWS_AT_ONCE, count - first);
-        for (size_t i = 0; i < some; start = self->ends[rows[first + i++]]) {
-            size_t row = rows[first + i];
-            ops[i] = (be_sparse_op){.rows = self->slots + start,
-                                    .weights = self->weights + start,
-                                    .count = self->ends[row] - start,
-                                    .dense = self->steps + i * self->columns};
-            for (size_t column = 0; column < self->columns; column += BE_DENSE_UNIT)
-                __builtin_prefetch(be_row(self->view, 0, row) + column, 1, 2);
-            __builtin_prefetch(be_row(self->view, 1, row), 1, 2);
+        size_t rows[ROWS_AT_ONCE], count = 0;
+        for (; word < end && count < ROWS_AT_ONCE; start = self->ends[word++]) {
+            rows[count] = self->first_row + word;
+            ops[count] = (be_sparse_op){.rows = self->used_slots + start,
+                                        .weights = self->used_weights + start,
+                                        .count = self->ends[word] - start,
+                                        .dense = self->steps + count * shared->stride};
+            count += self->ends[word] > start;
         }
-        memset(self->steps, 0, some * self->columns * sizeof *self->steps);
-        self->full->task.kernels->gather(&gradients, ops, some);
-        for (size_t i = 0; i < some; i++)
-            step_row(self, rows[first + i], ops[i].dense);
+        for (size_t i = 0; i < count; i++) {
+            for (size_t column = 0; column < shared->columns; column += BE_DENSE_UNIT)
+                __builtin_prefetch(be_row(self->view, 0, rows[i]) + column, 1, 2);
+            for (size_t part = 0; part < self->view->tables[1].columns; part += BE_DENSE_UNIT)
+                __builtin_prefetch(be_row(self->view, 1, rows[i]) + part, 1, 2);
+        }
+        memset(self->steps, 0, count * shared->stride * sizeof *self->steps);
+        shared->full->task.kernels->gather(&gradients, ops, count);
+        for (size_t i = 0; i < count; i++)
+            step_row(self->view, rows[i], ops[i].dense);
     }
 }
 
-static void write_group(const writer *self, be_row_list written) {
-    size_t all_rows = 2 * (size_t)self->full->task.words;
-    find_gradients(self);
-    memset(self->ends, 0, all_rows * sizeof *self->ends);
-    visit_uses(self, 0, all_rows, false);
-    /* As many rows at a time as the scratch has room for the uses of. */
-    for (size_t first = 0, end = 0; first < written.count; first = end) {
-        for (uint32_t used = 0;
-             end < written.count && used + self->ends[written.rows[end]] <= self->full->most_uses;
+/* Takes as many words at a time as the scratch has room for the uses of. */
+static be_status write_band(const be_view *view, size_t task, void *user) {
+    band *self = open_band(view, user, task);
+    size_t most_uses = self->writer->full->most_uses;
+    for (uint32_t first = self->words.first, end = first; first < self->words.end; first = end) {
+        for (uint32_t used = 0; end < self->words.end && used + self->ends[end] <= most_uses;
              end++) {
-            uint32_t uses = self->ends[written.rows[end]];
-            self->ends[written.rows[end]] = used;
+            uint32_t uses = self->ends[end];
+            self->ends[end] = used;
             used += uses;
         }
-        visit_uses(self, written.rows[first], (size_t)written.rows[end - 1] + 1, true);
-        step_rows(self, written.rows + first, end - first);
+        file_uses(self, end);
+        step_rows(self, first, end);
     }
+    return BE_OK;
 }
 
 be_status be_full_write(const be_view *view, be_iteration *const *iterations, size_t count) {
-    writer self = {.view = view, .full = view->user, .columns = view->tables[0].columns};
-    lay_out(&self, view->scratch);
     for (size_t i = 0; i < count; i++) {
-        self.lesson = iterations[i]->data;
-        write_group(&self, iterations[i]->row_lists[0]);
+        writer self = writer_for(view, iterations[i]);
+        BE_TRY(be_share_out(view, self.shares, transpose_operands, &self));
+        BE_TRY(be_share_out(view, self.shares, find_gradients, &self));
+        BE_TRY(be_share_out(view, 2 * self.bands, write_band, &self));
     }
+    return BE_OK;
+}
+
+/* A band lists its rows from the place of its first, so that no two lists overlap. */
+static be_status list_band(const be_view *view, size_t task, void *user) {
+    writer *shared = user;
+    const band *self = open_band(view, shared, task);
+    uint32_t *rows = shared->minibatch->rows + self->first_row + self->words.first;
+    size_t count = 0;
+    for (uint32_t word = self->words.first; word < self->words.end; word++) {
+        rows[count] = (uint32_t)self->first_row + word;
+        count += self->ends[word] > 0;
+    }
+    shared->listed[task] = count;
+    return BE_OK;
+}
+
+be_status be_full_list_rows(const be_view *view, be_iteration *iteration) {
+    writer self = writer_for(view, iteration);
+    BE_TRY(be_share_out(view, 2 * self.bands, list_band, &self));
+    const be_ssi_task *task = &self.full->task;
+    uint32_t *rows = self.minibatch->rows;
+    size_t count = 0;
+    for (size_t i = 0; i < 2 * self.bands; count += self.listed[i++])
+        memmove(rows + count,
+                rows + i / self.bands * task->words +
+                    be_word_band_of(task, i % self.bands, self.bands).first,
+                self.listed[i] * sizeof *rows);
+    be_will_write(iteration, rows, count);
     return BE_OK;
 }

@@ -1,5 +1,7 @@
 #include "ssi/task.h"
 
+#include "runtime/batch.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -23,6 +25,32 @@ static be_status drop_words(be_ssi_task *self, const be_ssi_options *options) {
     return BE_OK;
 }
 
+/* A word costs a step for each document that has it. `full` also pays for the row itself, but only
+ * once for all of a group's documents. */
+static be_status find_word_quantiles(be_ssi_task *task, be_ssi_variant variant) {
+    enum { SAMPLED_DOCUMENTS = 640, STEPS_A_ROW = 5 };
+    float *costs;
+    BE_TRY(BE_NEW(costs, task->words));
+    size_t documents = task->corpus->documents;
+    for (size_t i = 0; i < SAMPLED_DOCUMENTS; i++) {
+        be_document words = be_vectors_get(&task->written, i * documents / SAMPLED_DOCUMENTS);
+        for (size_t w = 0; w < words.length; w++)
+            costs[words.words[w]] +=
+                variant == BE_SSI_FULL && costs[words.words[w]] == 0 ? 1 + STEPS_A_ROW : 1;
+    }
+    double total = 0, sum = 0;
+    for (size_t word = 0; word < task->words; word++)
+        total += costs[word];
+    for (uint32_t quantile = 0, word = 0; quantile < BE_WORD_QUANTILES; quantile++) {
+        while (word < task->words && sum < total * quantile / BE_WORD_QUANTILES)
+            sum += costs[word++];
+        task->word_quantiles[quantile] = word;
+    }
+    task->word_quantiles[BE_WORD_QUANTILES] = task->words;
+    free(costs);
+    return BE_OK;
+}
+
 be_status be_ssi_task_create(be_ssi_task *task, const be_corpus *corpus, const be_links *links,
                              const be_ssi_options *options) {
     *task = (be_ssi_task){
@@ -36,7 +64,8 @@ be_status be_ssi_task_create(be_ssi_task *task, const be_corpus *corpus, const b
         .drop_read = (float)options->drop_read,
     };
     be_container_release(corpus->file); /* Opening has read sections that training may not. */
-    return drop_words(task, options);
+    BE_TRY(drop_words(task, options));
+    return find_word_quantiles(task, options->variant);
 }
 
 void be_ssi_task_destroy(be_ssi_task *task) {
@@ -73,37 +102,12 @@ void be_ssi_task_initialize(const be_view *view, size_t rows, float deviation) {
     }
 }
 
-static void run_under_locks(const be_row_queue *queue, const be_sparse_op *op) {
-    const be_view *view = queue->view;
-    const be_kernels *kernels = ((const be_ssi_task *)view->user)->kernels;
-    size_t columns = view->tables[0].columns;
-    for (size_t i = 0; i < op->count; i++) {
-        size_t row = queue->first_row + op->rows[i];
-        if (queue->writes) {
-            kernels->add(be_write_begin(view, 0, row), op->scale * op->weights[i], op->dense,
-                         columns);
-            be_write_end(view, 0, row);
-        } else {
-            kernels->add(op->dense, op->weights[i], be_read_begin(view, 0, row), columns);
-            be_read_end(view, 0, row);
-        }
-    }
-}
-
 void be_row_queue_flush(be_row_queue *queue) {
     const be_view *view = queue->view;
     const be_ssi_task *task = view->user;
-    const be_slice *table = &view->tables[0];
-    be_matrix matrix = {be_row(view, 0, queue->first_row),
-                        be_min((size_t)task->words + 1, table->end_row - queue->first_row),
-                        table->columns, table->stride};
-    be_sparse_op *ops = view->scratch;
-    if (queue->writes ? view->locks_writes : view->locks_reads) {
-        for (size_t i = 0; i < queue->count; i++)
-            run_under_locks(queue, &ops[i]);
-    } else {
-        (queue->writes ? task->kernels->scatter : task->kernels->gather)(&matrix, ops,
-                                                                         queue->count);
-    }
+    be_row_range rows = {
+        view, 0, queue->first_row,
+        be_min((size_t)task->words + 1, view->tables[0].end_row - queue->first_row)};
+    (queue->writes ? be_scatter_rows : be_gather_rows)(rows, view->scratch, queue->count);
     queue->count = 0;
 }

@@ -9,7 +9,9 @@
 
 enum { BE_READS_DROPPED, BE_WRITES_DROPPED }; /* Counters. */
 
-/* An algorithm's user starts with one. */
+enum { BE_WORD_QUANTILES = 256 };
+
+/* Each variant's `user` struct starts with one of these. */
 typedef struct be_ssi_task {
     const be_corpus *corpus;
     const be_links *links;
@@ -19,9 +21,11 @@ typedef struct be_ssi_task {
     uint32_t words;
     float drop_read;
     be_vectors read, written; /* The words that survive each kind of dropping. */
+    /* Where each of BE_WORD_QUANTILES ranges of words starts that cost about the same to write. */
+    uint32_t word_quantiles[BE_WORD_QUANTILES + 1];
 } be_ssi_task;
 
-/* Every option must be filled in. Destroy whatever the status. */
+/* Every option must be filled in. Call be_ssi_task_destroy even if this fails. */
 be_status be_ssi_task_create(be_ssi_task *task, const be_corpus *corpus, const be_links *links,
                              const be_ssi_options *options);
 void be_ssi_task_destroy(be_ssi_task *task);
@@ -29,6 +33,25 @@ void be_ssi_task_destroy(be_ssi_task *task);
 /* Copies the initial model, or else fills the first `rows` at random. Rows that are a whole
  * vocabulary apart start the same. */
 void be_ssi_task_initialize(const be_view *view, size_t rows, float deviation);
+
+/* The words from `first` up to `end`, which one thread writes. */
+typedef struct be_word_band {
+    uint32_t first, end;
+} be_word_band;
+
+static inline be_word_band be_word_band_of(const be_ssi_task *task, size_t band, size_t bands) {
+    return (be_word_band){task->word_quantiles[band * BE_WORD_QUANTILES / bands],
+                          task->word_quantiles[(band + 1) * BE_WORD_QUANTILES / bands]};
+}
+
+/* The words of a document that are written, and that lie in the band. */
+static inline be_document be_written_words(const be_ssi_task *task, size_t document,
+                                           be_word_band band) {
+    be_document all = be_vectors_get(&task->written, document);
+    size_t first = band.first > 0 ? be_first_at_least(all, band.first) : 0;
+    size_t end = band.end < task->words ? be_first_at_least(all, band.end) : all.length;
+    return (be_document){all.words + first, all.weights + first, end - first};
+}
 
 /* The floats of a vector, in whole cache lines. */
 static inline size_t be_padded(size_t columns) {
@@ -41,7 +64,7 @@ enum { BE_MOST_OPS = 2048, BE_QUEUE_BYTES = BE_MOST_OPS * sizeof(be_sparse_op) }
  * at once. */
 typedef struct be_row_queue {
     const be_view *view;
-    size_t first_row; /* Of word 0. */
+    size_t first_row; /* The row of word 0. */
     bool writes;
     size_t count;
 } be_row_queue;

@@ -147,7 +147,7 @@ static be_group drawn_group;
 
 static be_status watch_group(const be_view *view, be_iteration *iteration) {
     BE_TRY(real_draw(view, iteration));
-    drawn_group = ((be_lesson *)iteration->data)->group;
+    drawn_group = ((be_minibatch *)iteration->data)->group;
     return BE_OK;
 }
 
@@ -177,10 +177,10 @@ static double group_loss(const be_full *full, const double *weights) {
     for (size_t link = 0; link < drawn_group.links; link++) {
         uint32_t query = drawn_group.queries[link];
         double target = full_score(full, weights, query, drawn_group.targets[link], true), odds = 1;
-        for (size_t i = 0; i < full->grouping.rivals; i++) {
-            uint32_t rival = drawn_group.rivals[i];
-            if (rival != query && !be_links_contain(full->task.links, query, rival))
-                odds += exp(full_score(full, weights, query, rival, false) - target);
+        for (size_t i = 0; i < full->grouping.negatives; i++) {
+            uint32_t negative = drawn_group.negatives[i];
+            if (negative != query && !be_links_contain(full->task.links, query, negative))
+                odds += exp(full_score(full, weights, query, negative, false) - target);
         }
         sum += log(odds);
     }
