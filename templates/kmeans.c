@@ -1,111 +1,101 @@
-/* Lloyd's k-means, which stops looking at points that have settled in their cluster.
+/* Lloyd's k-means in lanes, which stops looking at points that have settled in their cluster.
  *
- *     kmeans DATA.libsvm K [--mode relaxed --mitigate atomic-write] [--drop-settled 0] ...
- *     kmeans DATA.libsvm K --study FOLDER [--drop-settled 0,1,3] ...
+ *     kmeans DATA.libsvm K [--drop-settled 0] [--epochs 300] [--study FOLDER] ...
  *
- * A part is one cluster. A point that changes cluster moves itself from one running sum to another,
- * so a dropped point goes on counting where it is. Each point's cluster goes to standard output. */
-#include <besteffort/besteffort.h>
+ * A point that changes cluster moves itself from one running sum to another, so a dropped point
+ * goes on counting where it is. Each point's cluster goes to standard output. */
+#include <besteffort/main.h>
 
-#include <stdio.h>
+#include <math.h>
 #include <stdlib.h>
 
-enum { CENTRES, SUMS }; /* Tables. A row of SUMS ends with the cluster's size. */
+/* A column of SCORES is a centre's negative and then half its squared length, so that the nearest
+ * centre has the least product with a point. A row of SUMS ends with the cluster's size. */
+enum { SCORES, SUMS };
+enum { TILE = 48 }; /* The points that are scored at once. */
 
-typedef struct kmeans {
-    be_dataset *data;
-    be_study *study; /* With --study FOLDER or --tune. */
-    size_t clusters;
-} kmeans;
-typedef struct point {
-    uint32_t cluster, is_placed;
-} point; /* An item's state. */
-typedef struct move {
-    uint32_t rows[2], count;
-    float values[];
-} move; /* To rows[0], from rows[1]. */
+static be_dataset *data;
+static size_t clusters;
+static float *dense;   /* The points less their mean, if that is faster than their sparse rows. */
+static double squares; /* Of all the points' lengths. */
+
+static void add_point(const be_view *view, size_t cluster, size_t point, float sign) {
+    float *sum = be_row(view, SUMS, cluster);
+    if (dense)
+        be_vector_add(sum, sign, dense + point * data->features, data->features);
+    for (size_t e = data->starts[point]; !dense && e < data->starts[point + 1]; e++)
+        sum[data->indices[e]] += sign * data->values[e];
+    sum[data->features] += sign;
+}
+
+/* An empty cluster keeps its centre. */
+static be_status move_centres(const be_view *view) {
+    for (size_t cluster = 0; cluster < clusters; cluster++) {
+        const float *sum = be_row(view, SUMS, cluster), size = sum[data->features];
+        for (size_t f = 0; size > 0 && f < data->features; f++)
+            be_row(view, SCORES, f)[cluster] = sum[f] * (-1 / size);
+        if (size > 0)
+            be_row(view, SCORES, data->features)[cluster] =
+                be_vector_dot(sum, sum, data->features) / (2 * size * size);
+    }
+    return BE_OK;
+}
 
 static be_status initialize(const be_view *view) {
-    const kmeans *self = view->user;
-    for (size_t row = view->first_part; row < view->end_part; row++) {
-        be_random random = be_random_stream(view->seed, row);
-        size_t stride = self->data->samples / self->clusters; /* So that no two pick one point. */
-        be_dataset_sample(self->data, row * stride + be_random_below(&random, stride),
-                          be_row(view, CENTRES, row));
+    size_t stride = data->samples / clusters; /* So that no two pick one point. */
+    for (size_t cluster = 0; cluster < clusters; cluster++) {
+        be_random random = be_random_stream(view->seed, cluster);
+        add_point(view, cluster, cluster * stride + be_random_below(&random, stride), 1);
     }
+    BE_TRY(move_centres(view));
+    memset(be_row(view, SUMS, 0), 0, clusters * view->tables[SUMS].stride * sizeof(float));
     return BE_OK;
 }
 
-static be_status measure(const be_view *view, be_iteration *const *iterations, size_t count) {
-    const be_dataset *data = ((kmeans *)view->user)->data;
+static be_status score_points(const be_view *view, const uint32_t *points, size_t count) {
+    size_t width = view->tables[SCORES].columns;
+    const float *rows[TILE];
+    be_sparse_op ops[TILE];
     for (size_t i = 0; i < count; i++) {
-        float *values = ((move *)iterations[i]->data)->values, *distances = iterations[i]->partials;
-        be_dataset_sample(data, iterations[i]->item, values);
-        values[data->features] = 1;
-        for (size_t row = view->first_part; row < view->end_part;
-             row++) /* No iteration writes it. */
-            distances[row] =
-                be_vector_squared_distance(be_row(view, CENTRES, row), values, data->features);
+        size_t start = data->starts[points[i]], length = data->starts[points[i] + 1] - start;
+        float *scores = (float *)view->scratch + i * width;
+        memcpy(scores, be_row(view, SCORES, data->features), width * sizeof *scores);
+        ops[i] = (be_sparse_op){data->indices + start, data->values + start, length, scores, 0, 0};
+        rows[i] = dense ? dense + points[i] * data->features : NULL;
+    }
+    return dense ? be_batch_combine(view, SCORES, data->features, rows, count, view->scratch)
+                 : be_batch_gather(view, SCORES, ops, count);
+}
+
+static be_status assign(const be_view *view, be_span *span) {
+    uint32_t *homes = span->item_states; /* Each point's cluster plus one, or 0 if it has none. */
+    for (size_t i = 0; i < span->count; i++) {
+        if (i % TILE == 0)
+            BE_TRY(score_points(view, span->items + i,
+                                span->count - i < TILE ? span->count - i : TILE));
+        const float *scores = (float *)view->scratch + i % TILE * view->tables[SCORES].columns;
+        size_t point = span->items[i], nearest = be_vector_argmin(scores, clusters);
+        span->settled[i] = homes[point] > 0 && scores[homes[point] - 1] <= scores[nearest];
+        if (span->settled[i])
+            continue;
+        if (homes[point] > 0)
+            add_point(view, homes[point] - 1, point, -1);
+        add_point(view, nearest, point, 1);
+        homes[point] = (uint32_t)nearest + 1;
     }
     return BE_OK;
 }
 
-static be_status decide(const be_view *view, be_iteration *iteration) {
-    const float *distances = iteration->partials;
-    point *state = iteration->item_state, was = *state;
-    for (uint32_t row = 0; row < view->parts; row++)
-        if (distances[row] < distances[state->cluster])
-            state->cluster = row;
-    state->is_placed = 1;
-    iteration->settled = was.is_placed && state->cluster == was.cluster;
-    *(move *)iteration->data = (move){{state->cluster, was.cluster}, 1 + was.is_placed};
-    be_will_write(iteration, ((move *)iteration->data)->rows, 1 + was.is_placed);
-    return BE_OK;
-}
-
-static be_status move_points(const be_view *view, be_iteration *const *iterations, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        const move *step = iterations[i]->data;
-        for (size_t end = 0; end < step->count; end++) {
-            if (be_owns_row(view, SUMS, step->rows[end])) {
-                be_vector_add(be_write_begin(view, SUMS, step->rows[end]), end == 0 ? 1 : -1,
-                              step->values, view->tables[SUMS].columns);
-                be_write_end(view, SUMS, step->rows[end]);
-            }
-        }
-    }
-    return BE_OK;
-}
-
-static be_status recentre(const be_view *view) {
-    size_t features = view->tables[CENTRES].columns;
-    for (size_t row = view->first_part; row < view->end_part; row++) {
-        const float *sum = be_row(view, SUMS, row);
-        for (size_t i = 0; i < features && sum[features] >= 1; i++)
-            be_row(view, CENTRES, row)[i] = sum[i] / sum[features];
-    }
-    return BE_OK;
-}
-
-/* The mean squared distance of a point from its centre. */
+/* The mean squared distance of a point from its centre, which follows from the sums. */
 static be_status measure_loss(be_run *run, void *user, double *loss) {
-    const kmeans *self = user;
-    size_t features = self->data->features;
-    float *centres = calloc((self->clusters + 1) * features, sizeof *centres);
-    if (!centres)
-        return be_fail(BE_ERROR_MEMORY, "out of memory");
-    float *values = centres + self->clusters * features;
-    be_status status = be_run_read_table(run, CENTRES, centres);
-    const point *points = be_run_item_states(run);
-    *loss = 0;
-    for (size_t item = 0; item < self->data->samples; item++) {
-        be_dataset_sample(self->data, item, values);
-        *loss += be_vector_squared_distance(centres + points[item].cluster * features, values,
-                                            features) /
-                 (double)self->data->samples;
+    (void)user;
+    double left = squares;
+    for (size_t cluster = 0; cluster < clusters; cluster++) {
+        const float *sum = be_row(be_run_view(run), SUMS, cluster);
+        left -= be_vector_dot(sum, sum, data->features) / fmax(sum[data->features], 1);
     }
-    free(centres);
-    return status;
+    *loss = (left < 0 ? 0 : left) / (double)data->samples;
+    return BE_OK;
 }
 
 static bool nothing_moved(const be_progress *progress, void *user) {
@@ -113,63 +103,64 @@ static bool nothing_moved(const be_progress *progress, void *user) {
     return progress->epoch_writes == 0;
 }
 
-static be_status cluster(kmeans *self, be_run **run, int argc, char **argv) {
-    be_options options;
-    be_options_init(&options, sizeof options);
-    options.drop_settled = 3;
-    BE_TRY(be_study_parse(&argc, argv, &self->study));
-    BE_TRY(be_options_parse(&options, &argc, argv));
-    if (argc != 3)
-        return be_fail(BE_ERROR_ARGUMENT, "usage: kmeans DATA.libsvm K [--OPTION VALUE]...");
-    BE_TRY(be_dataset_read(argv[1], &self->data));
-    size_t k = self->clusters = strtoul(argv[2], NULL, 10), features = self->data->features;
-    if (k < 1 || k > self->data->samples)
+/* Products lose the digits of a large offset, so the points are centred. */
+static be_status make_dense(size_t n, size_t d) {
+    double *means = calloc(d, sizeof *means);
+    dense = means ? calloc(n * d, sizeof *dense) : NULL;
+    for (size_t e = 0; dense && e < data->starts[n]; e++)
+        means[data->indices[e]] += data->values[e] / (double)n;
+    for (size_t point = 0; dense && point < n; point++) {
+        be_dataset_sample(data, point, dense + point * d);
+        for (size_t f = 0; f < d; f++)
+            dense[point * d + f] -= (float)means[f];
+    }
+    free(means);
+    return dense ? BE_OK : be_fail(BE_ERROR_MEMORY, "out of memory");
+}
+
+static be_status describe(char **operands, be_algorithm *kmeans) {
+    BE_TRY(be_dataset_read(operands[0], &data));
+    size_t n = data->samples, d = data->features, entries = data->starts[n];
+    char *end;
+    clusters = strtoul(operands[1], &end, 10);
+    if (*end || clusters < 1 || clusters > n)
         return be_fail(BE_ERROR_ARGUMENT, "K must be from 1 to the number of points");
-    be_algorithm algorithm = {
-        .size = sizeof algorithm,
-        .name = "kmeans",
-        .user = self,
-        .settings = self->data->digest,
-        .items = self->data->samples,
+    if (entries >= n * d / 4)
+        BE_TRY(make_dense(n, d));
+    for (size_t i = 0; i < (dense ? n * d : entries); i++)
+        squares += pow(dense ? dense[i] : data->values[i], 2);
+    size_t width = (clusters + BE_DENSE_UNIT - 1) / BE_DENSE_UNIT * BE_DENSE_UNIT;
+    *kmeans = (be_algorithm){
+        .settings = data->digest,
+        .items = n,
         .in_order = true,
-        .item_state_size = sizeof(point),
-        .tables = {{k, features, BE_SPLIT_ROWS, 1}, {k, features + 1, BE_SPLIT_ROWS, 1}},
-        .data_size = sizeof(move) + (features + 1) * sizeof(float),
-        .partial_size = sizeof(float),
+        .item_state_size = sizeof(uint32_t),
+        .tables = {{.rows = d + 1, .columns = width}, {.rows = clusters, .columns = d + 1}},
+        .merges = {BE_MERGE_NONE, BE_MERGE_SUM},
+        .default_lanes = dense ? 32 : 8, /* Sparse data has wide sums, which are slow to merge. */
+        .scratch_size = TILE * width * sizeof(float),
         .initialize = initialize,
-        .read = measure,
-        .decide = decide,
-        .write = move_points,
-        .end_epoch = recentre,
+        .loop = assign,
+        .end_epoch = move_centres,
         .evaluate = measure_loss,
         .quality_name = "loss",
         .lower_is_better = true,
         .converged = nothing_moved,
-        .default_epochs = 300,
-        .default_batch = 128};
-    if (self->study)
-        return be_study_run(self->study,
-                            &(be_subject){sizeof(be_subject), .algorithm = &algorithm});
-    BE_TRY(be_run_create(&algorithm, &options, run));
-    BE_TRY(be_run_converge(*run));
-    if (be_rank() > 0) /* With --backend mpi, one rank answers for all. */
-        return BE_OK;
-    for (size_t item = 0; item < self->data->samples; item++)
-        printf("%u\n", ((const point *)be_run_item_states(*run))[item].cluster);
-    fprintf(stderr, "%s\n", be_run_summary(*run));
+        .default_epochs = 300};
     return BE_OK;
 }
 
+static void print_clusters(be_run *run) {
+    const uint32_t *homes = be_run_item_states(run);
+    for (size_t point = 0; point < data->samples; point++)
+        printf("%u\n", homes[point] - (homes[point] > 0));
+}
+
 int main(int argc, char **argv) {
-    kmeans self = {0};
-    be_run *run = NULL;
-    be_status status = cluster(&self, &run, argc, argv);
-    if (status != BE_OK)
-        fprintf(stderr, "kmeans: %s\n", be_last_error());
-    else if (self.study)
-        puts(be_study_conclusion(self.study));
-    be_study_destroy(self.study);
-    be_run_destroy(run);
-    be_dataset_destroy(self.data);
-    return status == BE_OK ? 0 : 1;
+    be_options defaults;
+    be_options_init(&defaults, sizeof defaults);
+    defaults.drop_settled = 3;
+    return be_main(
+        &(be_program){"kmeans", "DATA.libsvm K", describe, print_clusters, NULL, &defaults}, argc,
+        argv);
 }

@@ -1,4 +1,4 @@
-BENCH_TOOLS = %D%/bare_read %D%/textbook_glvq %D%/textbook_rerank %D%/textbook_ssi
+BENCH_TOOLS = %D%/bare_read %D%/hogwild %D%/textbook_glvq %D%/textbook_rerank %D%/textbook_ssi
 EXTRA_PROGRAMS += $(BENCH_TOOLS)
 EXTRA_LTLIBRARIES = libtextbook.la
 CLEANFILES += $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
@@ -11,6 +11,8 @@ libtextbook_la_SOURCES = %D%/textbook_loops.c %D%/textbook_loops.h
 libtextbook_la_CFLAGS = -O3 -march=native -ffast-math $(NO_UNROLL_AND_JAM) $(WARNINGS)
 tests_bench_bare_read_CFLAGS = $(libtextbook_la_CFLAGS) $(OPENMP_CFLAGS)
 tests_bench_bare_read_LDADD =
+tests_bench_hogwild_CFLAGS = $(tests_bench_bare_read_CFLAGS)
+tests_bench_hogwild_LDADD = libcore.la
 tests_bench_textbook_glvq_LDADD = libtextbook.la libcore.la
 tests_bench_textbook_ssi_LDADD = libtextbook.la libcore.la
 tests_bench_textbook_rerank_CFLAGS = $(libtextbook_la_CFLAGS)

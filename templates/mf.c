@@ -1,0 +1,105 @@
+/* Matrix factorisation by stochastic gradient descent, on strata: a rating touches one user's row
+ * and one item's, and is predicted by their dot product.
+ *
+ *     mf TRAIN TEST [--rank 64] [--lambda 0.1] [--epochs 30] [--mode relaxed] ...
+ *
+ * Both files have rows of user, item and rating. The factors go to standard output: a line for each
+ * user, and then one for each item. */
+#include <besteffort/main.h>
+
+#include <math.h>
+
+enum { USERS, ITEMS };
+
+static size_t rank = 64;
+static double lambda = 0.1; /* The weight of the factors' squares, for ratings of five stars. */
+static const be_parameter PARAMETERS[] = {
+    {"rank", &rank, NULL, 1, 4096}, {"lambda", NULL, &lambda, 0, 1000}, {0}};
+
+static be_ratings *train, *test;
+static double mean, scale; /* The scale is 1 for stars, so that other ratings train alike. */
+
+static be_status initialize(const be_view *view) {
+    /* Every prediction starts near the mean, which is also the best guess for an unseen user. */
+    double level = sqrt(fabs(mean) / (double)rank), spread = 0.4 * sqrt(scale / (double)rank);
+    for (size_t table = USERS; table <= ITEMS; table++) {
+        be_random random = be_random_stream(view->seed, table);
+        double centre = table == ITEMS && mean < 0 ? -level : level;
+        for (size_t row = 0; row < view->tables[table].end_row; row++)
+            for (size_t i = 0; i < rank; i++)
+                be_row(view, table, row)[i] =
+                    (float)(centre + spread * (be_random_unit(&random) - 0.5));
+    }
+    return BE_OK;
+}
+
+static be_status descend(const be_view *view, be_span *span) {
+    float rate = span->rate / (float)scale, keep = 1 - span->rate * (float)lambda;
+    float small_error = 0.1F * (float)scale;
+    for (size_t i = 0; i < span->count; i++) {
+        be_cell rating = be_span_cell(view, span, i);
+        float *user = be_row(view, USERS, rating.rows[USERS]);
+        float *item = be_row(view, ITEMS, rating.rows[ITEMS]);
+        float error = rating.value - be_vector_dot(user, item, rank);
+        be_vector_cross_add(user, item, keep, rate * error, rank);
+        span->settled[i] = fabsf(error) < small_error; /* For --drop-settled. */
+    }
+    return BE_OK;
+}
+
+static be_status add_squared_errors(size_t first, size_t end, double *sum, void *user) {
+    const be_view *view = be_run_view(user);
+    for (const be_cell *rating = test->cells + first; rating < test->cells + end; rating++)
+        *sum += pow(rating->value - be_vector_dot(be_row(view, USERS, rating->rows[USERS]),
+                                                  be_row(view, ITEMS, rating->rows[ITEMS]), rank),
+                    2);
+    return BE_OK;
+}
+
+static be_status measure_rmse(be_run *run, void *user, double *rmse) {
+    (void)user;
+    BE_TRY(be_parallel_reduce(be_run_team(run), test->count, 1, add_squared_errors, run, rmse));
+    *rmse = sqrt(*rmse / (double)test->count);
+    return BE_OK;
+}
+
+static be_status describe(char **files, be_algorithm *mf) {
+    BE_TRY(be_ratings_read(files[0], &train));
+    BE_TRY(be_ratings_read(files[1], &test));
+    for (const be_cell *rating = train->cells; rating < train->cells + train->count; rating++) {
+        mean += rating->value;
+        scale += (double)rating->value * rating->value;
+    }
+    mean /= (double)train->count;
+    scale = scale > 0 ? sqrt(scale / (double)train->count) / 3.7 : 1;
+    *mf = (be_algorithm){.settings = train->digest,
+                         .items = train->count,
+                         .cells = train->cells,
+                         .initialize = initialize,
+                         .loop = descend,
+                         .anneals = true,
+                         .evaluate = measure_rmse,
+                         .quality_name = "rmse",
+                         .lower_is_better = true,
+                         .default_epochs = 30,
+                         .default_rate = 0.04};
+    for (size_t t = USERS; t <= ITEMS; t++) {
+        mf->tables[t].rows = train->rows[t] > test->rows[t] ? train->rows[t] : test->rows[t];
+        mf->tables[t].columns = rank;
+    }
+    return BE_OK;
+}
+
+static void print_factors(be_run *run) {
+    for (size_t table = USERS; table <= ITEMS; table++) {
+        for (size_t row = 0; row < be_run_view(run)->tables[table].end_row; row++) {
+            printf("%s\t%zu", table == USERS ? "user" : "item", row);
+            be_print_row(run, table, row, '\t');
+        }
+    }
+}
+
+int main(int argc, char **argv) {
+    return be_main(&(be_program){"mf", "TRAIN TEST", describe, print_factors, PARAMETERS, NULL},
+                   argc, argv);
+}
