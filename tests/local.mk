@@ -77,6 +77,8 @@ libsupport_la_SOURCES = %D%/unit/file_text.h \
 libsupport_la_LIBADD = $(CHECK_LIBS)
 tests_unit_public_models_CPPFLAGS = $(tests_fuzz_fuzzer_CPPFLAGS)
 tests_unit_public_runs_CPPFLAGS = $(tests_fuzz_fuzzer_CPPFLAGS)
+include %D%/corpus.mk
+include %D%/search.mk
 TESTS = $(CLI_TESTS) $(UNIT_TESTS)
 else
 TESTS = $(CLI_TESTS) %D%/unit/missing_check.sh
