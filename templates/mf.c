@@ -35,14 +35,11 @@ static be_status initialize(const be_view *view) {
 
 static be_status descend(const be_view *view, be_span *span) {
     float rate = span->rate / (float)scale, keep = 1 - span->rate * (float)lambda;
-    float small_error = 0.1F * (float)scale;
+    float small_error = 0.1F * (float)scale, prediction = be_span_first_product(view, span);
     for (size_t i = 0; i < span->count; i++) {
-        be_cell rating = be_span_cell(view, span, i);
-        float *user = be_row(view, USERS, rating.rows[USERS]);
-        float *item = be_row(view, ITEMS, rating.rows[ITEMS]);
-        float error = rating.value - be_vector_dot(user, item, rank);
-        be_vector_cross_add(user, item, keep, rate * error, rank);
+        float error = span->cells[i].value - prediction;
         span->settled[i] = fabsf(error) < small_error; /* For --drop-settled. */
+        prediction = be_span_step(view, span, i, keep, rate * error);
     }
     return BE_OK;
 }

@@ -9,9 +9,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { WORDS, CONTEXTS };                       /* Tables. */
-enum { LOSS, MEASURED };                        /* Counters. */
-enum { MOST_NEGATIVES = 63, LOSS_UNIT = 1024 }; /* Counters are whole numbers. */
+enum { WORDS, CONTEXTS }; /* Tables. */
+enum { LOSS, MEASURED };  /* Counters. */
+enum { MOST_NEGATIVES = 63, SHARERS = 8 };
+enum { LOSS_UNIT = 1024 }; /* Counters are whole numbers. */
 
 static size_t dimensions = 128, window = 5, negatives = 5, min_count = 5;
 static double sample = 1e-4;
@@ -51,30 +52,33 @@ static size_t list_pairs(void *user, size_t sentence, be_random *random, be_cell
     return count;
 }
 
+/* A few pairs in a row share their negatives (Ji et al.), which then stay in the nearest cache. */
 static be_status descend(const be_view *view, be_span *span) {
+    be_cell others[1 + MOST_NEGATIVES];
+    float *contexts[1 + MOST_NEGATIVES], errors[1 + MOST_NEGATIVES], steps[1 + MOST_NEGATIVES];
     for (size_t i = 0; i < span->count; i++) {
+        for (size_t n = 1; i % SHARERS == 0 && n <= negatives; n++) {
+            others[n] = span->block[be_random_below(&span->random, span->block_size)];
+            contexts[n] = be_row(view, CONTEXTS, others[n].rows[CONTEXTS]);
+        }
         be_cell pair = be_span_cell(view, span, i);
-        float *word = be_row(view, WORDS, pair.rows[WORDS]), steps[1 + MOST_NEGATIVES];
-        float *contexts[1 + MOST_NEGATIVES];
+        float *word = be_row(view, WORDS, pair.rows[WORDS]);
         contexts[0] = be_row(view, CONTEXTS, pair.rows[CONTEXTS]);
-        size_t count = 1;
-        for (size_t n = 0; n < negatives; n++) {
-            be_cell other = span->block[be_random_below(&span->random, span->block_size)];
-            contexts[count] = be_row(view, CONTEXTS, other.rows[CONTEXTS]);
-            count += contexts[count] != contexts[0] && other.rows[WORDS] != pair.rows[WORDS];
+        be_vector_sigmoids(word, contexts, 1 + negatives, dimensions, errors);
+        steps[0] = -span->rate * (errors[0] -= 1);
+        for (size_t n = 1; n <= negatives; n++) { /* A true neighbour is no negative. */
+            if (contexts[n] == contexts[0] || others[n].rows[WORDS] == pair.rows[WORDS])
+                errors[n] = 0;
+            steps[n] = -span->rate * errors[n];
         }
-        be_vector_sigmoids(word, contexts, count, dimensions, steps);
-        steps[0] -= 1; /* Each is now its prediction less its label. */
-        span->settled[i] = steps[0] > -0.1F;
-        if (be_random_below(&span->random, 16) == 0) { /* Logarithms are slow, so it is sampled. */
-            for (size_t n = 0; n < count; n++)
-                span->counters[LOSS] +=
-                    (uint64_t)(0.5F - LOSS_UNIT * logf(1.000001F - fabsf(steps[n])));
-            span->counters[MEASURED]++;
-        }
-        for (size_t n = 0; n < count; n++)
-            steps[n] *= -span->rate;
-        be_vector_cross_add_many(word, contexts, steps, count, dimensions);
+        be_vector_cross_add_many(word, contexts, steps, 1 + negatives, dimensions);
+        span->settled[i] = errors[0] > -0.1F;
+        if (be_random_below(&span->random, 32) > 0) /* Logarithms are slow, so they are sampled. */
+            continue;
+        for (size_t n = 0; n <= negatives; n++)
+            span->counters[LOSS] +=
+                (uint64_t)(0.5F - LOSS_UNIT * logf(1.000001F - fabsf(errors[n])));
+        span->counters[MEASURED]++;
     }
     return BE_OK;
 }

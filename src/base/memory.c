@@ -7,7 +7,6 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
-#include <unistd.h>
 
 enum { HUGE_PAGE = 2 << 20 };
 
@@ -51,11 +50,6 @@ be_status be_buffer_grow(be_buffer *buffer, size_t extra) {
     void *data = fits ? realloc(buffer->data, capacity) : NULL;
     if (!data)
         return be_fail_memory();
-    /* Training data grows in these, and is then read at random. */
-    if (capacity >= 4 * (size_t)HUGE_PAGE) {
-        size_t offset = (uintptr_t)data % (size_t)sysconf(_SC_PAGESIZE);
-        madvise((char *)data - offset, offset + capacity, MADV_HUGEPAGE);
-    }
     buffer->data = data;
     buffer->capacity = capacity;
     return BE_OK;

@@ -8,6 +8,7 @@
 #define BE_KERNELS_KERNELS_H
 
 #include <besteffort/batch.h>
+#include <besteffort/loop.h>
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -61,6 +62,8 @@ typedef struct be_kernels {
     void (*cross_add_many)(float *row, float *const *others, const float *steps, size_t count,
                            size_t length);
     size_t (*argmin)(const float *values, size_t count);
+    /* As be_span_step, for two tables whose rows are padded with zeros to BE_DENSE_UNIT */
+    float (*step_cell)(const be_view *view, const be_cell *cell, float keep, float step);
     /* dense += (scale * weight) * matrix[places[row]], for each row of `op`, where the matrix has
      * BE_DENSE_UNIT columns. Never fused, so it rounds as a scalar loop does. */
     void (*gather_unfused)(const float *matrix, const uint32_t *places, const be_sparse_op *op);

@@ -70,6 +70,13 @@ static void cross_add(float *row, float *other, float keep, float step, size_t l
     }
 }
 
+static float step_cell(const be_view *view, const be_cell *cell, float keep, float step) {
+    size_t length = view->tables[0].stride;
+    cross_add(be_row(view, 0, cell[0].rows[0]), be_row(view, 1, cell[0].rows[1]), keep, step,
+              length);
+    return dot(be_row(view, 0, cell[1].rows[0]), be_row(view, 1, cell[1].rows[1]), length);
+}
+
 static void sigmoids(const float *row, float *const *others, size_t count, size_t length,
                      float *results) {
     for (size_t r = 0; r < count; r++)
@@ -199,6 +206,7 @@ const be_kernels be_kernels_reference = {
     .sigmoids = sigmoids,
     .cross_add_many = cross_add_many,
     .argmin = find_least,
+    .step_cell = step_cell,
     .gather_unfused = gather_unfused,
     .combine = combine,
     .distances = distances,

@@ -92,6 +92,43 @@ static void cross_add(float *row, float *other, float keep, float step, size_t l
     }
 }
 
+/* Wherever `length` is a constant, the loops unroll into straight code. */
+INLINE float step_cell_of_length(const be_view *view, const be_cell *cell, float keep, float step,
+                                 size_t length) {
+    float *first = view->tables[0].values, *second = view->tables[1].values;
+    const float *later_row = first + cell[BE_LOOKAHEAD].rows[0] * length;
+    const float *later_other = second + cell[BE_LOOKAHEAD].rows[1] * length;
+    float *row = first + cell[0].rows[0] * length, *other = second + cell[0].rows[1] * length;
+    const float *next_row = first + cell[1].rows[0] * length;
+    const float *next_other = second + cell[1].rows[1] * length;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < length; i += BE_DENSE_UNIT) {
+        be_prefetch_to_write(later_row + i);
+        be_prefetch_to_write(later_other + i);
+    }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < length; i += LANES)
+        cross_add_lanes(row + i, other + i, keep, step);
+    return sum_terms(false, !is_whole_tiles(length), next_row, next_other, length);
+}
+
+__attribute__((noinline)) static float
+step_cell_of_any_length(const be_view *view, const be_cell *cell, float keep, float step) {
+    return step_cell_of_length(view, cell, keep, step,
+                               view->tables[0].stride / BE_DENSE_UNIT * BE_DENSE_UNIT);
+}
+
+static float step_cell(const be_view *view, const be_cell *cell, float keep, float step) {
+    size_t length = view->tables[0].stride;
+    if (length == 64)
+        return step_cell_of_length(view, cell, keep, step, 64);
+    if (length == 32)
+        return step_cell_of_length(view, cell, keep, step, 32);
+    if (length == 128)
+        return step_cell_of_length(view, cell, keep, step, 128);
+    return step_cell_of_any_length(view, cell, keep, step);
+}
+
 typedef int32_t integer_quad __attribute__((vector_size(sizeof(quad))));
 
 /* exp(-x) is 2^whole times a series in what is left, which is good to three parts in a million. */

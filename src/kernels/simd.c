@@ -55,6 +55,7 @@ const be_kernels KERNELS_TABLE = {
     .sigmoids = sigmoids,
     .cross_add_many = cross_add_many,
     .argmin = argmin,
+    .step_cell = step_cell,
     .gather_unfused = gather_unfused,
     .combine = combine,
     .distances = distances,

@@ -2,6 +2,7 @@
 #include "runtime/batch.h"
 
 #include "base/memory.h"
+#include "base/sanitizer.h"
 
 #include <math.h>
 #include <string.h>
@@ -155,6 +156,18 @@ be_status be_batch_combine(const be_view *view, size_t table, size_t rows,
     return BE_OK;
 }
 
+/* A volatile access is made exactly once too, and goes straight to a floating-point register. */
+static inline float load_weight(const float *place) {
+    return BE_THREAD_SANITIZER ? be_load(place) : *(const volatile float *)place;
+}
+
+static inline void store_weight(float *place, float value) {
+    if (BE_THREAD_SANITIZER)
+        be_store(place, value);
+    else
+        *(volatile float *)place = value;
+}
+
 static bool is_whole_column(const be_view *view, size_t table) {
     return view->tables[table].first_row == 0 && view->tables[table].stride == 1;
 }
@@ -170,13 +183,13 @@ float be_sparse_dot(const be_view *view, size_t table, const uint32_t *rows, con
         const float *weights = view->tables[table].values;
         float a = 0, b = 0, c = 0, d = 0;
         for (; i + CHAINS <= count; i += CHAINS) {
-            a += values[i] * be_load(&weights[rows[i]]);
-            b += values[i + 1] * be_load(&weights[rows[i + 1]]);
-            c += values[i + 2] * be_load(&weights[rows[i + 2]]);
-            d += values[i + 3] * be_load(&weights[rows[i + 3]]);
+            a += values[i] * load_weight(&weights[rows[i]]);
+            b += values[i + 1] * load_weight(&weights[rows[i + 1]]);
+            c += values[i + 2] * load_weight(&weights[rows[i + 2]]);
+            d += values[i + 3] * load_weight(&weights[rows[i + 3]]);
         }
         for (; i < count; i++)
-            a += values[i] * be_load(&weights[rows[i]]);
+            a += values[i] * load_weight(&weights[rows[i]]);
         return (a + b) + (c + d);
     }
     for (; i < count; i++) {
@@ -195,7 +208,7 @@ void be_sparse_add(const be_view *view, size_t table, const uint32_t *rows, cons
         float *weights = view->tables[table].values;
         for (size_t i = 0; i < count; i++) {
             float *weight = &weights[rows[i]];
-            be_store(weight, keep * be_load(weight) + scale * values[i]);
+            store_weight(weight, keep * load_weight(weight) + scale * values[i]);
         }
         return;
     }

@@ -181,13 +181,24 @@ static be_status keep_books(size_t index, const be_member *member, void *user) {
     for (size_t i = 0; be_schedule_remembers(schedule) && i < job->count; i++)
         if (job->shares == 1 || (turns[i].item / BE_CACHE_LINE) % job->shares == index)
             be_schedule_record(schedule, job->shard->workspace.iterations[i]);
-    be_stamping stamping = {self->stamps, self->clock, self->clock, index, job->shares};
+    size_t rows = self->run->model.most_rows;
+    be_stamping stamping = {self->stamps, self->clock, self->clock, index * rows / job->shares,
+                            (index + 1) * rows / job->shares};
     for (size_t i = 0; job->count > 1 && i < job->writers; i++) {
         stamping.now++;
         BE_TRY(be_stamp_rows(self->run, stamping, job->shard->writers[i],
                              &job->shard->results[index].tally));
     }
     return BE_OK;
+}
+
+/* Every share looks at every list of rows, so it takes long lists to repay several. */
+static size_t bookkeepers(const batch_job *job) {
+    enum { FEWEST_ROWS_A_SHARE = 16 };
+    if (job->count == 1 || job->writers == 0 || job->shard->writers[0]->row_list_count == 0)
+        return 1;
+    size_t rows = job->shard->writers[0]->row_lists[0].count;
+    return be_max(1, be_min(rows / FEWEST_ROWS_A_SHARE, job->engine->crew_size));
 }
 
 static be_status finish_batch(batch_job job) {
@@ -198,7 +209,7 @@ static be_status finish_batch(batch_job job) {
         memmove(shard->writers + job.writers, shard->writers + share_of(&job, share).first,
                 shard->results[share].writers * sizeof(be_iteration *));
     if (keeps_books(&job)) {
-        job.shares = job.count > 1 ? job.engine->crew_size : 1;
+        job.shares = bookkeepers(&job);
         BE_TRY(be_crew_for(&shard->crew, job.shares, keep_books, &job));
         job.engine->clock += (uint32_t)job.writers;
     }

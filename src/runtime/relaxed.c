@@ -113,8 +113,8 @@ static be_status claim_and_write(relaxed *self, racer *one, uint32_t began,
     if (!self->stamps)
         return BE_OK;
     uint32_t now = atomic_fetch_add_explicit(&self->clock, 1, memory_order_relaxed) + 1;
-    return be_stamp_rows(self->run, (be_stamping){self->stamps, began, now, 0, 1}, *iteration,
-                         &one->tally);
+    return be_stamp_rows(self->run, (be_stamping){self->stamps, began, now, 0, SIZE_MAX},
+                         *iteration, &one->tally);
 }
 
 static be_status attempt(relaxed *self, racer *one, be_turn turn, atomic_uint **contested) {

@@ -95,10 +95,10 @@ be_status be_stamp_rows(const be_run *run, be_stamping job, const be_iteration *
     for (size_t l = 0; l < iteration->row_list_count; l++) {
         be_row_list list = iteration->row_lists[l];
         size_t first = 0, end = list.count;
-        if (job.share > 0)
-            first = be_lower_bound(list.rows, list.count, job.share * row_count / job.shares);
-        if (job.share + 1 < job.shares)
-            end = be_lower_bound(list.rows, list.count, (job.share + 1) * row_count / job.shares);
+        if (job.first_row > 0)
+            first = be_lower_bound(list.rows, list.count, job.first_row);
+        if (job.end_row < row_count)
+            end = be_lower_bound(list.rows, list.count, job.end_row);
         for (size_t i = first; i < end; i++) {
             uint32_t row = list.rows[i];
             if (row >= row_count)

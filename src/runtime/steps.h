@@ -33,12 +33,12 @@ be_status be_step_decide(const be_run *run, const be_view *view, be_iteration *i
 
 /* Conflicts are found by a clock that ticks once for each iteration that writes, and a stamp on
  * each row of when it was last written. This stamps an iteration's rows with `now`, and counts
- * those that another wrote after `began`. It takes one of `shares` ranges of the rows; with
- * several, each list must rise. */
+ * those that another wrote after `began`. It takes the rows from `first_row` up to `end_row`, which
+ * are 0 and SIZE_MAX unless each list rises. */
 typedef struct be_stamping {
     uint32_t *stamps;
     uint32_t began, now;
-    size_t share, shares;
+    size_t first_row, end_row;
 } be_stamping;
 be_status be_stamp_rows(const be_run *run, be_stamping job, const be_iteration *iteration,
                         be_tally *tally);

@@ -1,5 +1,6 @@
 #include "base/hash.h"
 #include "base/number.h"
+#include "table/huge_pages.h"
 #include "table/sparse.h"
 
 #include <besteffort/dataset.h>
@@ -48,6 +49,8 @@ static be_status load(owned_dataset *self, be_lines *lines, const char *path) {
     if (self->indices.size == 0)
         return BE_FAIL(BE_ERROR_INPUT, "%s: has no sample with a feature", lines->stream->name);
     BE_TRY(mark_start(self));
+    be_move_to_huge_pages(&self->indices);
+    be_move_to_huge_pages(&self->values);
     uint32_t *indices = self->indices.data;
     for (size_t i = 0; i < self->indices.size / sizeof *indices; i++)
         indices[i] -= (uint32_t)shape.first_column;
@@ -113,6 +116,10 @@ be_status be_dataset_add_constant(be_dataset *dataset) {
     self->indices.size += samples * sizeof *indices;
     self->values.size += samples * sizeof *values;
     dataset->features++;
+    be_move_to_huge_pages(&self->indices);
+    be_move_to_huge_pages(&self->values);
+    dataset->indices = self->indices.data;
+    dataset->values = self->values.data;
     return BE_OK;
 }
 

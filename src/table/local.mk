@@ -4,6 +4,8 @@ libcore_la_SOURCES += \
 	%D%/classes.c \
 	%D%/classes.h \
 	%D%/dataset.c \
+	%D%/huge_pages.c \
+	%D%/huge_pages.h \
 	%D%/number_text.c \
 	%D%/number_text.h \
 	%D%/ratings.c \

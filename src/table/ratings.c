@@ -1,6 +1,7 @@
 /* Reads the cells of a matrix of ratings. */
 #include "base/hash.h"
 #include "base/number.h"
+#include "table/huge_pages.h"
 #include "table/sheet.h"
 
 #include <besteffort/training_data.h>
@@ -95,6 +96,7 @@ be_status be_ratings_read(const char *path, be_ratings **ratings) {
         be_ratings_destroy(&self->shown);
         return status;
     }
+    be_move_to_huge_pages(&self->cells);
     be_format(self->digest, sizeof self->digest, "the data's digest=%016" PRIx64,
               XXH3_64bits(self->cells.data, self->cells.size));
     self->shown.count = self->cells.size / sizeof(be_cell);

@@ -92,4 +92,14 @@ static inline be_cell be_span_cell(const be_view *view, const be_span *span, siz
     return *cell;
 }
 
+/* These two make a loop on the products of rows as fast as one written for the processor, with one
+ * call for each cell. The tables 0 and 1 must have the same columns; if not, they give NAN. */
+
+/* The dot product of the two rows of a span's first cell. */
+BE_API float be_span_first_product(const be_view *view, const be_span *span);
+/* Does be_vector_cross_add on a cell's rows, fetches a later cell's, and gives the next cell's dot
+ * product. */
+BE_API float be_span_step(const be_view *view, const be_span *span, size_t index, float keep,
+                          float step);
+
 #endif
