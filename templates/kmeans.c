@@ -6,6 +6,7 @@
  * goes on counting where it is. Each point's cluster goes to standard output. */
 #include <besteffort/main.h>
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -15,7 +16,7 @@ enum { SCORES, SUMS };
 enum { TILE = 48 }; /* The points that are scored at once. */
 
 static be_dataset *data;
-static size_t clusters;
+static size_t clusters, width; /* The second is padded for the kernels. */
 static float *dense;   /* The points less their mean, if that is faster than their sparse rows. */
 static double squares; /* Of all the points' lengths. */
 
@@ -48,12 +49,13 @@ static be_status initialize(const be_view *view) {
         add_point(view, cluster, cluster * stride + be_random_below(&random, stride), 1);
     }
     BE_TRY(move_centres(view));
+    for (size_t padding = clusters; padding < width; padding++)
+        be_row(view, SCORES, data->features)[padding] = FLT_MAX;
     memset(be_row(view, SUMS, 0), 0, clusters * view->tables[SUMS].stride * sizeof(float));
     return BE_OK;
 }
 
 static be_status score_points(const be_view *view, const uint32_t *points, size_t count) {
-    size_t width = view->tables[SCORES].columns;
     const float *rows[TILE];
     be_sparse_op ops[TILE];
     for (size_t i = 0; i < count; i++) {
@@ -73,8 +75,8 @@ static be_status assign(const be_view *view, be_span *span) {
         if (i % TILE == 0)
             BE_TRY(score_points(view, span->items + i,
                                 span->count - i < TILE ? span->count - i : TILE));
-        const float *scores = (float *)view->scratch + i % TILE * view->tables[SCORES].columns;
-        size_t point = span->items[i], nearest = be_vector_argmin(scores, clusters);
+        const float *scores = (float *)view->scratch + i % TILE * width;
+        size_t point = span->items[i], nearest = be_vector_argmin(scores, width);
         span->settled[i] = homes[point] > 0 && scores[homes[point] - 1] <= scores[nearest];
         if (span->settled[i])
             continue;
@@ -129,7 +131,7 @@ static be_status describe(char **operands, be_algorithm *kmeans) {
         BE_TRY(make_dense(n, d));
     for (size_t i = 0; i < (dense ? n * d : entries); i++)
         squares += pow(dense ? dense[i] : data->values[i], 2);
-    size_t width = (clusters + BE_DENSE_UNIT - 1) / BE_DENSE_UNIT * BE_DENSE_UNIT;
+    width = (clusters + BE_DENSE_UNIT - 1) / BE_DENSE_UNIT * BE_DENSE_UNIT;
     *kmeans = (be_algorithm){
         .settings = data->digest,
         .items = n,

@@ -64,15 +64,19 @@ tests_cli_rerank_oracle_LDADD = -lm
 tests_cli_dump_image_LDADD = libcore.la
 
 if HAVE_CHECK
-RUNTIME_TESTS = %D%/unit/converge %D%/unit/glvq %D%/unit/modes %D%/unit/relaxed %D%/unit/team
+RUNTIME_TESTS = %D%/unit/converge %D%/unit/crews %D%/unit/glvq %D%/unit/loops %D%/unit/modes \
+	%D%/unit/relaxed %D%/unit/team
 UNIT_TESTS = $(RUNTIME_TESTS) %D%/unit/base %D%/unit/container %D%/unit/dense_kernels \
 	%D%/unit/fork %D%/unit/from_memory %D%/unit/kernels %D%/unit/misuse %D%/unit/programs \
 	%D%/unit/public_images %D%/unit/public_models %D%/unit/public_runs %D%/unit/readers \
-	%D%/unit/ssi %D%/unit/study %D%/unit/texture %D%/unit/vision %D%/unit/wiki %D%/unit/words
+	%D%/unit/row_kernels %D%/unit/ssi %D%/unit/study %D%/unit/texture %D%/unit/toolkit \
+	%D%/unit/vision %D%/unit/wiki %D%/unit/words
 check_PROGRAMS += $(UNIT_TESTS)
 tests_unit_study_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=clock_gettime
+tests_unit_crews_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=be_team_cpus
+tests_unit_loops_LDFLAGS = $(tests_unit_crews_LDFLAGS)
 check_LTLIBRARIES = libsupport.la
-libsupport_la_SOURCES = %D%/unit/file_text.h \
+libsupport_la_SOURCES = %D%/unit/file_text.h %D%/unit/many_cpus.h \
 	%D%/unit/support.c %D%/unit/support.h %D%/unit/toy.c %D%/unit/toy.h
 libsupport_la_LIBADD = $(CHECK_LIBS)
 tests_unit_public_models_CPPFLAGS = $(tests_fuzz_fuzzer_CPPFLAGS)

@@ -26,7 +26,7 @@ static bool add_lines(json_t *settings, const char *lines) {
 
 static bool add_number(json_t *settings, const char *option, double value) {
     char line[SETTING_SIZE];
-    be_format(line, sizeof line, "--%.200s=%.17g", option, value);
+    be_format(line, sizeof line, "--%.200s=%.15g", option, value);
     return add_lines(settings, line);
 }
 

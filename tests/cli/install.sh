@@ -50,7 +50,7 @@ test_the_templates_build_with_pkg_config_alone() {
     install_once
     make_points
     read -ra shared < <(pkg-config --cflags --libs besteffort)
-    for name in svm kmeans reciprocal; do
+    for name in svm kmeans mf skipgram reciprocal; do
         cc "$PREFIX/share/doc/besteffort/templates/$name.c" "${shared[@]}" -o $name
     done
     ./svm points | cmp - <(svm points)
@@ -59,6 +59,18 @@ test_the_templates_build_with_pkg_config_alone() {
     cc "$SOURCE_DIR/templates/svm.c" "${static[@]}" -o static
     ./static points | cmp - <(svm points)
     if [[ -e $BUILD_DIR/plugins/mpi.so ]]; then ./svm points --backend mpi | cmp - <(svm points); fi
+}
+
+# The archive holds that release's headers and two of its templates.
+test_a_program_of_the_first_release_gives_the_weights_that_it_gave() {
+    install_once
+    local release=$SOURCE_DIR/tests/released/0.1.0
+    tar xf "$release/programs.tar.gz"
+    make_points
+    for name in svm kmeans; do
+        cc -O2 -ffp-contract=off -Iinclude templates/$name.c -L"$PREFIX/lib" -lbesteffort -o $name
+    done
+    LD_LIBRARY_PATH=$PREFIX/lib bash "$release/programs.sh" | diff - "$release/programs.txt"
 }
 
 test_every_command_has_a_man_page_and_completes() {

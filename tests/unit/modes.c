@@ -153,6 +153,11 @@ static be_status fail_steps(const be_view *view, be_iteration *const *iterations
     return BE_OK;
 }
 
+static be_status write_nothing(const be_view *view, be_iteration *const *iterations, size_t count) {
+    (void)view, (void)iterations, (void)count;
+    return BE_OK;
+}
+
 static be_status fail_hook(const be_view *view) {
     return fail_step(view, &(be_iteration){.number = 300});
 }
@@ -169,7 +174,7 @@ START_TEST(a_failing_callback_stops_the_run) {
         broken.draw = place == 0 ? fail_step : NULL;
         broken.read = place == 1 ? fail_steps : NULL;
         broken.decide = place == 2 ? fail_step : NULL;
-        broken.write = fail_steps;
+        broken.write = place == 3 ? fail_steps : write_nothing;
         broken.end_epoch = place == 4 ? fail_hook : NULL;
         broken.evaluate = place == 5 ? fail_evaluation : NULL;
         be_options options =

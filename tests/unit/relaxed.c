@@ -52,8 +52,9 @@ static void play(scene *self, be_steps_fn *read, be_steps_fn *write, be_options 
 }
 
 static be_options racing(const char *mitigation, int backend) {
-    return options_from("--mode relaxed --threads 4 --batch 100 --mitigate %s --backend %s",
-                        mitigation, BACKENDS[backend]);
+    return options_from(
+        "--mode relaxed --threads 4 --batch 100 --mitigate %s --backend %s --count-conflicts",
+        mitigation, BACKENDS[backend]);
 }
 
 /* Now and then an iteration lingers, while the others run as far ahead of it as they may. */
@@ -105,6 +106,33 @@ START_TEST(atomic_write_loses_no_update) {
     play(&self, NULL, add_one_slowly, racing("none", _i));
     ck_assert_float_lt(self.row[0], ITERATIONS);
     ck_assert_uint_gt(self.progress.conflicts, 0);
+    play(&self, NULL, add_one_slowly, options_from("--mode relaxed --threads 4"));
+    ck_assert(self.progress.conflicts == 0 && !self.progress.counts_conflicts);
+}
+END_TEST
+
+/* It returns with the row still locked, as a BE_TRY between begin and end does. */
+static be_status fail_while_holding(const be_view *view, be_iteration *const *iterations,
+                                    size_t count) {
+    (void)iterations, (void)count;
+    be_write_begin(view, 0, 0);
+    pause_microseconds(10L * PAUSE);
+    return be_fail(BE_ERROR_CALLBACK, "the write broke");
+}
+
+START_TEST(a_callback_that_fails_while_it_holds_a_row_ends_the_run) {
+    scene self = {0};
+    be_algorithm algorithm = {.size = sizeof algorithm,
+                              .user = &self,
+                              .items = ITERATIONS,
+                              .tables = {{.rows = 1, .columns = 1}},
+                              .draw = draw,
+                              .write = fail_while_holding};
+    be_options options = racing("atomic-write", _i);
+    be_run *run;
+    ASSERT_OK(be_run_create(&algorithm, &options, &run));
+    ASSERT_FAILS(be_run_converge(run), BE_ERROR_CALLBACK, "the write broke");
+    be_run_destroy(run);
 }
 END_TEST
 
@@ -168,6 +196,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, iterations_overlap_up_to_the_batch_and_no_further, 0, 4);
     tcase_add_loop_test(tests, atomic_write_loses_no_update, 0, 2);
+    tcase_add_loop_test(tests, a_callback_that_fails_while_it_holds_a_row_ends_the_run, 0, 2);
     tcase_add_loop_test(tests, atomic_shows_no_torn_row, 0, 2);
     tcase_add_loop_test(tests, reschedule_makes_each_iteration_take_effect_exactly_once, 0, 2);
 }
