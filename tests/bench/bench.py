@@ -12,15 +12,23 @@ from pathlib import Path
 import glvq_speed
 import histogram_speed
 import rerank_speed
+import scaling
 import search_speed
 import ssi_speed
+import template_speed
 from harness import DATA, Bench, MissingDataError
 
 SUITES: dict[str, Callable[[Bench], None]] = {
     "ssi": ssi_speed.measure,
     "search": search_speed.measure_quality,
     "dumps": search_speed.measure_dumps,
-    "ranks": search_speed.measure_ranks,
+    "mf": template_speed.measure_mf,
+    "svm": template_speed.measure_svm,
+    "skipgram": template_speed.measure_skipgram,
+    "kmeans": template_speed.measure_kmeans,
+    "scaling": scaling.measure,
+    "release": scaling.measure_against_release,
+    "ranks": scaling.measure_ranks,
     "glvq": glvq_speed.measure_training,
     "profile": glvq_speed.measure_profiling,
     "accuracy": glvq_speed.measure_accuracy,
@@ -49,17 +57,24 @@ def main() -> None:
     parser.add_argument("--python", help="a Python that has the peers' modules")
     parser.add_argument("--starspace", type=Path, help="StarSpace's program, to time it too")
     parser.add_argument("--udlf", type=Path, help="UDLF's program, to time it too")
+    parser.add_argument("--libmf", type=Path, help="LIBMF's mf-train, to time it too")
+    parser.add_argument(
+        "--release", type=Path, help="an earlier release's besteffort, to time it too"
+    )
     arguments = parser.parse_args()
     if unknown := set(arguments.suites) - set(SUITES | LONG_SUITES):
         parser.error(f"there is no suite {unknown.pop()}")
     build = arguments.build.resolve()
-    for name in arguments.suites or SUITES:
-        print(f"\n## {name}", flush=True)
-        with tempfile.TemporaryDirectory(dir=build) as folder:
-            try:
-                (SUITES | LONG_SUITES)[name](Bench(build, Path(folder), arguments))
-            except MissingDataError as error:
-                print(f"Skipped: {error} is missing. docs/benchmarks.md lists the data.")
+    with tempfile.TemporaryDirectory(dir=build) as shared:
+        for name in arguments.suites or SUITES:
+            print(f"\n## {name}", flush=True)
+            with tempfile.TemporaryDirectory(dir=build) as folder:
+                try:
+                    (SUITES | LONG_SUITES)[name](
+                        Bench(build, Path(folder), Path(shared), arguments)
+                    )
+                except MissingDataError as error:
+                    print(f"Skipped: {error} is missing. docs/benchmarks.md lists the data.")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -45,7 +46,7 @@ def run(*command: object) -> Run:
         output.seek(0)
         errors.seek(0)
         if process.returncode != 0:
-            sys.exit(f"{' '.join(words)} failed:\n{errors.read()}")
+            sys.exit(f"{' '.join(words)} failed:\n{errors.read() or output.read()}")
         return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, output.read())
 
 
@@ -62,6 +63,7 @@ class Bench:
 
     build: Path
     work: Path
+    shared: Path  # Outlasts the suite, for data that is slow to make.
     arguments: Namespace
 
     def data(self, name: str) -> Path:
@@ -75,6 +77,18 @@ class Bench:
 
     def run(self, command: str, *arguments: object) -> Run:
         return run(self.build / "besteffort", *command.split(), *arguments, "--json")
+
+    @property
+    def template_output(self) -> Path:
+        return self.work / "template.out"
+
+    def template(self, name: str, *arguments: object) -> Run:
+        """Its figures come from its summary, and its result goes to `template_output`."""
+        program = self.build / "templates" / name
+        done = run("sh", "-c", 'exec "$@" 2>&1 >"$0"', self.template_output, program, *arguments)
+        facts = dict(re.findall(r"(\w+) ([-+.e\d]+),", done.output.splitlines()[-1]))
+        done.output = json.dumps(facts | {"train_seconds": facts["seconds"]})
+        return done
 
     def python(self, module: str) -> str | None:
         """An interpreter that has a peer's module."""

@@ -1,4 +1,4 @@
-"""Times scikit-learn's Lloyd on 2 threads: sklearn_kmeans.py DATA.libsvm K dense|sparse EPOCHS SEED."""
+"""Times scikit-learn's Lloyd on 2 threads: sklearn_kmeans.py DATA K dense|sparse EPOCHS SEED."""
 
 import json
 import sys
