@@ -1,6 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
-WARNINGS = -Wall -Wextra -Wconversion -Wshadow
+# WERROR=-Werror in the environment makes them errors.
+WARNINGS = -Wall -Wextra -Wconversion -Wshadow $(WERROR)
 PUBLIC_CPPFLAGS = -I$(srcdir)/src/include
 AM_CPPFLAGS = -D_GNU_SOURCE -include config.h $(PUBLIC_CPPFLAGS) -iquote $(srcdir)/src \
 	-DBE_PLUGIN_FOLDER='"$(pkglibdir)"' $(DEPENDENCY_CFLAGS) $(XXHASH_CFLAGS)

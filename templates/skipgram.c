@@ -54,8 +54,9 @@ static size_t list_pairs(void *user, size_t sentence, be_random *random, be_cell
 
 /* A few pairs in a row share their negatives (Ji et al.), which then stay in the nearest cache. */
 static be_status descend(const be_view *view, be_span *span) {
-    be_cell others[1 + MOST_NEGATIVES];
-    float *contexts[1 + MOST_NEGATIVES], errors[1 + MOST_NEGATIVES], steps[1 + MOST_NEGATIVES];
+    be_cell others[1 + MOST_NEGATIVES] = {0};
+    float *contexts[1 + MOST_NEGATIVES] = {0}, errors[1 + MOST_NEGATIVES],
+                        steps[1 + MOST_NEGATIVES];
     for (size_t i = 0; i < span->count; i++) {
         for (size_t n = 1; i % SHARERS == 0 && n <= negatives; n++) {
             others[n] = span->block[be_random_below(&span->random, span->block_size)];

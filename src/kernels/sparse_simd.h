@@ -182,6 +182,12 @@ INLINE void walk_tile(walk job, size_t vectors) {
 
 INLINE void walk_tile_of_size(walk job, size_t vectors, bool ends_in_half) {
     job.ends_in_half = ends_in_half;
+    /* A sanitizer takes a minute to instrument a copy for each size, and they are all one source.
+     */
+    if (BE_ADDRESS_SANITIZER || BE_THREAD_SANITIZER) {
+        walk_tile(job, vectors);
+        return;
+    }
     /* clang-format off */
     switch (vectors) {
     case 1: walk_tile(job, 1); break;

@@ -118,7 +118,7 @@ static void exchange_blocks(const step *job, be_interval slots, be_interval part
 static void embed_slots(const be_view *view, const step *job, size_t side, be_interval slots) {
     const be_full *self = job->full;
     const be_ssi_task *task = &self->task;
-    uint32_t documents[BE_MOST_LINKS + BE_MOST_NEGATIVES];
+    uint32_t documents[BE_MOST_LINKS + BE_MOST_NEGATIVES] = {0};
     uint64_t dropped[2] = {0};
     for (size_t slot = slots.first; slot < slots.end; slot++) {
         uint32_t document = be_slot_document(self, &job->minibatch->group, slot);

@@ -210,7 +210,7 @@ static void step_rows(const band *self, uint32_t word, uint32_t end) {
     be_matrix gradients = {shared->gradients, shared->full->slots, shared->columns, shared->stride};
     for (uint32_t start = 0; word < end;) {
         be_sparse_op ops[ROWS_AT_ONCE];
-        size_t rows[ROWS_AT_ONCE], count = 0;
+        size_t rows[ROWS_AT_ONCE] = {0}, count = 0;
         for (; word < end && count < ROWS_AT_ONCE; start = self->ends[word++]) {
             rows[count] = self->first_row + word;
             ops[count] = (be_sparse_op){.rows = self->used_slots + start,
