@@ -13,20 +13,14 @@
 /* A column of SCORES is a centre's negative and then half its squared length, so that the nearest
  * centre has the least product with a point. A row of SUMS ends with the cluster's size. */
 enum { SCORES, SUMS };
-enum { TILE = 48 }; /* The points that are scored at once. */
+enum { TILE = 96 }; /* The points that are scored at once. */
 
 static be_dataset *data;
 static size_t clusters, width; /* The second is padded for the kernels. */
-static float *dense;   /* The points less their mean, if that is faster than their sparse rows. */
-static double squares; /* Of all the points' lengths. */
 
 static void add_point(const be_view *view, size_t cluster, size_t point, float sign) {
-    float *sum = be_row(view, SUMS, cluster);
-    if (dense)
-        be_vector_add(sum, sign, dense + point * data->features, data->features);
-    for (size_t e = data->starts[point]; !dense && e < data->starts[point + 1]; e++)
-        sum[data->indices[e]] += sign * data->values[e];
-    sum[data->features] += sign;
+    be_dataset_add_sample(data, point, sign, be_row(view, SUMS, cluster));
+    be_row(view, SUMS, cluster)[data->features] += sign;
 }
 
 /* An empty cluster keeps its centre. */
@@ -55,27 +49,14 @@ static be_status initialize(const be_view *view) {
     return BE_OK;
 }
 
-static be_status score_points(const be_view *view, const uint32_t *points, size_t count) {
-    const float *rows[TILE];
-    be_sparse_op ops[TILE];
-    for (size_t i = 0; i < count; i++) {
-        size_t start = data->starts[points[i]], length = data->starts[points[i] + 1] - start;
-        float *scores = (float *)view->scratch + i * width;
-        memcpy(scores, be_row(view, SCORES, data->features), width * sizeof *scores);
-        ops[i] = (be_sparse_op){data->indices + start, data->values + start, length, scores, 0, 0};
-        rows[i] = dense ? dense + points[i] * data->features : NULL;
-    }
-    return dense ? be_batch_combine(view, SCORES, data->features, rows, count, view->scratch)
-                 : be_batch_gather(view, SCORES, ops, count);
-}
-
 static be_status assign(const be_view *view, be_span *span) {
     uint32_t *homes = span->item_states; /* Each point's cluster plus one, or 0 if it has none. */
     for (size_t i = 0; i < span->count; i++) {
+        size_t left = span->count - i;
+        float *scores = (float *)view->scratch + i % TILE * width;
         if (i % TILE == 0)
-            BE_TRY(score_points(view, span->items + i,
-                                span->count - i < TILE ? span->count - i : TILE));
-        const float *scores = (float *)view->scratch + i % TILE * width;
+            BE_TRY(be_batch_scores(view, SCORES, data, span->items + i, left < TILE ? left : TILE,
+                                   scores));
         size_t point = span->items[i], nearest = be_vector_argmin(scores, width);
         span->settled[i] = homes[point] > 0 && scores[homes[point] - 1] <= scores[nearest];
         if (span->settled[i])
@@ -91,7 +72,7 @@ static be_status assign(const be_view *view, be_span *span) {
 /* The mean squared distance of a point from its centre, which follows from the sums. */
 static be_status measure_loss(be_run *run, void *user, double *loss) {
     (void)user;
-    double left = squares;
+    double left = data->squares;
     for (size_t cluster = 0; cluster < clusters; cluster++) {
         const float *sum = be_row(be_run_view(run), SUMS, cluster);
         left -= be_vector_dot(sum, sum, data->features) / fmax(sum[data->features], 1);
@@ -105,64 +86,58 @@ static bool nothing_moved(const be_progress *progress, void *user) {
     return progress->epoch_writes == 0;
 }
 
-/* Products lose the digits of a large offset, so the points are centred. */
-static be_status make_dense(size_t n, size_t d) {
-    double *means = calloc(d, sizeof *means);
-    dense = means ? calloc(n * d, sizeof *dense) : NULL;
-    for (size_t e = 0; dense && e < data->starts[n]; e++)
-        means[data->indices[e]] += data->values[e] / (double)n;
-    for (size_t point = 0; dense && point < n; point++) {
-        be_dataset_sample(data, point, dense + point * d);
-        for (size_t f = 0; f < d; f++)
-            dense[point * d + f] -= (float)means[f];
-    }
-    free(means);
-    return dense ? BE_OK : be_fail(BE_ERROR_MEMORY, "out of memory");
-}
-
 static be_status describe(char **operands, be_algorithm *kmeans) {
     BE_TRY(be_dataset_read(operands[0], &data));
-    size_t n = data->samples, d = data->features, entries = data->starts[n];
+    BE_TRY(be_dataset_centre_if_dense(data));
     char *end;
     clusters = strtoul(operands[1], &end, 10);
-    if (*end || clusters < 1 || clusters > n)
+    if (*end || clusters < 1 || clusters > data->samples)
         return be_fail(BE_ERROR_ARGUMENT, "K must be from 1 to the number of points");
-    if (entries >= n * d / 4)
-        BE_TRY(make_dense(n, d));
-    for (size_t i = 0; i < (dense ? n * d : entries); i++)
-        squares += pow(dense ? dense[i] : data->values[i], 2);
     width = (clusters + BE_DENSE_UNIT - 1) / BE_DENSE_UNIT * BE_DENSE_UNIT;
-    *kmeans = (be_algorithm){
-        .settings = data->digest,
-        .items = n,
-        .in_order = true,
-        .item_state_size = sizeof(uint32_t),
-        .tables = {{.rows = d + 1, .columns = width}, {.rows = clusters, .columns = d + 1}},
-        .merges = {BE_MERGE_NONE, BE_MERGE_SUM},
-        .default_lanes = dense ? 32 : 8, /* Sparse data has wide sums, which are slow to merge. */
-        .scratch_size = TILE * width * sizeof(float),
-        .initialize = initialize,
-        .loop = assign,
-        .end_epoch = move_centres,
-        .evaluate = measure_loss,
-        .quality_name = "loss",
-        .lower_is_better = true,
-        .converged = nothing_moved,
-        .default_epochs = 300};
+    *kmeans =
+        (be_algorithm){.settings = data->digest,
+                       .items = data->samples,
+                       .in_order = true,
+                       .item_state_size = sizeof(uint32_t),
+                       .tables = {{.rows = data->features + 1, .columns = width},
+                                  {.rows = clusters, .columns = data->features + 1}},
+                       .merges = {BE_MERGE_NONE, BE_MERGE_SUM},
+                       .default_lanes = data->dense ? 32 : 8, /* Wide sums are slow to merge. */
+                       .scratch_size = TILE * width * sizeof(float),
+                       .initialize = initialize,
+                       .loop = assign,
+                       .end_epoch = move_centres,
+                       .evaluate = measure_loss,
+                       .quality_name = "loss",
+                       .lower_is_better = true,
+                       .converged = nothing_moved,
+                       .default_epochs = 300};
     return BE_OK;
 }
 
 static void print_clusters(be_run *run) {
     const uint32_t *homes = be_run_item_states(run);
-    for (size_t point = 0; point < data->samples; point++)
-        printf("%u\n", homes[point] - (homes[point] > 0));
+    float *scores = calloc(width, sizeof *scores);
+    for (uint32_t point = 0; point < data->samples; point++) {
+        if (homes[point] == 0) /* It was always dropped. */
+            be_batch_scores(be_run_view(run), SCORES, data, &point, 1, scores);
+        printf("%zu\n", homes[point] > 0 ? homes[point] - 1 : be_vector_argmin(scores, width));
+    }
+    free(scores);
+    if (be_run_progress(run)->quality < 1e-5 * data->squares / (double)data->samples)
+        fputs("kmeans: these clusters are too tight beside the data's spread for 32-bit products, "
+              "so the "
+              "loss and close calls are not to be trusted\n",
+              stderr);
 }
+
+static const char HELP[] = "Prints each point's cluster, from 0.";
 
 int main(int argc, char **argv) {
     be_options defaults;
     be_options_init(&defaults, sizeof defaults);
     defaults.drop_settled = 3;
     return be_main(
-        &(be_program){"kmeans", "DATA.libsvm K", describe, print_clusters, NULL, &defaults}, argc,
-        argv);
+        &(be_program){"kmeans", "DATA.libsvm K", describe, print_clusters, HELP, NULL, &defaults},
+        argc, argv);
 }

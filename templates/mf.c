@@ -1,10 +1,7 @@
 /* Matrix factorisation by stochastic gradient descent, on strata: a rating touches one user's row
  * and one item's, and is predicted by their dot product.
  *
- *     mf TRAIN TEST [--rank 64] [--lambda 0.1] [--epochs 30] [--mode relaxed] ...
- *
- * Both files have rows of user, item and rating. The factors go to standard output: a line for each
- * user, and then one for each item. */
+ *     mf TRAIN TEST [--rank 64] [--lambda 0.1] [--epochs 30] [--mode relaxed] ... */
 #include <besteffort/main.h>
 
 #include <math.h>
@@ -21,23 +18,21 @@ static double mean, scale; /* The scale is 1 for stars, so that other ratings tr
 
 static be_status initialize(const be_view *view) {
     /* Every prediction starts near the mean, which is also the best guess for an unseen user. */
-    double level = sqrt(fabs(mean) / (double)rank), spread = 0.4 * sqrt(scale / (double)rank);
-    for (size_t table = USERS; table <= ITEMS; table++) {
-        be_random random = be_random_stream(view->seed, table);
-        double centre = table == ITEMS && mean < 0 ? -level : level;
-        for (size_t row = 0; row < view->tables[table].end_row; row++)
-            for (size_t i = 0; i < rank; i++)
-                be_row(view, table, row)[i] =
-                    (float)(centre + spread * (be_random_unit(&random) - 0.5));
-    }
+    double level = sqrt(fabs(mean) / (double)rank), radius = 0.2 * sqrt(scale / (double)rank);
+    be_randomize_table(view, USERS, level, radius);
+    be_randomize_table(view, ITEMS, copysign(level, mean), radius);
     return BE_OK;
 }
 
 static be_status descend(const be_view *view, be_span *span) {
     float rate = span->rate / (float)scale, keep = 1 - span->rate * (float)lambda;
-    float small_error = 0.1F * (float)scale, prediction = be_span_first_product(view, span);
+    float small_error = 0.1F * (float)scale, large_error = 4 * (float)scale;
+    float prediction = be_span_first_product(view, span);
     for (size_t i = 0; i < span->count; i++) {
         float error = span->cells[i].value - prediction;
+        if (__builtin_expect(fabsf(error) > large_error,
+                             0)) /* An outlier must not wreck its rows. */
+            error = copysignf(large_error, error);
         span->settled[i] = fabsf(error) < small_error; /* For --drop-settled. */
         prediction = be_span_step(view, span, i, keep, rate * error);
     }
@@ -69,7 +64,9 @@ static be_status describe(char **files, be_algorithm *mf) {
     }
     mean /= (double)train->count;
     scale = scale > 0 ? sqrt(scale / (double)train->count) / 3.7 : 1;
-    *mf = (be_algorithm){.settings = train->digest,
+    static char digests[160];
+    snprintf(digests, sizeof digests, "%s\nfor TEST, %s", train->digest, test->digest);
+    *mf = (be_algorithm){.settings = digests,
                          .items = train->count,
                          .cells = train->cells,
                          .initialize = initialize,
@@ -96,7 +93,12 @@ static void print_factors(be_run *run) {
     }
 }
 
+static const char HELP[] =
+    "Factorises rows of user, item and rating, and prints each user's and item's factors.\n"
+    "--lambda weighs their squares.";
+
 int main(int argc, char **argv) {
-    return be_main(&(be_program){"mf", "TRAIN TEST", describe, print_factors, PARAMETERS, NULL},
-                   argc, argv);
+    return be_main(
+        &(be_program){"mf", "TRAIN TEST", describe, print_factors, HELP, PARAMETERS, NULL}, argc,
+        argv);
 }

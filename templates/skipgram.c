@@ -1,18 +1,16 @@
 /* Word vectors by skip-gram with negative sampling (Mikolov et al.), on strata: a word and one of
  * its neighbours are a cell, and the negatives are the neighbours of other cells in its block.
  *
- *     skipgram TEXT [--dim 128] [--window 5] [--negative 5] [--min-count 5] [--sample 1e-4] ...
- *
- * The text has a sentence a line. The vectors go to standard output, in word2vec's text format. */
+ *     skipgram TEXT [--dim 128] [--window 5] [--negative 5] [--min-count 5] [--sample 1e-4] ... */
 #include <besteffort/main.h>
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { WORDS, CONTEXTS }; /* Tables. */
-enum { LOSS, MEASURED };  /* Counters. */
+enum { WORDS, CONTEXTS };         /* Tables. */
+enum { LOSSES = 0, SAMPLES = 2 }; /* Counters: each of true pairs, and then of negatives. */
 enum { MOST_NEGATIVES = 63, SHARERS = 8 };
-enum { LOSS_UNIT = 1024 }; /* Counters are whole numbers. */
+enum { UNIT = 1024 }; /* Counters are whole numbers. */
 
 static size_t dimensions = 128, window = 5, negatives = 5, min_count = 5;
 static double sample = 1e-4;
@@ -27,11 +25,7 @@ static be_sentences *text;
 static float *chances; /* That each word is kept, which is low for a common one. */
 
 static be_status initialize(const be_view *view) {
-    be_random random = be_random_stream(view->seed, 0);
-    for (size_t row = 0; row < text->words; row++)
-        for (size_t i = 0; i < dimensions; i++)
-            be_row(view, WORDS, row)[i] =
-                (float)((2 * be_random_unit(&random) - 1) / (double)dimensions);
+    be_randomize_table(view, WORDS, 0, 1 / (double)dimensions);
     return BE_OK;
 }
 
@@ -76,10 +70,11 @@ static be_status descend(const be_view *view, be_span *span) {
         span->settled[i] = errors[0] > -0.1F;
         if (be_random_below(&span->random, 32) > 0) /* Logarithms are slow, so they are sampled. */
             continue;
-        for (size_t n = 0; n <= negatives; n++)
-            span->counters[LOSS] +=
-                (uint64_t)(0.5F - LOSS_UNIT * logf(1.000001F - fabsf(errors[n])));
-        span->counters[MEASURED]++;
+        for (size_t n = 0; n <= negatives; n++) {
+            span->counters[LOSSES + (n > 0)] +=
+                (uint64_t)(0.5F - UNIT * logf(1.000001F - fabsf(errors[n])));
+            span->counters[SAMPLES + (n > 0)] += n == 0 || errors[n] > 0;
+        }
     }
     return BE_OK;
 }
@@ -88,15 +83,21 @@ static be_status descend(const be_view *view, be_span *span) {
 static be_status measure_loss(be_run *run, void *user, double *loss) {
     (void)user;
     uint64_t *before = be_run_global(run);
-    const uint64_t *now = be_run_progress(run)->counters, pairs = now[MEASURED] - before[MEASURED];
-    *loss = pairs > 0 ? (double)(now[LOSS] - before[LOSS]) / LOSS_UNIT / (double)pairs
-                      : (double)(1 + negatives) * log(2);
-    memcpy(before, now, 2 * sizeof *now);
+    const uint64_t *now = be_run_progress(run)->counters;
+    *loss = 0;
+    for (size_t kind = 0; kind < 2; kind++) {
+        double samples = (double)(now[SAMPLES + kind] - before[SAMPLES + kind]);
+        double sum = (double)(now[LOSSES + kind] - before[LOSSES + kind]) / UNIT;
+        *loss += (kind ? (double)negatives : 1) * (samples > 0 ? sum / samples : log(2));
+    }
+    memcpy(before, now, BE_MAX_COUNTERS * sizeof *now);
     return BE_OK;
 }
 
 static be_status describe(char **files, be_algorithm *skipgram) {
     BE_TRY(be_sentences_read(files[0], min_count, &text));
+    if (text->starts[text->count] == text->count)
+        return be_fail(BE_ERROR_INPUT, "%s: no line has two words that are kept", files[0]);
     if (!(chances = calloc(text->words, sizeof *chances)))
         return be_fail(BE_ERROR_MEMORY, "out of memory");
     double kept = 0, threshold = sample * (double)text->starts[text->count];
@@ -112,7 +113,7 @@ static be_status describe(char **files, be_algorithm *skipgram) {
                                .cells_an_epoch = (size_t)kept * (window + 1),
                                .tables = {{.rows = text->words, .columns = dimensions},
                                           {.rows = text->words, .columns = dimensions}},
-                               .global_size = 2 * sizeof(uint64_t),
+                               .global_size = BE_MAX_COUNTERS * sizeof(uint64_t),
                                .initialize = initialize,
                                .loop = descend,
                                .anneals = true,
@@ -132,7 +133,12 @@ static void print_vectors(be_run *run) {
     }
 }
 
+static const char HELP[] =
+    "Learns from a sentence a line, and prints vectors in word2vec's text format.\n"
+    "Words commoner than --sample are thinned out.";
+
 int main(int argc, char **argv) {
-    return be_main(&(be_program){"skipgram", "TEXT", describe, print_vectors, PARAMETERS, NULL},
-                   argc, argv);
+    return be_main(
+        &(be_program){"skipgram", "TEXT", describe, print_vectors, HELP, PARAMETERS, NULL}, argc,
+        argv);
 }

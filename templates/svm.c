@@ -2,9 +2,7 @@
  * small, so it trains in lanes.
  *
  *     svm DATA.libsvm [--decay 1e-4] [--mode relaxed] [--threads 4] [--epochs 20] [--rate 0.05] ...
- *     svm DATA.libsvm --study FOLDER [--batch 256,4096,65536] ...
- *
- * The highest label is the positive class. The weights go to standard output, the bias last. */
+ *     svm DATA.libsvm --study FOLDER [--batch 256,4096,65536] ... */
 #include <besteffort/main.h>
 
 static double decay = 1e-4; /* Of the weights that a step touches, so that steps stay sparse. */
@@ -30,8 +28,8 @@ static void fetch_ahead(const uint32_t *samples) {
     __builtin_prefetch(&data->labels[samples[BE_LOOKAHEAD]]);
     const size_t *start = &data->starts[samples[BE_LOOKAHEAD / 2]];
     for (size_t entry = start[0] / 16 * 16; entry < start[1] + 15; entry += 16) {
-        __builtin_prefetch(&data->indices[entry]);
-        __builtin_prefetch(&data->values[entry]);
+        __builtin_prefetch(&data->indices[entry], 0, 2);
+        __builtin_prefetch(&data->values[entry], 0, 2);
     }
 }
 
@@ -67,10 +65,11 @@ static be_status describe(char **files, be_algorithm *svm) {
     for (size_t sample = 0; sample < data->samples; sample++)
         if (sample == 0 || data->labels[sample] > positive)
             positive = data->labels[sample];
+    double mean_square = data->squares / (double)data->samples - 1; /* Less the bias's. */
+    if (mean_square < 1e-2 || mean_square > 1e4)
+        fputs("svm: the features are far from unit size, so it will learn slowly; scale them\n",
+              stderr);
     /* A step moves its sample's margin by the rate times the sample's squared length. */
-    double squares = 0;
-    for (size_t entry = 0; entry < data->starts[data->samples]; entry++)
-        squares += (double)data->values[entry] * data->values[entry];
     *svm = (be_algorithm){.settings = data->digest,
                           .items = data->samples,
                           .tables = {{.rows = data->features, .columns = 1}},
@@ -78,7 +77,7 @@ static be_status describe(char **files, be_algorithm *svm) {
                           .anneals = true,
                           .evaluate = measure_accuracy,
                           .quality_name = "accuracy",
-                          .default_rate = 0.4 * (double)data->samples / squares};
+                          .default_rate = 0.4 * (double)data->samples / data->squares};
     return BE_OK;
 }
 
@@ -87,7 +86,12 @@ static void print_weights(be_run *run) {
         printf("%.9g\n", (double)*be_row(be_run_view(run), 0, row));
 }
 
+static const char HELP[] =
+    "Separates the highest label from the others, and prints the weights, the bias last.\n"
+    "--decay shrinks those that a step touches.";
+
 int main(int argc, char **argv) {
-    return be_main(&(be_program){"svm", "DATA.libsvm", describe, print_weights, PARAMETERS, NULL},
-                   argc, argv);
+    return be_main(
+        &(be_program){"svm", "DATA.libsvm", describe, print_weights, HELP, PARAMETERS, NULL}, argc,
+        argv);
 }

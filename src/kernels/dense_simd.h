@@ -172,11 +172,12 @@ static void combine(const be_matrix *matrix, const float *const *weights, size_t
         combine_columns(matrix, weights, count, column, COMBINED_VECTORS, results);
     if (LANES < BE_DENSE_UNIT)
         return;
-    if (column + 2 * (size_t)LANES <= matrix->columns) {
+    size_t left = (matrix->columns - column) / LANES;
+    if (left == 3)
+        combine_columns(matrix, weights, count, column, 3, results);
+    else if (left == 2)
         combine_columns(matrix, weights, count, column, 2, results);
-        column += 2 * (size_t)LANES;
-    }
-    if (column < matrix->columns)
+    else if (left == 1)
         combine_columns(matrix, weights, count, column, 1, results);
 }
 

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { ROWS_AT_ONCE = 64, CHAINS = 4 };
+enum { ROWS_AT_ONCE = 64, SAMPLES_AT_ONCE = 48, CHAINS = 4 };
 
 static be_matrix matrix_of(be_row_range range) {
     const be_slice *slice = &range.view->tables[range.table];
@@ -156,16 +156,61 @@ be_status be_batch_combine(const be_view *view, size_t table, size_t rows,
     return BE_OK;
 }
 
-/* A volatile access is made exactly once too, and goes straight to a floating-point register. */
-static inline float load_weight(const float *place) {
-    return BE_THREAD_SANITIZER ? be_load(place) : *(const volatile float *)place;
+static be_status score_some(const be_view *view, size_t table, const be_dataset *data,
+                            const uint32_t *samples, size_t count, float *results) {
+    size_t columns = view->tables[table].columns;
+    const float *rows[SAMPLES_AT_ONCE] = {0};
+    be_sparse_op ops[SAMPLES_AT_ONCE];
+    memset(results, 0, columns * sizeof *results);
+    be_kernels_active()->add(results, 1, be_read_begin(view, table, data->features), columns);
+    be_read_end(view, table, data->features);
+    for (size_t i = 0; i < count; i++) {
+        if (samples[i] >= data->samples)
+            return BE_FAIL(BE_ERROR_ARGUMENT, "there is no sample %u", samples[i]);
+        if (i > 0)
+            memcpy(results + i * columns, results, columns * sizeof *results);
+        if (data->dense) {
+            rows[i] = data->dense + samples[i] * data->features;
+            continue;
+        }
+        size_t start = data->starts[samples[i]], length = data->starts[samples[i] + 1] - start;
+        ops[i] = (be_sparse_op){
+            data->indices + start, data->values + start, length, results + i * columns, 0, 0};
+    }
+    if (data->dense)
+        return be_batch_combine(view, table, data->features, rows, count, results);
+    be_gather_rows((be_row_range){view, table, 0, data->features}, ops, count);
+    return BE_OK;
 }
 
-static inline void store_weight(float *place, float value) {
-    if (BE_THREAD_SANITIZER)
-        be_store(place, value);
-    else
-        *(volatile float *)place = value;
+be_status be_batch_scores(const be_view *view, size_t table, const be_dataset *dataset,
+                          const uint32_t *samples, size_t count, float *results) {
+    BE_REQUIRE(view, dataset, samples, results);
+    be_row_range range;
+    BE_TRY(find_dense_slice(view, table, &range));
+    if (range.first_row > 0 || range.rows != dataset->features + 1)
+        return BE_FAIL(BE_ERROR_ARGUMENT,
+                       "the view of table %zu needs a row for each of %zu features, and one more",
+                       table, dataset->features);
+    for (size_t first = 0; first < count; first += SAMPLES_AT_ONCE)
+        BE_TRY(score_some(view, table, dataset, samples + first,
+                          be_min(SAMPLES_AT_ONCE, count - first),
+                          results + first * view->tables[table].columns));
+    return BE_OK;
+}
+
+typedef float quad __attribute__((vector_size(4 * sizeof(float)), aligned(4), may_alias));
+
+/* An access in assembly is made exactly once too, and needs no detour through an integer register.
+ */
+static inline float load_weight(const float *place) {
+#if defined(__x86_64__) && !BE_THREAD_SANITIZER && !BE_ADDRESS_SANITIZER
+    float value;
+    __asm__("movss %1, %0" : "=x"(value) : "m"(*place));
+    return value;
+#else
+    return be_load(place);
+#endif
 }
 
 static bool is_whole_column(const be_view *view, size_t table) {
@@ -181,16 +226,17 @@ float be_sparse_dot(const be_view *view, size_t table, const uint32_t *rows, con
     size_t i = 0;
     if (!view->locks_reads && is_whole_column(view, table)) {
         const float *weights = view->tables[table].values;
-        float a = 0, b = 0, c = 0, d = 0;
-        for (; i + CHAINS <= count; i += CHAINS) {
-            a += values[i] * load_weight(&weights[rows[i]]);
-            b += values[i + 1] * load_weight(&weights[rows[i + 1]]);
-            c += values[i + 2] * load_weight(&weights[rows[i + 2]]);
-            d += values[i + 3] * load_weight(&weights[rows[i + 3]]);
-        }
+        quad chains = {0};
+#pragma GCC unroll 2
+        for (; i + CHAINS <= count; i += CHAINS)
+            chains += *(const quad *)(values + i) * (quad){load_weight(&weights[rows[i]]),
+                                                           load_weight(&weights[rows[i + 1]]),
+                                                           load_weight(&weights[rows[i + 2]]),
+                                                           load_weight(&weights[rows[i + 3]])};
+        float first = chains[0];
         for (; i < count; i++)
-            a += values[i] * load_weight(&weights[rows[i]]);
-        return (a + b) + (c + d);
+            first += values[i] * load_weight(&weights[rows[i]]);
+        return (first + chains[1]) + (chains[2] + chains[3]);
     }
     for (; i < count; i++) {
         sums[i < count / CHAINS * CHAINS ? i % CHAINS : 0] +=
@@ -208,7 +254,7 @@ void be_sparse_add(const be_view *view, size_t table, const uint32_t *rows, cons
         float *weights = view->tables[table].values;
         for (size_t i = 0; i < count; i++) {
             float *weight = &weights[rows[i]];
-            store_weight(weight, keep * load_weight(weight) + scale * values[i]);
+            be_store(weight, keep * load_weight(weight) + scale * values[i]);
         }
         return;
     }

@@ -116,15 +116,20 @@ static bool is_cheap_to_check(const be_run *run) {
 }
 
 /* Depends only on what a checkpoint holds, so a resumed run stops where an unbroken one does. */
-static be_stop stop_reason(const be_run *run) {
+static be_stop stop_reason(be_run *run) {
     const be_progress *progress = &run->progress;
     const be_options *options = &run->options;
     if (progress->epochs == 0 || !be_schedule_between_epochs(&run->schedule))
         return BE_STOP_NONE;
     if (progress->quality == options->target || is_better(run, progress->quality, options->target))
         return BE_STOP_TARGET;
-    if (run->algorithm.converged && run->algorithm.converged(progress, run->algorithm.user))
-        return BE_STOP_CONVERGED;
+    if (run->algorithm.converged && run->algorithm.converged(progress, run->algorithm.user)) {
+        /* A loop has converged only if it still says so after an epoch in which no item rests. */
+        run->schedule.wakes_all =
+            run->algorithm.loop && be_schedule_may_have_rested(&run->schedule);
+        if (!run->schedule.wakes_all)
+            return BE_STOP_CONVERGED;
+    }
     if (options->patience > 0 && progress->epochs - progress->best_epoch >= options->patience)
         return BE_STOP_PATIENCE;
     return progress->epochs >= options->epochs ? BE_STOP_EPOCHS : BE_STOP_NONE;

@@ -89,7 +89,6 @@ be_status be_divide_work(be_run *run) {
         return BE_FAIL(BE_ERROR_ARGUMENT, "--count-conflicts does not apply to lanes, whose loop "
                                           "does not name its rows");
     if (run->owners < be_min(offered, cpus) && !options->quiet && be_run_writes_files(run))
-        be_note("only %zu of the %zu threads can work: %s", run->owners, be_min(offered, cpus),
-                remedy);
+        be_note("only %zu of the %zu threads can work: %s", run->owners, offered, remedy);
     return BE_OK;
 }

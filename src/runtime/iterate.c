@@ -21,6 +21,12 @@ be_status be_run_note_outcome(be_run *run, be_status status) {
     status = be_cluster_share(run->cluster, status);
     if (status != BE_OK)
         run->is_over = true;
+    if (status == BE_ERROR_DIVERGED && run->engine == &be_engine_lanes && run->options.lanes > 1 &&
+        run->algorithm.merges[0] == BE_MERGE_MEAN)
+        return BE_FAIL(status,
+                       "training diverged (%s) in %zu lanes, which multiply the rate; try a lower "
+                       "--rate than %g, or fewer --lanes",
+                       be_last_error(), run->options.lanes, run->options.rate);
     if (status == BE_ERROR_DIVERGED && run->options.rate > 0)
         return BE_FAIL(status, "training diverged (%s); try a lower --rate than %g, such as %g",
                        be_last_error(), run->options.rate,
@@ -95,6 +101,7 @@ be_status be_run_end_epoch(be_run *run) {
 static be_status run_stretch(be_run *run) {
     double start = be_now();
     uint64_t first = run->schedule.position;
+    be_schedule_wake(&run->schedule);
     if (run->engine->plan)
         run->engine->plan(run);
     double planned = be_now();

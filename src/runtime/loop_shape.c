@@ -35,7 +35,7 @@ static void shape_lanes(const be_algorithm *algorithm, be_options *options) {
     size_t lanes = options->lanes ? options->lanes : algorithm->default_lanes, averaged = 0;
     lanes = lanes ? lanes : DEFAULT_LANES;
     for (size_t t = 0; t < BE_MAX_TABLES && algorithm->tables[t].rows > 0; t++)
-        if (algorithm->merges[t] == BE_MERGE_MEAN)
+        if (algorithm->merges[t] == BE_MERGE_MEAN || algorithm->merges[t] == BE_MERGE_DENSE_MEAN)
             averaged += algorithm->tables[t].rows * algorithm->tables[t].columns;
     if (options->batch == 0) {
         size_t wanted = be_times(lanes, be_max(USUAL_LANE, averaged / FLOATS_AN_ITEM));
@@ -67,8 +67,10 @@ static const char *first_fault(const be_algorithm *algorithm) {
         return "a loop takes at most 4294967295 items, and 1024 lanes";
     if (algorithm->cells && algorithm->list_cells)
         return "give either cells or list_cells";
-    if (algorithm->list_cells && (algorithm->most_cells == 0 || algorithm->item_state_size > 0))
-        return "list_cells needs most_cells, and its items can have no state";
+    if (algorithm->list_cells && algorithm->most_cells == 0)
+        return "list_cells needs most_cells";
+    if (algorithm->list_cells && algorithm->item_state_size > 0)
+        return "an item's listed cells may run at once, so it can have no state";
     if (be_has_strata(algorithm) && algorithm->tables[1].rows == 0)
         return "strata need a table for each of a cell's two rows";
     for (size_t t = 0; t < BE_MAX_TABLES; t++) {

@@ -25,7 +25,7 @@ be_status be_replicas_create(be_replicas *replicas, const be_run *run, size_t co
     for (size_t t = 0; t < BE_MAX_TABLES; t++) {
         be_merge merge = run->algorithm.merges[t];
         replicas->is_copied[t] = t < run->model.table_count &&
-                                 (merge == BE_MERGE_SUM || (averages && merge == BE_MERGE_MEAN));
+                                 (merge == BE_MERGE_SUM || (averages && merge != BE_MERGE_NONE));
         replicas->starts[t + 1] =
             replicas->starts[t] + be_round_up(floats_of(replicas, t), APART_FLOATS);
     }
@@ -54,7 +54,7 @@ static void merge_tile(const be_replicas *replicas, size_t table, size_t first, 
     memcpy(sums, copy_of(replicas, 0, table) + first, length * sizeof *sums);
     for (size_t index = 1; index < replicas->count; index++)
         kernels->add(sums, 1, copy_of(replicas, index, table) + first, length);
-    bool averages = replicas->run->algorithm.merges[table] == BE_MERGE_MEAN;
+    bool averages = replicas->run->algorithm.merges[table] != BE_MERGE_SUM;
     if (averages)
         memset(model, 0, length * sizeof *model);
     kernels->add(model, averages ? 1 / (float)replicas->count : 1, sums, length);

@@ -57,6 +57,9 @@ static be_status adopt(be_run *run, const be_algorithm *given_algorithm, const b
         options->threads = options->owners;
     if (!algorithm->evaluate && (options->patience > 0 || !isnan(options->target)))
         return BE_FAIL(BE_ERROR_ARGUMENT, "a target or patience needs a measure of quality");
+    if (algorithm->loop && algorithm->anneals && options->patience > 0 && !options->quiet)
+        be_note("the rate falls over all %zu epochs, so --patience may stop while it is still high",
+                options->epochs);
     return be_check_options(options, algorithm->loop != NULL);
 }
 

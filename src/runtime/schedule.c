@@ -140,6 +140,19 @@ static void commit_items(const be_item_memory *memory, size_t first, size_t coun
            count * memory->size);
 }
 
+bool be_schedule_may_have_rested(const be_schedule *schedule) {
+    for (size_t item = 0; item < schedule->items * schedule->streaks.size; item++)
+        if (schedule->streaks.current[item] >= be_max(schedule->drop_settled, 2))
+            return true;
+    return false;
+}
+
+void be_schedule_wake(be_schedule *schedule) {
+    if (schedule->wakes_all)
+        memset(schedule->streaks.current, 0, schedule->items * schedule->streaks.size);
+    schedule->wakes_all = false;
+}
+
 static void turn_marks_into_streaks(const be_item_memory *streaks, size_t items) {
     unsigned char *restrict current = streaks->current, *restrict marks = streaks->pending;
     for (size_t item = 0, end = items * streaks->size; item < end; item++) {

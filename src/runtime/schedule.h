@@ -40,6 +40,7 @@ typedef struct be_schedule {
     uint64_t order_seed, drop_seed, draw_seed, drop_below;
     bool in_order;
     bool marks_items;  /* For a loop: a pending streak is a be_item_mark. */
+    bool wakes_all;    /* The next epoch starts with every streak at zero. */
     be_team *team;     /* For planning. */
     size_t cycle;      /* For an experiment: if not 0, the first this many turns repeat. */
     uint64_t position; /* The next iteration's number. */
@@ -99,6 +100,11 @@ static inline bool be_schedule_remembers(const be_schedule *schedule) {
 
 /* Notes what a decided iteration learnt of its item. Calls for one item must not overlap. */
 void be_schedule_record(const be_schedule *schedule, const be_iteration *iteration);
+
+/* Whether a streak is long enough for its item to have rested in the epoch that has just ended. */
+bool be_schedule_may_have_rested(const be_schedule *schedule);
+/* Follows `wakes_all`. It comes after any checkpoint, so that a resumed run decides the same. */
+void be_schedule_wake(be_schedule *schedule);
 
 void be_schedule_end_epoch(be_schedule *schedule);
 

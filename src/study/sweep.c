@@ -23,6 +23,22 @@ typedef struct sweep {
     bool may_stop_early;  /* A target or patience makes those times upper bounds. */
 } sweep;
 
+/* A loop's shape may come from an operand, as the K of k-means does. Parts' shapes stay out, so
+ * that the studies that were saved of them keep their digests. */
+static uint64_t digest_of(const be_algorithm *algorithm) {
+    const char *settings = algorithm->settings ? algorithm->settings : "";
+    uint64_t digest = XXH3_64bits(settings, strlen(settings));
+    for (const be_parameter *one = algorithm->parameters; one && one->name; one++) {
+        double value = one->count ? (double)*one->count : one->real ? *one->real : 0;
+        digest = XXH3_64bits_withSeed(&value, sizeof value, digest);
+    }
+    for (size_t t = 0; algorithm->loop && t < BE_MAX_TABLES; t++) {
+        size_t shape[] = {algorithm->tables[t].rows, algorithm->tables[t].columns};
+        digest = XXH3_64bits_withSeed(shape, sizeof shape, digest);
+    }
+    return digest;
+}
+
 static be_status describe_work(be_study *study, be_work *work) {
     be_options options;
     be_algorithm algorithm;
@@ -33,8 +49,7 @@ static be_status describe_work(be_study *study, be_work *work) {
                       .epochs = options.epochs,
                       .target = study->target};
     char text[BE_OPTIONS_SIZE];
-    const char *settings = algorithm.settings ? algorithm.settings : "";
-    be_format(text, sizeof text, "%016" PRIx64, XXH3_64bits(settings, strlen(settings)));
+    be_format(text, sizeof text, "%016" PRIx64, digest_of(&algorithm));
     BE_TRY(be_arena_text(&study->arena, text, &work->digest));
     be_setting_spell(study, baseline, NULL, text);
     BE_TRY(be_arena_text(&study->arena, text, &work->baseline));

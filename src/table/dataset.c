@@ -4,6 +4,7 @@
 #include "table/sparse.h"
 
 #include <besteffort/dataset.h>
+#include <besteffort/vector.h>
 
 #include <inttypes.h>
 #include <string.h>
@@ -11,6 +12,7 @@
 typedef struct owned_dataset {
     be_dataset shown;
     be_buffer labels, starts, indices, values;
+    float *dense;
     char digest[64];
 } owned_dataset;
 
@@ -42,6 +44,13 @@ static be_status add_entry(void *user, const be_lines *lines, be_sparse_entry en
     return be_buffer_append(&self->values, &entry.value, sizeof entry.value);
 }
 
+static double sum_squares(const float *values, size_t count) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += (double)values[i] * values[i];
+    return sum;
+}
+
 static be_status load(owned_dataset *self, be_lines *lines, const char *path) {
     be_sparse_shape shape;
     BE_TRY(be_lines_open(lines, path));
@@ -59,10 +68,15 @@ static be_status load(owned_dataset *self, be_lines *lines, const char *path) {
     for (size_t i = 0; i < BE_COUNT(arrays); i++)
         digest = XXH3_64bits_withSeed(arrays[i]->data, arrays[i]->size, digest);
     be_format(self->digest, sizeof self->digest, "the data's digest=%016" PRIx64, digest);
-    self->shown = (be_dataset){shape.rows,        shape.columns - shape.first_column,
-                               self->labels.data, self->starts.data,
-                               indices,           self->values.data,
-                               self->digest};
+    self->shown = (be_dataset){shape.rows,
+                               shape.columns - shape.first_column,
+                               self->labels.data,
+                               self->starts.data,
+                               indices,
+                               self->values.data,
+                               self->digest,
+                               NULL,
+                               sum_squares(self->values.data, self->values.size / sizeof(float))};
     return BE_OK;
 }
 
@@ -90,12 +104,15 @@ void be_dataset_destroy(be_dataset *dataset) {
     be_buffer_free(&self->starts);
     be_buffer_free(&self->indices);
     be_buffer_free(&self->values);
+    free(self->dense);
     free(self);
 }
 
 be_status be_dataset_add_constant(be_dataset *dataset) {
     BE_REQUIRE(dataset);
     owned_dataset *self = (owned_dataset *)dataset;
+    if (self->dense)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "add the constant before centring the samples");
     size_t samples = dataset->samples, *starts = self->starts.data;
     be_status status = be_buffer_reserve(&self->indices, samples * sizeof(uint32_t));
     if (status == BE_OK)
@@ -116,6 +133,7 @@ be_status be_dataset_add_constant(be_dataset *dataset) {
     self->indices.size += samples * sizeof *indices;
     self->values.size += samples * sizeof *values;
     dataset->features++;
+    dataset->squares += (double)samples;
     be_move_to_huge_pages(&self->indices);
     be_move_to_huge_pages(&self->values);
     dataset->indices = self->indices.data;
@@ -131,4 +149,40 @@ void be_dataset_sample(const be_dataset *dataset, size_t sample, float *values) 
         return;
     for (size_t i = dataset->starts[sample]; i < dataset->starts[sample + 1]; i++)
         values[dataset->indices[i]] = dataset->values[i];
+}
+
+be_status be_dataset_centre_if_dense(be_dataset *dataset) {
+    BE_REQUIRE(dataset);
+    owned_dataset *self = (owned_dataset *)dataset;
+    size_t samples = dataset->samples, features = dataset->features;
+    if (self->dense || dataset->starts[samples] < be_times(samples, features) / 4)
+        return BE_OK;
+    double *means;
+    BE_TRY(BE_NEW(means, features));
+    for (size_t entry = 0; entry < dataset->starts[samples]; entry++)
+        means[dataset->indices[entry]] += dataset->values[entry] / (double)samples;
+    self->dense = be_allocate_untouched(samples * features, sizeof(float));
+    for (size_t sample = 0; self->dense && sample < samples; sample++) {
+        float *row = self->dense + sample * features;
+        be_dataset_sample(dataset, sample, row);
+        for (size_t feature = 0; feature < features; feature++)
+            row[feature] -= (float)means[feature];
+    }
+    free(means);
+    if (!self->dense)
+        return BE_ERROR_MEMORY;
+    dataset->dense = self->dense;
+    dataset->squares = sum_squares(self->dense, samples * features);
+    return BE_OK;
+}
+
+void be_dataset_add_sample(const be_dataset *dataset, size_t sample, float scale, float *row) {
+    if (!dataset || !row || sample >= dataset->samples)
+        return;
+    if (dataset->dense) {
+        be_vector_add(row, scale, dataset->dense + sample * dataset->features, dataset->features);
+        return;
+    }
+    for (size_t entry = dataset->starts[sample]; entry < dataset->starts[sample + 1]; entry++)
+        row[dataset->indices[entry]] += scale * dataset->values[entry];
 }

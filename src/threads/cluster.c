@@ -7,7 +7,7 @@
 #include "threads/affinity.h"
 #include "threads/transport.h"
 
-#include <besteffort/team.h>
+#include <besteffort/ranks.h>
 
 #include <pthread.h>
 #include <string.h>
@@ -170,8 +170,7 @@ be_status be_cluster_probe(void) {
     return load(&transport);
 }
 
-/* A launcher that speaks another MPI's protocol leaves each process believing that it is alone. */
-static be_status check_launcher(const be_cluster *self) {
+const char *be_launcher_sign(void) {
     /* The first that is set decides, as mpirun may itself run under srun. sbatch sets SLURM_NTASKS
      * for its one process, but only srun sets the size of a step. Some tell only a rank. */
     static const struct {
@@ -179,20 +178,25 @@ static be_status check_launcher(const be_cluster *self) {
         uint64_t when_alone;
     } SIGNS[] = {{"OMPI_COMM_WORLD_SIZE", 1}, {"MV2_COMM_WORLD_SIZE", 1}, {"PMI_SIZE", 1},
                  {"SLURM_STEP_NUM_TASKS", 1}, {"PMIX_RANK", 0},           {"SLURM_PROCID", 0}};
-    for (size_t i = 0; self->size == 1 && i < BE_COUNT(SIGNS); i++) {
+    for (size_t i = 0; i < BE_COUNT(SIGNS); i++) {
         const char *text = getenv(SIGNS[i].name);
         uint64_t value;
-        if (!text || !be_parse_count(text, strlen(text), &value))
-            continue;
-        if (value <= SIGNS[i].when_alone)
-            break;
-        return BE_FAIL(BE_ERROR_SYSTEM,
-                       "the launcher started several processes (%s=%s), but MPI sees only one; use "
-                       "the launcher of the MPI that besteffort was built with, such as "
-                       "mpirun.mpich or srun --mpi=pmi2",
-                       SIGNS[i].name, text);
+        if (text && be_parse_count(text, strlen(text), &value))
+            return value > SIGNS[i].when_alone ? SIGNS[i].name : NULL;
     }
-    return BE_OK;
+    return NULL;
+}
+
+/* A launcher that speaks another MPI's protocol leaves each process believing that it is alone. */
+static be_status check_launcher(const be_cluster *self) {
+    const char *sign = self->size == 1 ? be_launcher_sign() : NULL;
+    if (!sign)
+        return BE_OK;
+    return BE_FAIL(BE_ERROR_SYSTEM,
+                   "the launcher started several processes (%s=%s), but MPI sees only one; use "
+                   "the launcher of the MPI that besteffort was built with, such as "
+                   "mpirun.mpich or srun --mpi=pmi2",
+                   sign, getenv(sign));
 }
 
 static be_status start(be_cluster *self) {

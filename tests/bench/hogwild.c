@@ -120,8 +120,8 @@ static void separate(const be_dataset *data, size_t epochs, be_random random) {
             __builtin_prefetch(&data->labels[order[i + AHEAD]]);
             const size_t *later = &data->starts[order[i + AHEAD / 2]];
             for (size_t e = later[0] / LINE * LINE; e < later[1] + LINE - 1; e += LINE) {
-                __builtin_prefetch(&data->indices[e]);
-                __builtin_prefetch(&data->values[e]);
+                __builtin_prefetch(&data->indices[e], 0, 2);
+                __builtin_prefetch(&data->values[e], 0, 2);
             }
             size_t sample = order[i];
             float sign = data->labels[sample] > 0 ? 1 : -1;

@@ -5,6 +5,8 @@ import re
 import sys
 import tarfile
 from collections import Counter
+from collections.abc import Callable
+from multiprocessing import get_context
 from pathlib import Path
 
 from harness import SOURCE, Bench, MissingDataError, run
@@ -35,18 +37,30 @@ def read_paragraphs(bench: Bench) -> list[tuple[bool, list[str]]]:
     return paragraphs
 
 
-def text(bench: Bench) -> Path:
-    path = bench.shared / "text.txt"
+def made_apart(path: Path, bench: Bench, write: Callable[[Bench, Path], None]) -> Path:
+    """A command's peak memory would count this process's own, so a child makes the data."""
+    bench.data("wikispeedia")
     if not path.exists():
-        path.write_text("".join(" ".join(words) + "\n" for _, words in read_paragraphs(bench)))
+        child = get_context("fork").Process(target=write, args=(bench, path))
+        child.start()
+        child.join()
     return path
 
 
+def write_text(bench: Bench, path: Path) -> None:
+    path.write_text("".join(" ".join(words) + "\n" for _, words in read_paragraphs(bench)))
+
+
+def text(bench: Bench) -> Path:
+    return made_apart(bench.shared / "text.txt", bench, write_text)
+
+
 def paragraphs(bench: Bench) -> Path:
+    return made_apart(bench.shared / "paragraphs.libsvm", bench, write_paragraphs)
+
+
+def write_paragraphs(bench: Bench, path: Path) -> None:
     """TF-IDF rows of length 1."""
-    path = bench.shared / "paragraphs.libsvm"
-    if path.exists():
-        return path
     rows = [
         (y, Counter(words))
         for y, words in read_paragraphs(bench)
@@ -66,7 +80,6 @@ def paragraphs(bench: Bench) -> Path:
             print(
                 1 if is_history else -1, *(f"{i}:{v / length:.5f}" for i, v in entries), file=file
             )
-    return path
 
 
 def images(bench: Bench) -> Path:

@@ -125,6 +125,33 @@ test_kmeans_reports_the_loss_of_its_clusters() {
     done
 }
 
+test_kmeans_converges_only_when_every_point_is_nearest_to_its_own_centre() {
+    awk 'BEGIN { state = 1; for (n = 0; n < 900; n++) { printf "0"
+        for (i = 1; i <= 2; i++) printf " %d:%d", i, 1 + (state = state * 16807 % 2147483647) % 999; print "" } }' >even
+    kmeans even 12 2>summary >clusters
+    expect_in summary 'stop: converged'
+    paste -d ' ' clusters even | tr : ' ' | awk '{ k[NR] = $1; x[NR] = $4; y[NR] = $6; n[$1]++; a[$1] += $4; b[$1] += $6 }
+        function distance(p, c) { return (x[p] - a[c] / n[c]) ^ 2 + (y[p] - b[c] / n[c]) ^ 2 }
+        END { for (p in k) for (c in n) strays += distance(p, c) < distance(p, k[p]) - 1; print strays }' >strays
+    expect_equal "$(<strays)" 0
+    make_points
+    kmeans points 3 --epochs 1 --drop-share 0.5 | grep -c 0 >zeros
+    expect_json zeros '. > 150 and . < 250'
+}
+
+test_a_template_refuses_what_would_lose_or_mix_results() {
+    make_ratings_and_text
+    expect_failure 1 'train: is both an input and an output' mf train test --log train
+    PMI_SIZE=2 expect_failure 1 'add --backend mpi, or set PMI_SIZE=1' mf train test
+    BESTEFFORT_ISA=none expect_failure 1 BESTEFFORT_ISA mf train test
+    expect_failure 1 'no line has two words' skipgram <(tr ' ' '\n' <text)
+    local study=(mf train test --epochs 1 --study saved --repeats 1 --mode lockstep --no-profile)
+    "${study[@]}" --rank 2
+    expect_failure 1 saved "${study[@]}" --rank 2 --lambda 0.2
+    printf '0\t0\t999\n' >>train
+    mf train test --epochs 3 2>&1 >/dev/null | grep 'rmse 0\.'
+}
+
 test_kmeans_drops_settled_points() {
     make_points
     kmeans points 12 --drop-settled 0 2>summary >clusters

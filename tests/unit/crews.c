@@ -141,8 +141,8 @@ static be_progress train_subject(int subject, size_t owners) {
         static float values[LINKS * 4];
         static uint32_t labels[LINKS];
         for (size_t i = 0; i < BE_COUNT(values); i++) {
-            labels[i / 4] = i / 4 % 2;
-            values[i] = (float)(labels[i / 4] + i * i % 17) / 8;
+            size_t label = labels[i / 4] = i / 4 % 2;
+            values[i] = (float)(label + i * i % 17) / 8;
         }
         be_samples samples = {.size = sizeof samples,
                               .count = LINKS,

@@ -308,16 +308,16 @@ START_TEST(lanes_are_averaged_or_summed) {
         .items = 8,
         .in_order = true,
         .tables = {{.rows = 1, .columns = 1}, {.rows = 1, .columns = 1}, {.rows = 1, .columns = 1}},
-        .merges = {BE_MERGE_MEAN, BE_MERGE_SUM, BE_MERGE_NONE},
+        .merges = {_i == 2 ? BE_MERGE_DENSE_MEAN : BE_MERGE_MEAN, BE_MERGE_SUM, BE_MERGE_NONE},
         .initialize = start_at_one,
         .loop = double_and_add};
-    be_options options = options_from("--lanes 2 --batch 4 --rate 0.5 --threads 2 --mode %s",
-                                      _i ? "relaxed" : "lockstep");
+    be_options options = options_from("--lanes 2 --batch 4 --rate %g --threads 2 --mode %s",
+                                      _i == 2 ? 1 : 0.5, _i == 1 ? "relaxed" : "lockstep");
     be_run *run;
     ASSERT_OK(be_run_create(&algorithm, &options, &run));
     ASSERT_OK(be_parallel_iterate(run));
     /* At a rate of 1, two items take x to 4 x + 2 a + b: 5 and 11, and then 45 and 51. */
-    if (!_i)
+    if (_i != 1)
         ck_assert_float_eq(*be_row(be_run_view(run), MEAN, 0), 48);
     ck_assert_float_eq(*be_row(be_run_view(run), SUM, 0), 1 + 28);
     ASSERT_OK(be_parallel_iterate(run));
@@ -402,7 +402,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, settled_items_rest_and_are_checked_again, 0, 4);
     tcase_add_loop_test(tests, no_item_runs_a_whole_batch_ahead_of_another, 0, 4);
     tcase_add_test(tests, strata_lose_no_update_unless_they_race_unmitigated);
-    tcase_add_loop_test(tests, lanes_are_averaged_or_summed, 0, 2);
+    tcase_add_loop_test(tests, lanes_are_averaged_or_summed, 0, 3);
     tcase_add_loop_test(tests, a_failing_loop_stops_the_run, 0, 2 * SCHEDULES);
     tcase_add_test(tests, a_faulty_loop_is_refused);
     tcase_add_test(tests, idle_threads_are_noted);

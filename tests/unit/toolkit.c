@@ -63,6 +63,27 @@ START_TEST(the_batch_kernels_refuse_what_the_view_lacks) {
 }
 END_TEST
 
+START_TEST(samples_score_alike_whether_sparse_or_dense) {
+    write_text("sparse", "1 1:1 69:2\n1 2:3\n");
+    write_text("dense", "1 1:10 2:1\n1 1:14 2:1\n");
+    be_view view = view_with(false);
+    be_dataset *data;
+    ASSERT_OK(be_dataset_read(_i ? "dense" : "sparse", &data));
+    ASSERT_OK(be_dataset_centre_if_dense(data));
+    ck_assert((data->dense != NULL) == _i && data->squares == (_i ? 8 : 14));
+    float scores[2 * COLUMNS], sum[ROWS] = {0};
+    view.tables[0].end_row = data->features + 1;
+    ASSERT_OK(be_batch_scores(&view, 0, data, (const uint32_t[]){1, 0}, 2, scores));
+    ck_assert_float_eq(scores[5], _i ? 7 + 2 * 5 : 74 + 3 * 6);
+    ck_assert_float_eq(scores[COLUMNS + 5], _i ? 7 - 2 * 5 : 74 + 5 + 2 * 73);
+    ASSERT_FAILS(be_batch_scores(&view, 0, data, (const uint32_t[]){2}, 1, scores),
+                 BE_ERROR_ARGUMENT, "no sample 2");
+    be_dataset_add_sample(data, 0, 2, sum);
+    ck_assert(sum[0] == (_i ? -4 : 2) && sum[1] == 0 && sum[68] == (_i ? 0 : 4));
+    be_dataset_destroy(data);
+}
+END_TEST
+
 START_TEST(rows_step_from_their_old_values) {
     float row[] = {1, 2}, other[] = {3, -1}, sigmoid;
     be_vector_sigmoids(row, (float *[]){other}, 1, 2, &sigmoid);
@@ -93,7 +114,11 @@ START_TEST(ratings_read_alike_however_they_were_saved) {
     static const char *const FILES[] = {
         "0\t2\t3.5\n4\t1\t5\n",
         "\xef\xbb\xbfuserId,movieId,rating,timestamp\r\n0,2,3.5,9\r\n\r\n4,1,5.0,9",
-        "# stars\n0 2  3.5\n4 1 5\n", "\"user\";\"item\";\"rating\"\n0;2;3,5\n4;1;5\n"};
+        "# stars\n0 2  3.5\n4 1 5\n",
+        "\"user\";\"item\";\"rating\"\n0;2;3,5\n4;1;5\n",
+        "0::2::3.5::9\n4::1::5::9\n",
+        ",rating,time,movie,user\n0,3.5,9,2,0\n1,5,9,1,4\n",
+        "0.0e+00 2.0 3.5\n4.0 1.0 5\n"};
     const be_cell expected[] = {{{0, 2}, 3.5F}, {{4, 1}, 5}};
     be_ratings *ratings;
     write_text("ratings", FILES[_i]);
@@ -105,12 +130,15 @@ START_TEST(ratings_read_alike_however_they_were_saved) {
 END_TEST
 
 START_TEST(bad_ratings_are_refused_with_their_place) {
-    static const char *const CASES[][2] = {{"0\t1\t3\n0\t1\n", "ratings:2: expected a user"},
-                                           {"0\t1\t3\n-1\t1\t3\n", "ratings:2: the user must"},
-                                           {"0\t1\t3\n0\t1\tNA\n", "ratings:2: the rating must"},
-                                           {"0,1,3\n0,1,3,5\n", "ratings:2: has 4 cells"},
-                                           {",user,item,rating\n0,0,1,3\n", "may number the rows"},
-                                           {"user,item,rating\n", "has no ratings"}};
+    static const char *const CASES[][2] = {
+        {"0\t1\t3\n0\t1\n", "ratings:2: expected a user"},
+        {"0\t1\t3\n-1\t1\t3\n", "ratings:2: the user must"},
+        {"0\t1\t3\n0\t1\tNA\n", "ratings:2: the rating must"},
+        {"0,1,3\n0,1,3,5\n", "ratings:2: has 4 cells"},
+        {"0,1,3\n#N/A,1,3\n", "not '#N/A'"},
+        {"%%MatrixMarket matrix\n2 2 1\n1 1 3\n", "is Matrix Market"},
+        {"user,time,item,rating\n1,2,3,\n", "has no rating"},
+        {"user,item,rating\n", "has no ratings"}};
     be_ratings *ratings;
     for (size_t i = 0; i < BE_COUNT(CASES); i++) {
         write_text("ratings", CASES[i][0]);
@@ -172,6 +200,14 @@ START_TEST(a_new_option_does_not_overrun_an_old_struct) {
 }
 END_TEST
 
+START_TEST(a_launcher_is_told_by_its_nearest_sign) {
+    setenv("SLURM_STEP_NUM_TASKS", "4", 1);
+    ck_assert_str_eq(be_launcher_sign(), "SLURM_STEP_NUM_TASKS");
+    setenv("PMI_SIZE", "1", 1);
+    ck_assert_ptr_null(be_launcher_sign());
+}
+END_TEST
+
 START_TEST(the_runtime_refuses_null) {
     be_run *run;
     be_options options = options_from("--threads 1");
@@ -197,12 +233,14 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_batch_kernels_give_the_same_with_locks_and_without, 0, 2);
     tcase_add_test(tests, the_batch_kernels_refuse_what_the_view_lacks);
+    tcase_add_loop_test(tests, samples_score_alike_whether_sparse_or_dense, 0, 2);
     tcase_add_test(tests, rows_step_from_their_old_values);
     tcase_add_loop_test(tests, a_span_steps_a_cell_and_gives_the_next_product, 0, 2);
-    tcase_add_loop_test(tests, ratings_read_alike_however_they_were_saved, 0, 4);
+    tcase_add_loop_test(tests, ratings_read_alike_however_they_were_saved, 0, 7);
     tcase_add_test(tests, bad_ratings_are_refused_with_their_place);
     tcase_add_test(tests, sentences_lose_their_rare_words_and_are_cut_when_long);
     tcase_add_test(tests, a_programs_own_options_are_taken_and_the_rest_left);
     tcase_add_test(tests, a_new_option_does_not_overrun_an_old_struct);
+    tcase_add_test(tests, a_launcher_is_told_by_its_nearest_sign);
     tcase_add_test(tests, the_runtime_refuses_null);
 }

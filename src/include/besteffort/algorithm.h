@@ -114,7 +114,8 @@ typedef struct be_algorithm {
     be_status (*evaluate)(be_run *run, void *user, double *quality);
     const char *quality_name;
     bool lower_is_better;
-    /* The algorithm's own test, asked after each epoch. */
+    /* The algorithm's own test, asked after each epoch. For a loop it must hold after one in which
+     * no settled item rested. */
     bool (*converged)(const struct be_progress *progress, void *user);
 
     size_t default_batch;    /* 0: 16, or for a loop what suits its data and model. */
@@ -138,7 +139,7 @@ typedef struct be_algorithm {
     bool anneals; /* be_span.rate falls evenly to zero over the planned epochs. */
 
     const be_cell *cells;    /* One for each item. */
-    be_cells_fn *list_cells; /* For items of several cells, or of new ones in each epoch. */
+    be_cells_fn *list_cells; /* For items of several cells, or of new ones. They have no state. */
     size_t most_cells;       /* That list_cells writes for one item. */
     size_t cells_an_epoch;   /* About how many it writes in all, which sizes the batch. */
 

@@ -6,6 +6,7 @@
 #ifndef BESTEFFORT_BATCH_H
 #define BESTEFFORT_BATCH_H
 
+#include <besteffort/dataset.h>
 #include <besteffort/view.h>
 
 /* The dense kernels need a slice whose columns are a multiple of this. Pad with zeros. */
@@ -36,6 +37,11 @@ BE_API be_status be_batch_products(const be_view *view, size_t table, const floa
  * `rows` rows, and their weighted sum is added to its row of `results`. */
 BE_API be_status be_batch_combine(const be_view *view, size_t table, size_t rows,
                                   const float *const *weights, size_t count, float *results);
+
+/* Scores samples by a linear model of many outputs, with whichever of those two suits the data. The
+ * table has a row for each feature and then one of biases, and the view has all of them. */
+BE_API be_status be_batch_scores(const be_view *view, size_t table, const be_dataset *dataset,
+                                 const uint32_t *samples, size_t count, float *results);
 
 /* For a table of one column, such as a linear model. The view must have the rows that are named. */
 BE_API float be_sparse_dot(const be_view *view, size_t table, const uint32_t *rows,

@@ -28,9 +28,13 @@ typedef struct be_cell {
 
 /* How lanes treat a table. */
 typedef enum be_merge {
-    BE_MERGE_MEAN, /* Each lane trains a copy, and the copies are averaged. */
-    BE_MERGE_SUM,  /* The loop adds to it and never reads it. No addition is lost, in any mode. */
-    BE_MERGE_NONE  /* The loop only reads it, so all lanes share it. */
+    /* Each lane trains a copy, and the copies are averaged. An item touches few of the rows, so the
+     * rate is multiplied by the lanes, and a row that one lane touches takes its whole step. */
+    BE_MERGE_MEAN,
+    /* The same at the run's own rate, for a table that every item updates all of. */
+    BE_MERGE_DENSE_MEAN,
+    BE_MERGE_SUM, /* The loop adds to it and never reads it. No addition is lost, in any mode. */
+    BE_MERGE_NONE /* The loop only reads it, so all lanes share it. */
 } be_merge;
 
 /* Owned by the library; later versions may add fields. */
@@ -48,8 +52,7 @@ typedef struct be_span {
     void *item_states;
     be_random random; /* A stream of this span's own. */
     uint64_t epoch;   /* From 0. */
-    /* The run's rate, lowered if the algorithm anneals. Where lanes are averaged it is multiplied
-     * by their number, so that a row which only one lane touches takes its whole step. */
+    /* The run's rate, lowered if the algorithm anneals, and raised as BE_MERGE_MEAN says. */
     float rate;
 
     /* For the loop to set. All start at zero. */
@@ -61,6 +64,21 @@ typedef be_status be_loop_fn(const be_view *view, be_span *span);
 
 /* Writes the cells that an item stands for, and returns their count. `user` is the algorithm's. */
 typedef size_t be_cells_fn(void *user, size_t item, be_random *random, be_cell *cells);
+
+/* For `initialize`: fills a view's slice of a table with values that are uniform within `radius` of
+ * `centre`. Each depends on the seed and its place alone. */
+static inline void be_randomize_table(const be_view *view, size_t table, double centre,
+                                      double radius) {
+    const be_slice *slice = &view->tables[table];
+    for (size_t row = slice->first_row; row < slice->end_row; row++) {
+        be_random random = be_random_stream(view->seed, row * BE_MAX_TABLES + table);
+        for (size_t column = 0; column < slice->first_column + slice->columns; column++) {
+            double value = centre + radius * (2 * be_random_unit(&random) - 1);
+            if (column >= slice->first_column)
+                be_row(view, table, row)[column - slice->first_column] = (float)value;
+        }
+    }
+}
 
 /* Starts to fetch a cache line, so as to write it. Compilers emit that only for named processors.
  */

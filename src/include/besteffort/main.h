@@ -19,6 +19,7 @@ typedef struct be_program {
     be_status (*describe)(char **operands, be_algorithm *algorithm);
     /* Writes the result to standard output. Under MPI only rank 0 calls it. */
     void (*print)(be_run *run);
+    const char *help;               /* For --help, or NULL. */
     const be_parameter *parameters; /* Or NULL. */
     const be_options *defaults;     /* Or NULL. */
 } be_program;
@@ -56,12 +57,15 @@ static inline void be_main_on_progress(const be_progress *now, void *user) {
 
 static inline void be_main_help(const be_program *program) {
     printf("Usage: %s %s [--OPTION VALUE]...\n\n", program->name, program->operands);
+    if (program->help)
+        printf("%s\n\n", program->help);
     for (const be_parameter *one = program->parameters; one && one->name; one++)
         printf("  --%s, from %g to %g (default: %g)\n", one->name, one->least, one->most,
                one->count ? (double)*one->count : *one->real);
     puts("  --epochs, --rate, --seed, --target, --patience, --time-limit, --log FILE.csv\n"
          "  --threads, --owners, --backend tbb|openmp|mpi\n"
-         "  --mode lockstep|sequential|conventional|relaxed, --batch, --lanes, --grid\n"
+         "  --mode lockstep|sequential|conventional|relaxed, --batch\n"
+         "  --lanes for lanes, or --grid for strata\n"
          "  --mitigate none|atomic-write|atomic|reschedule, --count-conflicts\n"
          "  --drop-share, --drop-settled\n"
          "  --checkpoint FILE, --checkpoint-every, --resume\n"
@@ -93,6 +97,22 @@ static inline be_status be_main_train(const be_program *program, const be_algori
     return BE_OK;
 }
 
+/* Refuses what would give a wrong result, or lose a file, with no other sign. */
+static inline be_status be_main_check(const be_options *options, char **operands) {
+    const char *name;
+    BE_TRY(be_instruction_set(&name));
+    for (; *operands; operands++)
+        if (be_path_same(*operands, options->checkpoint) || be_path_same(*operands, options->log))
+            return be_fail(BE_ERROR_ARGUMENT, "%s: is both an input and an output", *operands);
+    if (options->backend == BE_BACKEND_MPI || !(name = be_launcher_sign()))
+        return BE_OK;
+    return be_fail(
+        BE_ERROR_SYSTEM,
+        "a launcher started several processes, and each would train alone; add --backend "
+        "mpi, or set %s=%d if each has outputs of its own",
+        name, strstr(name, "SIZE") || strstr(name, "TASKS"));
+}
+
 static inline be_status be_main_work(const be_program *program, int argc, char **argv,
                                      be_study **study, be_run **run) {
     be_options options;
@@ -109,6 +129,7 @@ static inline be_status be_main_work(const be_program *program, int argc, char *
     if (argc != 1 + operands)
         return be_fail(BE_ERROR_ARGUMENT, "usage: %s %s [--OPTION VALUE]...; see --help",
                        program->name, program->operands);
+    BE_TRY(be_main_check(&options, argv + 1));
     size_t ranks;
     if (options.backend == BE_BACKEND_MPI)
         BE_TRY(be_ranks_join(&ranks));

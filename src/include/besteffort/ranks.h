@@ -9,6 +9,10 @@
  * Gives the number of ranks. */
 BE_API be_status be_ranks_join(size_t *count);
 
+/* The environment variable which shows that a launcher started this process as one of several; or
+ * NULL. Without ranks, each of them would train alone and write the same files. */
+BE_API const char *be_launcher_sign(void);
+
 /* Waits for every rank to call it, and fails on all if `status` is a failure on any. Before
  * be_ranks_join has succeeded, it only returns `status`. */
 BE_API be_status be_ranks_agree(be_status status);

@@ -13,7 +13,7 @@ typedef struct be_ratings {
 } be_ratings;
 
 /* Reads rows of user, item and rating, compressed or not. Users and items are whole numbers from 0.
- * A header and any further columns are left out, with a note. */
+ * A header's names say which column is which, and a note says what was understood. */
 BE_API be_status be_ratings_read(const char *path, be_ratings **ratings);
 BE_API void be_ratings_destroy(be_ratings *ratings);
 
