@@ -109,6 +109,7 @@ static void expect_same(const outcome *got, const outcome *expected) {
     ASSERT_SAME_BYTES(got->weights, expected->weights, sizeof got->weights);
     ASSERT_SAME_BYTES(got->visits, expected->visits, sizeof got->visits);
     ck_assert_uint_eq(got->progress.dropped, expected->progress.dropped);
+    ck_assert_uint_eq(got->progress.epoch_writes, expected->progress.epoch_writes);
     ck_assert_uint_eq(got->progress.settled, expected->progress.settled);
     ck_assert_uint_eq(got->progress.counters[0], expected->progress.counters[0]);
 }
@@ -326,6 +327,20 @@ START_TEST(lanes_are_averaged_or_summed) {
 }
 END_TEST
 
+static be_status add_up_rates(const be_view *view, be_span *span) {
+    *be_row(view, 0, 0) += span->rate * (float)span->count;
+    return BE_OK;
+}
+
+START_TEST(an_annealed_rate_falls_evenly_to_zero) {
+    be_algorithm algorithm = algorithm_for(_i ? LANES : CELLS);
+    algorithm.initialize = NULL;
+    algorithm.loop = add_up_rates;
+    outcome got = train(&algorithm, options_from("--rate 1 --batch 10 --threads 1"));
+    ck_assert_double_eq_tol(got.weights[0], EPOCHS * ITEMS / 2.0, 10);
+}
+END_TEST
+
 static be_status fail_late(const be_view *view, be_span *span) {
     (void)view;
     bool is_late = span->epoch == 1 && be_random_below(&span->random, 2) == 0;
@@ -403,6 +418,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, no_item_runs_a_whole_batch_ahead_of_another, 0, 4);
     tcase_add_test(tests, strata_lose_no_update_unless_they_race_unmitigated);
     tcase_add_loop_test(tests, lanes_are_averaged_or_summed, 0, 3);
+    tcase_add_loop_test(tests, an_annealed_rate_falls_evenly_to_zero, 0, 2);
     tcase_add_loop_test(tests, a_failing_loop_stops_the_run, 0, 2 * SCHEDULES);
     tcase_add_test(tests, a_faulty_loop_is_refused);
     tcase_add_test(tests, idle_threads_are_noted);

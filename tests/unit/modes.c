@@ -98,13 +98,15 @@ enum { ITEMS = 1000 };
 static be_status settle_even_items(const be_view *view, be_iteration *iteration) {
     ((size_t *)view->user)[iteration->item]++;
     iteration->settled = iteration->item % 2 == 0;
+    iteration->counters[2] = 3;
     return BE_OK;
 }
 
-static be_progress count_visits(const char *flags, size_t *visits) {
+static be_progress count_visits(const char *flags, size_t epoch_length, size_t *visits) {
     be_algorithm counter = {.size = sizeof counter,
                             .user = visits,
                             .items = ITEMS,
+                            .epoch_length = epoch_length,
                             .tables = {{.rows = 1, .columns = 1}},
                             .decide = settle_even_items,
                             .write = increment};
@@ -119,10 +121,11 @@ static be_progress count_visits(const char *flags, size_t *visits) {
 
 START_TEST(a_share_of_iterations_is_dropped_and_counted) {
     size_t visits[ITEMS] = {0}, total = 0;
-    be_progress progress = count_visits("--drop-share 0.25 --epochs 10", visits);
+    be_progress progress = count_visits("--drop-share 0.25 --epochs 10", 0, visits);
     for (size_t item = 0; item < ITEMS; item++)
         total += visits[item];
     ck_assert_uint_eq(progress.iterations, total);
+    ck_assert_uint_eq(progress.counters[2], 3 * total);
     ck_assert_uint_eq(progress.iterations + progress.dropped, 10 * (size_t)ITEMS);
     ck_assert_double_eq_tol((double)progress.dropped, 2500, 200);
 }
@@ -130,7 +133,8 @@ END_TEST
 
 START_TEST(settled_items_rest_and_are_checked_again) {
     size_t visits[ITEMS] = {0}, rechecks = 0;
-    be_progress progress = count_visits("--drop-settled 3 --epochs 11", visits);
+    be_progress progress = _i ? count_visits("--drop-settled 3 --epochs 44", ITEMS / 4, visits)
+                              : count_visits("--drop-settled 3 --epochs 11", 0, visits);
     for (size_t item = 0; item < ITEMS; item += 2) {
         ck_assert_uint_eq(visits[item + 1], 11);
         ck_assert_uint_ge(visits[item], 3);
@@ -189,6 +193,31 @@ START_TEST(a_failing_callback_stops_the_run) {
 }
 END_TEST
 
+static be_status name_bad_rows(const be_view *view, be_iteration *iteration) {
+    static const uint32_t ROW = 1;
+    for (size_t list = 0; list < *(const size_t *)view->user; list++)
+        be_will_write(iteration, &ROW, 1);
+    return BE_OK;
+}
+
+START_TEST(rows_that_cannot_be_written_are_refused) {
+    size_t lists = _i == 0 ? BE_MAX_ROW_LISTS + 1 : 1;
+    be_algorithm faulty = {.size = sizeof faulty,
+                           .user = &lists,
+                           .items = 50,
+                           .tables = {{.rows = 1, .columns = 1}},
+                           .decide = name_bad_rows,
+                           .write = write_nothing};
+    be_options options = options_from(
+        "--batch 1 %s", _i == 2 ? "--mode relaxed --mitigate reschedule" : "--batch 4");
+    be_run *run;
+    ASSERT_OK(be_run_create(&faulty, &options, &run));
+    ASSERT_FAILS(be_run_converge(run), BE_ERROR_ARGUMENT,
+                 _i == 0 ? "more than 8 times" : "named row 1,");
+    be_run_destroy(run);
+}
+END_TEST
+
 START_TEST(a_faulty_description_is_refused) {
     be_options options = options_from("--threads 2");
     be_algorithm faulty[] = {toy_algorithm(), toy_algorithm(), toy_algorithm(), toy_algorithm(),
@@ -224,7 +253,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_mode_learns, 0, BE_COUNT(MODES));
     tcase_add_test(tests, a_lockstep_batch_reads_one_state);
     tcase_add_test(tests, a_share_of_iterations_is_dropped_and_counted);
-    tcase_add_test(tests, settled_items_rest_and_are_checked_again);
+    tcase_add_loop_test(tests, settled_items_rest_and_are_checked_again, 0, 2);
+    tcase_add_loop_test(tests, rows_that_cannot_be_written_are_refused, 0, 3);
     tcase_add_loop_test(tests, a_failing_callback_stops_the_run, 0, 2 * BE_COUNT(MODES));
     tcase_add_test(tests, a_faulty_description_is_refused);
     tcase_add_test(tests, a_struct_from_an_older_header_gets_the_defaults);

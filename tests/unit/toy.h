@@ -23,6 +23,7 @@ toy_result toy_train(const be_algorithm *algorithm, be_options options);
         ck_assert_uint_eq((a).progress.iterations, (b).progress.iterations);                       \
         ck_assert_uint_eq((a).progress.dropped, (b).progress.dropped);                             \
         ck_assert_uint_eq((a).progress.conflicts, (b).progress.conflicts);                         \
+        ck_assert_uint_eq((a).progress.epoch_writes, (b).progress.epoch_writes);                   \
         ck_assert_double_eq((a).progress.quality, (b).progress.quality);                           \
     } while (0)
 
