@@ -40,6 +40,7 @@ BE_REQUIRE_MODULE([PNG], [libpng >= 1.6], [libpng-dev])
 BE_REQUIRE_MODULE([JPEG], [libjpeg], [libjpeg-dev])
 BE_REQUIRE_MODULE([TIFF], [libtiff-4 >= 4.5], [libtiff-dev])
 BE_REQUIRE_LIBRARY([bz2], [BZ2_bzDecompress], [libbz2-dev])
+BE_REQUIRE_LIBRARY([stemmer], [sb_stemmer_new], [libstemmer-dev])
 BE_REQUIRE_LIBRARY([gif], [DGifOpen], [libgif-dev])
 # Used through its header alone.
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8], [], [BE_MISSING([libxxhash-dev])])

@@ -60,7 +60,7 @@ static be_status take_tokens(const be_token *tokens, size_t count, void *user) {
 }
 
 static be_status take_text(const char *text, void *user) {
-    return be_tokenize(text, strlen(text), take_tokens, user);
+    return be_tokenize(BE_FOLD_PLAIN, text, strlen(text), take_tokens, user);
 }
 
 static be_status read_pdf(reader *self, const char *path) {

@@ -1,4 +1,4 @@
-/* Opens a corpus file, and looks things up in it. */
+/* Opens a corpus file, of either format. */
 #include "corpus/corpus.h"
 
 #include "base/json.h"
@@ -9,35 +9,31 @@
 enum { BITS_OF_TWO = 0x40000000 };
 
 static be_status open_strings(const be_container *file, const char *name, const char *starts_name,
-                              const char **text, const uint64_t **starts, size_t *count) {
-    const void *text_section, *starts_section;
-    size_t size;
-    BE_TRY(be_container_section(file, name, 1, &text_section, &size));
-    BE_TRY(be_container_section(file, starts_name, sizeof **starts, &starts_section, count));
-    *text = text_section;
-    *starts = starts_section;
-    bool is_sound = *count < BE_NOT_FOUND / 2 && (size == 0 || (*text)[size - 1] == '\0');
-    for (size_t i = 0; is_sound && i < *count; i++)
-        is_sound = (*starts)[i] < size;
+                              be_stored_strings *strings) {
+    const void *text, *starts;
+    size_t size, count;
+    BE_TRY(be_container_section(file, name, 1, &text, &size));
+    BE_TRY(be_container_section(file, starts_name, sizeof(uint64_t), &starts, &count));
+    *strings = (be_stored_strings){text, starts, count};
+    bool is_sound = count < BE_NOT_FOUND / 2 && (size == 0 || strings->text[size - 1] == '\0');
+    for (size_t i = 0; is_sound && i < count; i++)
+        is_sound = strings->starts[i] < size;
     return is_sound ? BE_OK : be_container_damaged(file, "its words or titles are out of place");
 }
 
 static be_status open_vocabulary(be_corpus *self) {
-    const char *words;
-    const uint64_t *starts;
+    be_stored_strings words, terms;
     const void *frequencies;
-    size_t count;
-    BE_TRY(open_strings(self->file, "words", "word_starts", &words, &starts, &count));
+    BE_TRY(open_strings(self->file, "words", "word_starts", &words));
+    size_t count = words.count;
     BE_TRY(be_container_array(self->file, "frequencies", count, sizeof(uint32_t), &frequencies));
     for (size_t word = 0; word < count; word++)
-        BE_TRY(be_vocabulary_add(&self->vocabulary, words + starts[word],
+        BE_TRY(be_vocabulary_add(&self->vocabulary, be_stored_string(&words, word),
                                  ((const uint32_t *)frequencies)[word]));
-    be_extras *extras = &self->extras;
-    BE_TRY(open_strings(self->file, "terms", "term_starts", &extras->text, &extras->starts,
-                        &extras->count));
-    BE_TRY(be_container_array(self->file, "term_documents", extras->count, sizeof(uint32_t),
+    BE_TRY(open_strings(self->file, "terms", "term_starts", &terms));
+    BE_TRY(be_container_array(self->file, "term_documents", terms.count, sizeof(uint32_t),
                               &frequencies));
-    extras->frequencies = frequencies;
+    self->extras = (be_extras){terms.text, terms.starts, frequencies, terms.count};
     return count > 0 && self->documents > 0
                ? BE_OK
                : be_container_damaged(self->file, "it has no words or no documents");
@@ -93,6 +89,31 @@ static be_status open_documents(be_corpus *self) {
                                     : status;
 }
 
+/* What only a corpus of text has. Sequences are checked as they are decoded. */
+static be_status open_texts(be_corpus *self) {
+    const be_container *file = self->file;
+    const void *sums, *frequencies, *starts, *bytes;
+    size_t size;
+    BE_TRY(open_strings(file, "leads", "lead_starts", &self->leads));
+    BE_TRY(be_container_array(file, "lead_sums", self->documents, sizeof(uint32_t), &sums));
+    BE_TRY(be_container_array(file, "match_documents", be_corpus_term_count(self), sizeof(uint32_t),
+                              &frequencies));
+    BE_TRY(be_container_array(file, "sequence_starts", self->documents + 1, sizeof(uint64_t),
+                              &starts));
+    BE_TRY(be_container_section(file, "sequences", 1, &bytes, &size));
+    self->lead_sums = sums;
+    self->match_frequencies = frequencies;
+    self->sequences = (be_sequences){bytes, starts, size};
+    return BE_OK;
+}
+
+static be_status open_second_format(be_corpus *self) {
+    BE_TRY(be_term_rules_read(self->file, &self->rules));
+    BE_TRY(open_strings(self->file, "ids", "id_starts", &self->ids));
+    BE_TRY(open_strings(self->file, "spellings", "spelling_starts", &self->spellings));
+    return be_flag_at(self->file->meta, "has_texts") ? open_texts(self) : BE_OK;
+}
+
 static be_status load(be_corpus *self) {
     json_int_t articles, population;
     int has_words;
@@ -102,9 +123,11 @@ static be_status load(be_corpus *self) {
     self->articles = (size_t)articles;
     self->vocabulary.population = (size_t)population;
     self->has_words = has_words;
-    BE_TRY(open_strings(self->file, "titles", "title_starts", &self->titles, &self->title_starts,
-                        &self->documents));
+    BE_TRY(open_strings(self->file, "titles", "title_starts", &self->titles));
+    self->documents = self->titles.count;
     BE_TRY(open_vocabulary(self));
+    if (self->file->version >= 2)
+        BE_TRY(open_second_format(self));
     return self->is_outline ? BE_OK : open_documents(self);
 }
 
@@ -132,7 +155,8 @@ be_status be_corpus_open(const char *path, be_corpus **corpus) {
 }
 
 be_status be_corpus_open_outline(const char *path, be_corpus **corpus) {
-    static const char *const UNREAD[] = {"vectors", "extras", "headings", "links", NULL};
+    static const char *const UNREAD[] = {"vectors",   "extras", "headings", "links",
+                                         "sequences", "leads",  NULL};
     BE_REQUIRE(corpus);
     *corpus = NULL;
     BE_REQUIRE(path);
@@ -155,107 +179,9 @@ void be_corpus_close(be_corpus *corpus) {
         return;
     be_links_destroy(corpus->links);
     be_vocabulary_free(&corpus->vocabulary);
+    be_term_rules_free(&corpus->rules);
     be_container_close(corpus->file);
     free(corpus);
-}
-
-size_t be_corpus_documents(const be_corpus *corpus) {
-    return corpus ? corpus->documents : 0;
-}
-
-size_t be_corpus_words(const be_corpus *corpus) {
-    return corpus ? be_vocabulary_size(&corpus->vocabulary) : 0;
-}
-
-size_t be_corpus_articles(const be_corpus *corpus) {
-    return corpus ? corpus->articles : 0;
-}
-
-be_document be_corpus_document(const be_corpus *corpus, size_t document) {
-    if (!corpus || corpus->is_outline || document >= corpus->documents)
-        return (be_document){0};
-    return be_corpus_vector(corpus, document);
-}
-
-const char *be_corpus_title(const be_corpus *corpus, size_t document) {
-    if (!corpus || document >= corpus->documents)
-        return NULL;
-    return corpus->titles + corpus->title_starts[document];
-}
-
-const char *be_corpus_word(const be_corpus *corpus, size_t word) {
-    if (word >= be_corpus_words(corpus))
-        return NULL;
-    return be_strings_get(&corpus->vocabulary.lexicon.strings, word);
-}
-
-const be_links *be_corpus_links(const be_corpus *corpus) {
-    return corpus ? corpus->links : NULL;
-}
-
-size_t be_corpus_link_count(const be_corpus *corpus) {
-    if (corpus && corpus->is_outline)
-        return be_count_at(corpus->file->meta, "links");
-    return be_links_count(be_corpus_links(corpus));
-}
-
-be_status be_corpus_index_titles(const be_corpus *corpus, be_title_index *index) {
-    for (size_t document = 0; document < corpus->documents; document++)
-        BE_TRY(be_title_index_add(index, be_corpus_title(corpus, document)));
-    return BE_OK;
-}
-
-static be_status find_by_key(const be_corpus *corpus, const char *title, be_buffer *wanted,
-                             be_buffer *key, size_t *document) {
-    BE_TRY(be_title_key((be_text){title, strlen(title)}, wanted));
-    for (*document = 0; *document < corpus->documents; ++*document) {
-        const char *other = be_corpus_title(corpus, *document);
-        BE_TRY(be_title_key((be_text){other, strlen(other)}, key));
-        if (strcmp(key->data, wanted->data) == 0)
-            return BE_OK;
-    }
-    for (size_t other = 0; other < corpus->documents; other++)
-        if (strcasecmp(be_corpus_title(corpus, other), wanted->data) == 0)
-            return BE_FAIL(BE_ERROR_INPUT, "%s: no document has the title '%s'; there is '%s'",
-                           corpus->file->path, title, be_corpus_title(corpus, other));
-    return BE_FAIL(BE_ERROR_INPUT, "%s: no document has the title '%s'", corpus->file->path, title);
-}
-
-be_status be_corpus_find_title(const be_corpus *corpus, const char *title, size_t *document) {
-    BE_REQUIRE(corpus, title, document);
-    for (*document = 0; *document < corpus->documents; ++*document)
-        if (strcmp(be_corpus_title(corpus, *document), title) == 0)
-            return BE_OK;
-    be_buffer wanted = {0}, key = {0};
-    be_status status = find_by_key(corpus, title, &wanted, &key, document);
-    be_buffer_free(&wanted);
-    be_buffer_free(&key);
-    return status;
-}
-
-static be_status find_all(const be_corpus *corpus, be_title_index *index, const char *const *titles,
-                          size_t count, size_t *documents) {
-    BE_TRY(be_corpus_index_titles(corpus, index));
-    for (size_t i = 0; i < count; i++) {
-        if (!titles[i])
-            return BE_FAIL(BE_ERROR_ARGUMENT, "title %zu is NULL", i);
-        uint32_t found;
-        BE_TRY(be_title_index_find(index, be_text_of(titles[i]), &found));
-        documents[i] = found == BE_NOT_FOUND ? BE_NO_DOCUMENT : found;
-    }
-    return BE_OK;
-}
-
-be_status be_corpus_find_titles(const be_corpus *corpus, const char *const *titles, size_t count,
-                                size_t *documents) {
-    BE_REQUIRE(corpus);
-    if (count == 0)
-        return BE_OK;
-    BE_REQUIRE(titles, documents);
-    be_title_index index = {0};
-    be_status status = find_all(corpus, &index, titles, count, documents);
-    be_title_index_free(&index);
-    return status;
 }
 
 be_status be_corpus_need_vectors(const be_corpus *corpus) {

@@ -35,7 +35,7 @@ static be_status count_tokens(const be_token *tokens, size_t count, void *user) 
 
 be_status be_counter_count(be_counter *counter, be_text text, be_buffer *terms) {
     counter->seen.size = 0;
-    BE_TRY(be_tokenize(text.data, text.length, count_tokens, counter));
+    BE_TRY(be_tokenize(BE_FOLD_PLAIN, text.data, text.length, count_tokens, counter));
     const uint32_t *seen = counter->seen.data;
     size_t length = counter->seen.size / sizeof *seen;
     BE_TRY(be_buffer_reserve(terms, length * sizeof(be_term)));

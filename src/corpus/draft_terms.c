@@ -60,7 +60,7 @@ static be_status add_title_terms(numbering *self) {
     const be_strings *titles = &self->draft->titles, *terms = &self->title_terms.strings;
     for (size_t i = 0; i < titles->count; i++) {
         const char *title = be_strings_get(titles, i);
-        BE_TRY(be_tokenize(title, strlen(title), note_title_terms, self));
+        BE_TRY(be_tokenize(BE_FOLD_PLAIN, title, strlen(title), note_title_terms, self));
     }
     for (size_t i = 0; i < terms->count; i++)
         BE_TRY(add_outsider(self, be_strings_get(terms, i), 0, BE_NOT_FOUND));

@@ -33,7 +33,8 @@ typedef struct finisher {
 } finisher;
 
 static be_dictionary dictionary_of(const be_draft *draft) {
-    return (be_dictionary){draft->vocabulary, &draft->extras};
+    static const be_term_rules PLAIN;
+    return (be_dictionary){draft->vocabulary, &draft->extras, &PLAIN};
 }
 
 static be_status weigh(const finisher *self, size_t index, be_weigher *weigher) {

@@ -1,10 +1,12 @@
 libcore_la_SOURCES += \
+	%D%/analyze.c \
 	%D%/build.c \
 	%D%/corpus.c \
 	%D%/corpus.h \
 	%D%/counter.c \
 	%D%/counter.h \
 	%D%/create.c \
+	%D%/document_terms.c \
 	%D%/documents.c \
 	%D%/documents.h \
 	%D%/draft.h \
@@ -15,13 +17,22 @@ libcore_la_SOURCES += \
 	%D%/extras.h \
 	%D%/from_matrix.c \
 	%D%/from_text.c \
+	%D%/languages.c \
+	%D%/languages.h \
+	%D%/lead.c \
+	%D%/lead.h \
 	%D%/links.c \
 	%D%/links.h \
 	%D%/links_read.c \
+	%D%/lookup.c \
 	%D%/pairs.c \
 	%D%/pairs.h \
 	%D%/queries.c \
 	%D%/record.c \
+	%D%/sequences.c \
+	%D%/sequences.h \
+	%D%/term_rules.c \
+	%D%/term_rules.h \
 	%D%/titles.c \
 	%D%/titles.h \
 	%D%/tokenize.c \

@@ -119,7 +119,8 @@ be_status be_title_key(be_text text, be_buffer *key) {
 
 be_status be_title_index_add(be_title_index *index, const char *title) {
     be_text text = {title, strlen(title)};
-    if (be_lexicon_find(&index->exact, be_key_of(text.data, text.length)) != BE_NOT_FOUND &&
+    if (text.length > 0 &&
+        be_lexicon_find(&index->exact, be_key_of(text.data, text.length)) != BE_NOT_FOUND &&
         index->repeats++ == 0)
         index->first_repeat = index->exact.strings.count;
     BE_TRY(be_lexicon_append(&index->exact, text.data, text.length));
@@ -128,17 +129,37 @@ be_status be_title_index_add(be_title_index *index, const char *title) {
 }
 
 be_status be_title_index_find(be_title_index *index, be_text title, uint32_t *document) {
-    *document = be_lexicon_find(&index->exact, be_key_of(title.data, title.length));
+    *document = title.length > 0
+                    ? be_lexicon_find(&index->exact, be_key_of(title.data, title.length))
+                    : BE_NOT_FOUND;
     if (*document != BE_NOT_FOUND || title.length == 0)
         return BE_OK;
     BE_TRY(be_title_key(title, &index->key));
     be_text key = contents(&index->key);
-    *document = be_lexicon_find(&index->by_key, be_key_of(key.data, key.length));
+    if (key.length > 0 || index->ids.strings.count == 0)
+        *document = be_lexicon_find(&index->by_key, be_key_of(key.data, key.length));
+    return BE_OK;
+}
+
+uint32_t be_title_index_find_id(const be_title_index *index, be_text id) {
+    return index->ids.slots ? be_lexicon_find(&index->ids, be_key_of(id.data, id.length))
+                            : BE_NOT_FOUND;
+}
+
+be_status be_title_index_find_either(be_title_index *index, be_text name, bool prefers_id,
+                                     uint32_t *document) {
+    uint32_t by_id = be_title_index_find_id(index, name);
+    *document = BE_NOT_FOUND;
+    if (!prefers_id || by_id == BE_NOT_FOUND)
+        BE_TRY(be_title_index_find(index, name, document));
+    if (*document == BE_NOT_FOUND)
+        *document = by_id;
     return BE_OK;
 }
 
 void be_title_index_free(be_title_index *index) {
     be_lexicon_free(&index->exact);
     be_lexicon_free(&index->by_key);
+    be_lexicon_free(&index->ids);
     be_buffer_free(&index->key);
 }

@@ -1,4 +1,4 @@
-/* Titles: how they are shown, and how they are matched across files. */
+/* Titles and ids: how they are shown, and how they are matched across files. */
 #ifndef BE_CORPUS_TITLES_H
 #define BE_CORPUS_TITLES_H
 
@@ -17,14 +17,21 @@ be_status be_title_key(be_text text, be_buffer *key);
 /* Start from zero. A title that is spelt exactly wins over one that only shares its key. */
 typedef struct be_title_index {
     be_lexicon exact, by_key;
+    be_lexicon ids; /* Empty, or one for each title. */
     be_buffer key;
     size_t repeats; /* Titles that an earlier document has too. */
     size_t first_repeat;
 } be_title_index;
 
 be_status be_title_index_add(be_title_index *index, const char *title);
-/* BE_NOT_FOUND if there is none. */
+
+/* Each gives BE_NOT_FOUND if there is none. The first looks through titles alone, and the second
+ * through ids alone. */
 be_status be_title_index_find(be_title_index *index, be_text title, uint32_t *document);
+uint32_t be_title_index_find_id(const be_title_index *index, be_text id);
+/* Looks through both, and settles a name that is one's id and another's title as it is told. */
+be_status be_title_index_find_either(be_title_index *index, be_text name, bool prefers_id,
+                                     uint32_t *document);
 void be_title_index_free(be_title_index *index);
 
 #endif

@@ -15,6 +15,7 @@ static const utf8proc_option_t FOLDING =
 static const uint64_t EACH_BYTE = 0x0101010101010101;
 
 typedef struct tokenizer {
+    be_folding folding;
     be_token tokens[RUN];
     size_t count;
     be_tokens_fn *take;
@@ -40,6 +41,14 @@ static bool is_unspaced(int32_t c) {
         if (c <= RANGES[i][1])
             return true;
     return false;
+}
+
+static bool is_han(int32_t c) {
+    return (c >= 0x3400 && c <= 0x9fff) || (c >= 0xf900 && c <= 0xfaff) || c >= 0x20000;
+}
+
+static bool is_hangul(int32_t c) {
+    return c >= 0xac00 && c <= 0xd7a3;
 }
 
 static letter_kind classify(int32_t c) {
@@ -89,6 +98,42 @@ be_status be_fold(const char *text, size_t length, be_buffer *folded) {
     }
 }
 
+static bool is_cyrillic(int32_t c) {
+    return c >= 0x400 && c < 0x530;
+}
+
+/* Whether a character of composed text is one that writers may leave out. */
+static bool is_optional(int32_t before, int32_t c) {
+    if (c == 0x300 || c == 0x301) /* Stress. */
+        return is_cyrillic(before);
+    if (c == 0x307) /* What folding leaves of the Turkish capital's dot. */
+        return before == 'i';
+    /* Tatweel, and the vowels and accents of Hebrew, Arabic and Syriac. */
+    return c == 0x640 || (c >= 0x591 && c <= 0x74a && classify(c) == MARK);
+}
+
+/* Composition has joined these two to their stress marks. */
+static int32_t unstressed(int32_t c) {
+    return c == 0x450 ? 0x435 : c == 0x45d ? 0x438 : c;
+}
+
+be_status be_fold_by(be_folding folding, const char *text, size_t length, be_buffer *folded) {
+    BE_TRY(be_fold(text, length, folded));
+    if (folding == BE_FOLD_PLAIN)
+        return BE_OK;
+    char *out = folded->data;
+    int32_t before = 0, c;
+    for (const char *at = out, *end = at + folded->size; at < end;) {
+        at += be_decode_character(at, end, &c);
+        if (is_optional(before, c))
+            continue;
+        before = unstressed(c);
+        out += utf8proc_encode_char(before, (uint8_t *)out);
+    }
+    folded->size = (size_t)(out - (char *)folded->data);
+    return be_buffer_terminate(folded);
+}
+
 static be_status flush(tokenizer *self) {
     size_t count = self->count;
     self->count = 0;
@@ -131,29 +176,67 @@ bool be_is_word(const char *term) {
     return term < end && skip_letter(term, end, &kind) < end && kind != DIGIT;
 }
 
+/* As skip_letter, but by the tokenizer's folding. Tells if the letter is a token by itself too. */
+static const char *take_letter(const tokenizer *self, const char *at, const char *end,
+                               bool is_first, letter_kind *kind, bool *stands_alone) {
+    const char *next = skip_letter(at, end, kind);
+    int32_t c = 0;
+    if (self->folding != BE_FOLD_PLAIN && next - at > 2)
+        be_decode_character(at, end, &c);
+    if (is_hangul(c))
+        *kind = UNSPACED_LETTER;
+    *stands_alone = *kind == UNSPACED_LETTER && (is_han(c) || (is_first && is_hangul(c)));
+    return next;
+}
+
 /* Folding may have brought in spaces, or changed the count of letters, so this looks again. */
 static be_status emit_folded(tokenizer *self, const char *at, const char *end) {
     while (at < end) {
         letter_kind kind, next_kind;
+        bool stands_alone, next_stands_alone;
         const char *start = at, *last = at;
-        at = skip_letter(at, end, &kind);
+        at = take_letter(self, at, end, true, &kind, &stands_alone);
+        if (stands_alone)
+            BE_TRY(emit(self, start, (size_t)(at - start)));
         for (const char *next; at < end; last = at, at = next) {
-            next = skip_letter(at, end, &next_kind);
+            next = take_letter(self, at, end, false, &next_kind, &next_stands_alone);
             if (next_kind != kind)
                 break;
             if (kind == UNSPACED_LETTER)
                 BE_TRY(emit(self, last, (size_t)(next - last)));
+            if (next_stands_alone)
+                BE_TRY(emit(self, at, (size_t)(next - at)));
         }
-        if (kind == LETTER || kind == DIGIT || (kind == UNSPACED_LETTER && last == start))
+        if (kind == LETTER || kind == DIGIT ||
+            (kind == UNSPACED_LETTER && last == start && !stands_alone))
             BE_TRY(emit(self, start, (size_t)(at - start)));
     }
     return BE_OK;
+}
+
+be_text be_take_run(be_text *rest) {
+    const char *start = rest->data, *at = start, *end = at + rest->length;
+    while (at < end) {
+        int32_t c;
+        size_t length = be_decode_character(at, end, &c);
+        bool parts = classify(c) == OTHER;
+        if (parts && at > start)
+            break;
+        at += length;
+        start = parts ? at : start;
+    }
+    *rest = (be_text){at, (size_t)(end - at)};
+    return (be_text){start, (size_t)(at - start)};
 }
 
 static be_status append_character(be_buffer *buffer, int32_t c) {
     BE_TRY(be_buffer_reserve(buffer, LONGEST_CHARACTER));
     buffer->size += (size_t)utf8proc_encode_char(c, (uint8_t *)be_buffer_end(buffer));
     return BE_OK;
+}
+
+static bool starts_with_dot(const char *at, const char *end) {
+    return end - at >= 2 && memcmp(at, "\u0307", 2) == 0;
 }
 
 /* Takes one run of letters, marks and digits of any script, or one other character. */
@@ -164,8 +247,10 @@ static be_status take_general(tokenizer *self, const char **at, const char *end)
     while (*at < end) {
         int32_t c;
         *at += be_decode_character(*at, end, &c);
-        if (c < SIMPLE_END && simple_folds[c])
-            c = simple_folds[c];
+        if (c == 'I' && self->folding == BE_FOLD_TURKIC && !starts_with_dot(*at, end))
+            c = 0x131;
+        else if (c < SIMPLE_END && simple_folds[c])
+            c = self->folding == BE_FOLD_PLAIN ? simple_folds[c] : unstressed(simple_folds[c]);
         else if (c < 0x80 ? c < '0' || c > '9' : classify(c) == OTHER)
             break;
         else
@@ -175,7 +260,7 @@ static be_status take_general(tokenizer *self, const char **at, const char *end)
     }
     if (is_simple)
         return count > 0 ? emit(self, self->letters.data, self->letters.size) : BE_OK;
-    BE_TRY(be_fold(self->letters.data, self->letters.size, &self->folded));
+    BE_TRY(be_fold_by(self->folding, self->letters.data, self->letters.size, &self->folded));
     return emit_folded(self, self->folded.data, be_buffer_end(&self->folded));
 }
 
@@ -234,7 +319,8 @@ static be_status take_span(tokenizer *self, const char **at, bool *needs_general
 static be_status take_all(tokenizer *self, const char *at, const char *end) {
     while (at < end) {
         bool needs_general = true;
-        if (end - at >= SPAN + KEY_BYTES && (unsigned char)*at < 0x80)
+        if (end - at >= SPAN + KEY_BYTES && (unsigned char)*at < 0x80 &&
+            self->folding != BE_FOLD_TURKIC)
             BE_TRY(take_span(self, &at, &needs_general));
         if (needs_general)
             BE_TRY(take_general(self, &at, end));
@@ -242,9 +328,10 @@ static be_status take_all(tokenizer *self, const char *at, const char *end) {
     return flush(self);
 }
 
-be_status be_tokenize(const char *text, size_t length, be_tokens_fn *take, void *user) {
+be_status be_tokenize(be_folding folding, const char *text, size_t length, be_tokens_fn *take,
+                      void *user) {
     pthread_once(&simple_folds_once, make_simple_folds);
-    tokenizer self = {.take = take, .user = user};
+    tokenizer self = {.folding = folding, .take = take, .user = user};
     be_status status = take_all(&self, text, text + length);
     be_buffer_free(&self.letters);
     be_buffer_free(&self.folded);

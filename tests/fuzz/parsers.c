@@ -142,7 +142,7 @@ static void fuzz_markup(be_bytes input) {
     while (be_markup_next_link(&rest, &target))
         require(be_markup_unescape(target, &prose) == BE_OK && prose.size <= target.length);
     require(be_markup_strip(text, "Kategorie", &prose) == BE_OK && prose.size <= input.size);
-    works(be_tokenize(prose.data, prose.size, take_tokens, NULL));
+    works(be_tokenize(BE_FOLD_PLAIN, prose.data, prose.size, take_tokens, NULL));
     be_buffer_free(&plain);
     be_buffer_free(&prose);
     be_links *links = NULL;

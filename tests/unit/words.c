@@ -17,7 +17,7 @@ static be_status join(const be_token *tokens, size_t count, void *joined) {
 static void expect_words(const char *text, size_t length, const char *expected) {
     be_buffer joined = {0};
     char *exact = malloc(be_max(length, 1)); /* So that a read past the end shows. */
-    ASSERT_OK(be_tokenize(memcpy(exact, text, length), length, join, &joined));
+    ASSERT_OK(be_tokenize(BE_FOLD_PLAIN, memcpy(exact, text, length), length, join, &joined));
     ASSERT_OK(be_buffer_terminate(&joined));
     ck_assert_str_eq(joined.data, expected);
     be_buffer_free(&joined);
