@@ -4,19 +4,25 @@
 #include <unistd.h>
 
 static const option_spec OPTIONS[] = {
-    {"links", "FILE", "Related documents: two titles on each line, or a MediaWiki dump",
+    {"links", "FILE", "Related documents: two titles or ids on each line, or a MediaWiki dump",
      INPUT_FILE},
     LINK_BASE_OPTION,
     {"allow-truncated", NULL, "Keep what a dump holds before it breaks off", SETTING},
     {"vocabulary", "N",
      "Keep the N words that most documents have (default: 30000, or all of a matrix)", SETTING},
-    {"vocabulary-from", "CORPUS", "Use that corpus's words and IDF, so that its models apply",
-     INPUT_FILE},
+    {"vocabulary-from", "CORPUS",
+     "Use that corpus's language, words and IDF, so that its models apply", INPUT_FILE},
+    {"language", "NAME",
+     "Whose stems and stop words to use, as a name or a code, or none (default: a dump's own, "
+     "or else English; none for a matrix)",
+     SETTING},
+    {"id-key", "KEY", "JSON Lines: the id's key (default: _id or id)", SETTING},
     {"title-key", "KEY", "JSON Lines: the title's key (default: title, name or id)", SETTING},
     {"text-key", "KEY", "JSON Lines: the text's key (default: text, contents, content or body)",
      SETTING},
     {"words", "FILE", "A matrix's columns: a word on each line, or gensim's word list", INPUT_FILE},
     {"titles", "FILE", "A matrix's rows: a title on each line", INPUT_FILE},
+    {"ids", "FILE", "A matrix's rows: an id on each line", INPUT_FILE},
     {"column-base", "0|1", "SVMlight's first index (default: 1, unless a 0 occurs)", SETTING},
     {0},
 };
@@ -44,10 +50,10 @@ static void show_documents(size_t documents, void *user) {
 static be_status summarize(const invocation *call) {
     be_corpus *corpus;
     BE_TRY(be_corpus_open_outline(call->output, &corpus));
-    json_t *facts = json_pack("{sIsIsIsI}", "articles", (json_int_t)be_corpus_articles(corpus),
-                              "documents", (json_int_t)be_corpus_documents(corpus), "words",
-                              (json_int_t)be_corpus_words(corpus), "links",
-                              (json_int_t)be_corpus_link_count(corpus));
+    json_t *facts = json_pack(
+        "{sIsIsIsIss}", "articles", (json_int_t)be_corpus_articles(corpus), "documents",
+        (json_int_t)be_corpus_documents(corpus), "words", (json_int_t)be_corpus_words(corpus),
+        "links", (json_int_t)be_corpus_link_count(corpus), "language", be_corpus_language(corpus));
     be_corpus_close(corpus);
     return print_facts(call, facts);
 }
@@ -66,6 +72,9 @@ static be_status run(invocation *call) {
         .titles = get_text(call, "titles"),
         .on_progress = call->quiet ? NULL : show_documents,
         .progress_user = &progress,
+        .language = get_text(call, "language"),
+        .id_key = get_text(call, "id-key"),
+        .ids = get_text(call, "ids"),
     };
     BE_TRY(get_numbering(call, "link-base", &recipe.link_numbering));
     BE_TRY(get_numbering(call, "column-base", &recipe.column_numbering));
@@ -90,7 +99,7 @@ const command corpus_build_command = {
     .operands = "INPUT...",
     .summary = "Turn documents, or their TF-IDF vectors, into a corpus",
     .details = "An input is a MediaWiki XML dump, which brings its own links; a folder, tar or zip "
-               "of text files; a text file; JSON Lines; or a "
+               "of text files; a text file; JSON Lines, such as BEIR's corpus.jsonl; or a "
                "single Matrix Market or SVMlight file. It may be compressed, and - is standard "
                "input. A file's name is its title.",
     .example = "besteffort corpus build articles.tar.xz --links links.tsv -o wiki.corpus",

@@ -15,7 +15,10 @@ static be_status check_recipe(const be_corpus_recipe *recipe, const char *path) 
         return BE_FAIL(BE_ERROR_ARGUMENT, "a corpus needs an input");
     if (recipe->vocabulary_from && recipe->vocabulary_size > 0)
         return BE_FAIL(BE_ERROR_ARGUMENT, "--vocabulary does not apply with --vocabulary-from");
-    const char *lists[] = {recipe->links, recipe->words, recipe->titles};
+    const be_language *language;
+    if (recipe->language)
+        BE_TRY(be_language_need(recipe->language, &language));
+    const char *lists[] = {recipe->links, recipe->words, recipe->titles, recipe->ids};
     for (size_t i = 0; i < recipe->input_count + BE_COUNT(lists); i++) {
         const char *input =
             i < recipe->input_count ? recipe->inputs[i] : lists[i - recipe->input_count];
@@ -46,6 +49,10 @@ static be_status open_first(const be_corpus_recipe *recipe, be_stream **first, b
 static be_status check_fit(const be_corpus_recipe *recipe, bool is_matrix) {
     if (is_matrix && (recipe->title_key || recipe->text_key))
         return BE_FAIL(BE_ERROR_ARGUMENT, "--title-key and --text-key apply to JSON Lines");
+    if (is_matrix && recipe->id_key)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--id-key applies to JSON Lines; a matrix takes --ids");
+    if (!is_matrix && recipe->ids)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--ids applies to a matrix; JSON Lines take --id-key");
     if (!is_matrix &&
         (recipe->words || recipe->titles || recipe->column_numbering != BE_UNNUMBERED))
         return BE_FAIL(BE_ERROR_ARGUMENT,
@@ -67,7 +74,7 @@ static be_status make_draft(be_draft *draft, be_team *team) {
     if (status == BE_OK)
         status = be_spill_open(&draft->terms, draft->path);
     if (status == BE_OK)
-        return is_matrix ? be_draft_from_matrix(draft, first)
+        return is_matrix ? be_draft_from_matrix(draft, first, team)
                          : be_draft_from_text(draft, first, team);
     be_stream_close(first);
     return status;
@@ -76,7 +83,9 @@ static be_status make_draft(be_draft *draft, be_team *team) {
 static be_status index_titles(const be_draft *draft, be_title_index *titles) {
     for (size_t document = 0; document < draft->titles.count; document++)
         BE_TRY(be_title_index_add(titles, be_strings_get(&draft->titles, document)));
-    if (titles->repeats > 0)
+    BE_TRY(be_draft_index_ids(draft, &titles->ids));
+    /* Ids tell such documents apart. */
+    if (titles->repeats > 0 && (!draft->has_ids || draft->recipe->links))
         be_note(
             "%zu document%s the title of an earlier one, which links to it will mean (the first "
             "is '%s')",
@@ -118,16 +127,4 @@ be_status be_corpus_build(const be_corpus_recipe *recipe, be_team *team, const c
     be_links_destroy(links);
     be_draft_free(&draft);
     return status;
-}
-
-void be_draft_free(be_draft *draft) {
-    be_spill_close(&draft->terms);
-    be_buffer_free(&draft->documents);
-    be_strings_free(&draft->titles);
-    be_vocabulary_free(&draft->own_vocabulary);
-    be_strings_free(&draft->extra_terms);
-    be_buffer_free(&draft->extra_frequencies);
-    be_buffer_free(&draft->wiki.records);
-    for (size_t i = 0; i < BE_COUNT(draft->terms_of_columns); i++)
-        free(draft->terms_of_columns[i]);
 }

@@ -131,7 +131,7 @@ be_status be_corpus_index_titles(const be_corpus *corpus, be_title_index *index)
 /* Writes the description and the links: the sections in which a split differs from its source. */
 be_status be_corpus_write_links(be_writer *writer, json_t *meta, const be_links *links);
 
-/* Writes a title on each line. A title is escaped only where it would not be read back. */
+/* Writes a title on each line, or the id where that is empty. */
 void be_corpus_print_titles(const be_corpus *corpus, be_output *output);
 
 #endif

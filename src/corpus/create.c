@@ -1,6 +1,5 @@
 /* Makes a corpus of arrays in memory. They become a draft as files do, and so give the same result.
  */
-#include "base/number.h"
 #include "corpus/corpus.h"
 #include "corpus/documents.h"
 #include "corpus/draft.h"
@@ -57,18 +56,12 @@ static be_status check_arrays(const be_corpus_arrays *arrays) {
     if (arrays->vocabulary_from && arrays->vocabulary_size > 0)
         return BE_FAIL(BE_ERROR_ARGUMENT, "vocabulary_size does not apply with vocabulary_from");
     BE_TRY(check_strings(arrays->titles, arrays->documents, "title"));
+    BE_TRY(check_strings(arrays->ids, arrays->documents, "id"));
     if (!arrays->texts)
         return check_matrix(arrays);
     if (arrays->vocabulary_from)
         BE_TRY(be_corpus_need_words(arrays->vocabulary_from));
     return check_strings(arrays->texts, arrays->documents, "text");
-}
-
-be_status be_draft_title_of(const be_corpus_arrays *arrays, size_t document, be_buffer *title) {
-    char number[32];
-    be_format(number, sizeof number, "%zu", document);
-    BE_TRY(be_title_clean(be_text_of(arrays->titles ? arrays->titles[document] : number), title));
-    return title->size > 0 ? BE_OK : BE_FAIL(BE_ERROR_INPUT, "title %zu is empty", document);
 }
 
 static be_status write_arrays(be_draft *draft, be_team *team, be_links **links, be_writer *writer) {
@@ -77,7 +70,11 @@ static be_status write_arrays(be_draft *draft, be_team *team, be_links **links, 
         BE_TRY(be_links_copy(arrays->links, arrays->link_count, arrays->documents, links));
     BE_TRY(be_spill_open(&draft->terms, draft->path));
     BE_TRY(arrays->texts ? be_draft_from_text(draft, NULL, team)
-                         : be_draft_from_matrix(draft, NULL));
+                         : be_draft_from_matrix(draft, NULL, team));
+    be_lexicon ids = {0};
+    be_status status = be_draft_index_ids(draft, &ids);
+    be_lexicon_free(&ids);
+    BE_TRY(status);
     return be_draft_write(draft, *links, team, writer);
 }
 
@@ -86,7 +83,8 @@ static be_status make_bytes(const be_corpus_arrays *arrays, be_team *team, void 
     const char *name = arrays->texts ? "the texts" : "the matrix";
     be_corpus_recipe recipe = {.inputs = &name,
                                .vocabulary_size = arrays->vocabulary_size,
-                               .vocabulary_from = arrays->vocabulary_from};
+                               .vocabulary_from = arrays->vocabulary_from,
+                               .language = arrays->language};
     be_draft draft = {.recipe = &recipe, .arrays = arrays, .path = "-"};
     be_links *links = NULL;
     be_writer *writer;

@@ -36,8 +36,13 @@ be_status be_documents_next(be_document_source *source, be_buffer *storage,
 /* Tells in notes what was passed over, and returns how many of those files were read. */
 size_t be_documents_report(const be_document_source *source);
 
-/* Parses a line of JSON Lines; replaces the two buffers' contents. */
+/* Start from zero. The title and the id end in a NUL; one of them may be empty. */
+typedef struct be_fields {
+    be_buffer title, id, text;
+} be_fields;
+
+/* Parses a line of JSON Lines; replaces the buffers' contents. */
 be_status be_parse_record(const be_corpus_recipe *recipe, const char *name, size_t line,
-                          be_text json, be_buffer *title, be_buffer *text);
+                          be_text json, be_fields *fields);
 
 #endif

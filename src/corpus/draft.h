@@ -5,6 +5,7 @@
 
 #include "corpus/extras.h"
 #include "corpus/links.h"
+#include "corpus/sequences.h"
 #include "corpus/wiki/links.h"
 #include "store/container.h"
 #include "store/spill.h"
@@ -14,9 +15,12 @@ typedef struct be_term {
     float amount;
 } be_term;
 
+/* In the spill, a matrix's row is `length` be_terms. A text is that many uint32_t, its words'
+ * columns in their order, and then its lead. */
 typedef struct be_draft_document {
-    uint64_t offset; /* Of its terms in the spill, in bytes. */
-    uint32_t length, numbering;
+    uint64_t offset; /* In bytes. */
+    uint32_t length;
+    uint16_t numbering, lead_size;
 } be_draft_document;
 
 /* Start from zero. */
@@ -27,42 +31,70 @@ typedef struct be_draft {
     const char *source; /* "text", "MediaWiki", "Matrix Market", "SVMlight" or "CSR matrix". */
     size_t articles;
     be_spill terms;
-    bool amounts_are_counts; /* They have yet to be weighted by IDF. */
+    bool has_texts, has_words;
     be_buffer documents;
     be_strings titles;
-    /* Each thread that counts words numbers them for itself, at the price of a table of its own. */
-    uint32_t *terms_of_columns[BE_MAX_THREADS];
+    be_strings ids; /* An empty one stands for the title. */
+    bool has_ids;   /* Some id is not empty. */
+    be_term_rules own_rules;
+    const be_term_rules *rules;
+    be_wiki_links wiki;
+
+    /* A column is a distinct word, before stemming. Each thread that reads text numbers them for
+     * itself, at the price of a table of its own. */
+    be_lexicon columns;
+    be_buffer
+        amounts; /* Of uint64_t, by column: its count in texts, or its frequency in a matrix. */
+    /* A numbering's map leads first to `columns`, then to candidates, and at last to terms. */
+    struct {
+        uint32_t *map;
+        size_t count;
+    } numberings[BE_MAX_THREADS];
+    be_buffer title_words;  /* Of uint32_t. They are mapped along with the numberings. */
+    be_buffer title_starts; /* Of size_t, one more than there are documents. */
+
     be_vocabulary own_vocabulary;
     const be_vocabulary *vocabulary;
-    bool has_words;
     be_strings extra_terms;
     be_buffer extra_frequencies;
-    be_extras extras; /* A view of those two. */
-    be_wiki_links wiki;
+    be_extras extras;     /* A view of those two. */
+    be_strings spellings; /* By term, as are the next two. Empty where it is the term itself. */
+    uint32_t *match_frequencies;
+    bool *are_stops;
 } be_draft;
 
-/* A column that could become a word. */
-typedef struct be_candidate {
-    const char *word;
-    uint64_t total;
-    uint32_t frequency, column;
-} be_candidate;
+static inline be_dictionary be_draft_dictionary(const be_draft *draft) {
+    return (be_dictionary){draft->vocabulary, &draft->extras, draft->rules};
+}
 
-/* Most documents first, then most occurrences, then byte order. */
-void be_rank_candidates(be_candidate *candidates, size_t count);
-
-/* Gives a draft that has its titles a vocabulary, the first `kept` candidates or the recipe's own.
- * The other candidates and the titles' terms become its extras. Fills in `terms`, by column. */
-be_status be_draft_number_terms(be_draft *draft, const be_candidate *candidates, size_t count,
-                                size_t kept, uint32_t *terms);
+static inline be_numbers be_draft_title_words(const be_draft *draft, size_t document) {
+    const size_t *starts = draft->title_starts.data;
+    return (be_numbers){(const uint32_t *)draft->title_words.data + starts[document],
+                        starts[document + 1] - starts[document]};
+}
 
 /* Both take over `first`, the stream of the recipe's first input. It is NULL for a folder or
  * arrays. */
 be_status be_draft_from_text(be_draft *draft, be_stream *first, be_team *team);
-be_status be_draft_from_matrix(be_draft *draft, be_stream *first);
+be_status be_draft_from_matrix(be_draft *draft, be_stream *first, be_team *team);
 
-/* Gives the title of one of the arrays' documents, cleaned. */
-be_status be_draft_title_of(const be_corpus_arrays *arrays, size_t document, be_buffer *title);
+/* Takes the rules of the recipe's lender or language, or else of `usual`: a language, or NULL for
+ * the plain rules. */
+be_status be_draft_settle_rules(be_draft *draft, const char *usual);
+
+/* Adds a document's title and id. An id that is empty or equals the title counts as none. */
+be_status be_draft_add_names(be_draft *draft, const char *title, const char *id);
+/* Gives the title and the id of one of the arrays' documents, cleaned. */
+be_status be_draft_names_of(const be_corpus_arrays *arrays, size_t document, be_buffer *title,
+                            be_buffer *id);
+/* Indexes the ids. Repeats are an error if the user named the ids, and otherwise get a note. */
+be_status be_draft_index_ids(const be_draft *draft, be_lexicon *ids);
+
+/* Replaces a buffer's contents with a text's record, whose words it maps by their numbering. */
+be_status be_draft_read_text(const be_draft *draft, size_t document, be_buffer *record);
+
+/* Gives a draft that has its rules, columns, documents and titles all its terms. */
+be_status be_draft_choose_terms(be_draft *draft, be_team *team);
 
 /* Writes every section. The caller finishes the writer. */
 be_status be_draft_write(const be_draft *draft, const be_links *links, be_team *team,

@@ -1,81 +1,120 @@
 /* Numbers a draft's terms: the vocabulary, and then the extras. */
+#include "corpus/candidates.h"
 #include "corpus/corpus.h"
-#include "corpus/draft.h"
-#include "corpus/tokenize.h"
 
 #include <string.h>
 
+enum { DEFAULT_VOCABULARY = 30000 };
+
+/* Most documents first, then most occurrences, then byte order. */
 static int by_rank(const void *first, const void *second) {
     const be_candidate *a = first, *b = second;
     if (a->frequency != b->frequency)
         return a->frequency > b->frequency ? -1 : 1;
     if (a->total != b->total)
         return a->total > b->total ? -1 : 1;
-    int order = strcmp(a->word, b->word);
-    return order != 0 ? order : (a->column > b->column) - (a->column < b->column);
+    int order = strcmp(a->term, b->term);
+    return order != 0 ? order : (a->number > b->number) - (a->number < b->number);
 }
 
-void be_rank_candidates(be_candidate *candidates, size_t count) {
-    qsort(candidates, count, sizeof *candidates, by_rank);
+/* Moves to the front those that can be among the first `kept`, since most words are too rare to be
+ * worth sorting. Returns how many. */
+static size_t shortlist(be_candidate *candidates, size_t count, size_t kept) {
+    enum { RARE = 256 };
+    size_t with_frequency[RARE + 1] = {0}, least = RARE, listed = 0;
+    for (size_t i = 0; i < count; i++)
+        with_frequency[be_min(candidates[i].frequency, RARE)] += be_is_word(candidates[i].spelling);
+    for (size_t enough = with_frequency[RARE]; least > 0 && enough < kept;)
+        enough += with_frequency[--least];
+    for (size_t i = 0; i < count; i++) {
+        if (candidates[i].frequency >= least && be_is_word(candidates[i].spelling)) {
+            be_candidate other = candidates[listed];
+            candidates[listed++] = candidates[i];
+            candidates[i] = other;
+        }
+    }
+    return listed;
+}
+
+/* Puts the vocabulary first. A matrix that keeps all its columns keeps their order too. */
+static be_status rank(const be_draft *draft, const be_candidates *all, size_t *kept) {
+    size_t wanted = draft->recipe->vocabulary_size, listed = all->from_bodies;
+    if (wanted == 0)
+        wanted = draft->has_texts ? DEFAULT_VOCABULARY : listed;
+    if (draft->has_texts)
+        listed = shortlist(all->array, listed, wanted);
+    if (listed == 0)
+        return BE_FAIL(BE_ERROR_INPUT, "%s: no document holds a word", draft->recipe->inputs[0]);
+    if (draft->has_texts || wanted < listed)
+        qsort(all->array, listed, sizeof *all->array, by_rank);
+    *kept = be_min(wanted, listed);
+    return BE_OK;
 }
 
 typedef struct outsider {
     uint64_t lead; /* Its first bytes, which settle most comparisons. */
-    const char *word;
-    uint32_t frequency, column; /* A title's term has no column. */
+    const be_candidate *candidate;
 } outsider;
 
 typedef struct numbering {
     be_draft *draft;
+    be_candidates all;
     be_buffer outsiders;
-    be_lexicon title_terms;
+    uint32_t *terms; /* By candidate's number. */
 } numbering;
 
-static be_status add_outsider(numbering *self, const char *word, uint32_t frequency,
-                              uint32_t column) {
+static be_status add_outsider(numbering *self, const be_candidate *candidate) {
     uint64_t lead = 0;
-    memcpy(&lead, word, strnlen(word, sizeof lead));
-    outsider one = {__builtin_bswap64(lead), word, frequency, column};
+    memcpy(&lead, candidate->term, strnlen(candidate->term, sizeof lead));
+    outsider one = {__builtin_bswap64(lead), candidate};
     return be_buffer_append(&self->outsiders, &one, sizeof one);
 }
 
 static int by_bytes(const void *first, const void *second) {
     const outsider *a = first, *b = second;
     return a->lead != b->lead ? (a->lead > b->lead) - (a->lead < b->lead)
-                              : strcmp(a->word, b->word);
-}
-
-static be_status note_title_terms(const be_token *tokens, size_t count, void *user) {
-    numbering *self = user;
-    for (size_t i = 0; i < count; i++) {
-        const char *word = be_token_text(&tokens[i]);
-        uint32_t unused;
-        if (be_lexicon_find(&self->draft->vocabulary->lexicon, tokens[i].key) == BE_NOT_FOUND)
-            BE_TRY(be_lexicon_intern(&self->title_terms, word, strlen(word), &unused));
-    }
-    return BE_OK;
-}
-
-static be_status add_title_terms(numbering *self) {
-    const be_strings *titles = &self->draft->titles, *terms = &self->title_terms.strings;
-    for (size_t i = 0; i < titles->count; i++) {
-        const char *title = be_strings_get(titles, i);
-        BE_TRY(be_tokenize(BE_FOLD_PLAIN, title, strlen(title), note_title_terms, self));
-    }
-    for (size_t i = 0; i < terms->count; i++)
-        BE_TRY(add_outsider(self, be_strings_get(terms, i), 0, BE_NOT_FOUND));
-    return BE_OK;
+                              : strcmp(a->candidate->term, b->candidate->term);
 }
 
 /* With a lender, frequencies are out of its documents, as the vocabulary's are. */
-static uint32_t frequency_of(const be_corpus *lender, const outsider *one) {
+static uint32_t frequency_of(const be_corpus *lender, const be_candidate *one) {
     if (!lender)
         return one->frequency;
-    uint32_t place = be_extras_find(&lender->extras, one->word);
+    uint32_t place = be_extras_find(&lender->extras, one->term);
     return place == BE_NOT_FOUND ? 0 : lender->extras.frequencies[place];
 }
 
-static be_status number_extras(numbering *self, uint32_t *terms) {
+static be_status add_spelling(be_draft *draft, const char *term, const char *spelling) {
+    return be_strings_add(&draft->spellings, spelling,
+                          strcmp(spelling, term) == 0 ? 0 : strlen(spelling));
+}
+
+static be_status number_words(numbering *self, size_t kept) {
+    be_draft *draft = self->draft;
+    const be_corpus *lender = draft->recipe->vocabulary_from;
+    draft->vocabulary = lender ? &lender->vocabulary : &draft->own_vocabulary;
+    for (uint32_t word = 0; word < be_corpus_words(lender); word++)
+        BE_TRY(add_spelling(draft, be_corpus_term(lender, word), be_corpus_spelling(lender, word)));
+    for (size_t i = 0; i < self->all.count; i++) {
+        const be_candidate *one = &self->all.array[i];
+        uint32_t *term = &self->terms[one->number];
+        *term = BE_NOT_FOUND;
+        if (lender) {
+            *term = be_lexicon_find(&lender->vocabulary.lexicon,
+                                    be_key_of(one->term, strlen(one->term)));
+        } else if (i < kept) {
+            *term = (uint32_t)i;
+            BE_TRY(be_vocabulary_add(&draft->own_vocabulary, one->term, one->frequency));
+            BE_TRY(add_spelling(draft, one->term, one->spelling));
+        }
+        if (*term == BE_NOT_FOUND)
+            BE_TRY(add_outsider(self, one));
+    }
+    return BE_OK;
+}
+
+static be_status number_extras(numbering *self) {
+    enum { AHEAD = 16 };
     be_draft *draft = self->draft;
     outsider *all = self->outsiders.data;
     size_t count = self->outsiders.size / sizeof *all,
@@ -85,49 +124,50 @@ static be_status number_extras(numbering *self, uint32_t *terms) {
     if (count > 0)
         qsort(all, count, sizeof *all, by_bytes);
     for (size_t first = 0, end = 0; first < count; first = end) {
+        __builtin_prefetch(all[be_min(first + 2 * (size_t)AHEAD, count - 1)].candidate);
+        __builtin_prefetch(all[be_min(first + AHEAD, count - 1)].candidate->term);
         uint32_t frequency = 0;
         for (; end < count && by_bytes(&all[first], &all[end]) == 0; end++) {
-            frequency = (uint32_t)be_max(frequency,
-                                         frequency_of(draft->recipe->vocabulary_from, &all[end]));
-            if (all[end].column != BE_NOT_FOUND)
-                terms[all[end].column] = (uint32_t)(words + draft->extra_terms.count);
+            frequency = (uint32_t)be_max(
+                frequency, frequency_of(draft->recipe->vocabulary_from, all[end].candidate));
+            self->terms[all[end].candidate->number] = (uint32_t)(words + draft->extra_terms.count);
         }
-        BE_TRY(be_strings_add(&draft->extra_terms, all[first].word, strlen(all[first].word)));
+        const be_candidate *one = all[first].candidate;
+        BE_TRY(be_strings_add(&draft->extra_terms, one->term, strlen(one->term)));
         BE_TRY(be_buffer_append(&draft->extra_frequencies, &frequency, sizeof frequency));
+        BE_TRY(add_spelling(draft, one->term, one->spelling));
     }
     draft->extras = (be_extras){draft->extra_terms.text.data, draft->extra_terms.starts.data,
                                 draft->extra_frequencies.data, draft->extra_terms.count};
     return BE_OK;
 }
 
-static be_status number_terms(numbering *self, const be_candidate *candidates, size_t count,
-                              size_t kept, uint32_t *terms) {
+static be_status choose_terms(numbering *self, be_team *team) {
     be_draft *draft = self->draft;
-    const be_corpus *lender = draft->recipe->vocabulary_from;
-    draft->vocabulary = lender ? &lender->vocabulary : &draft->own_vocabulary;
-    for (size_t i = 0; i < count; i++) {
-        be_candidate one = candidates[i];
-        uint32_t *number = &terms[one.column];
-        *number = BE_NOT_FOUND;
-        if (lender) {
-            *number =
-                be_lexicon_find(&lender->vocabulary.lexicon, be_key_of(one.word, strlen(one.word)));
-        } else if (i < kept) {
-            *number = (uint32_t)i;
-            BE_TRY(be_vocabulary_add(&draft->own_vocabulary, one.word, one.frequency));
-        }
-        if (*number == BE_NOT_FOUND)
-            BE_TRY(add_outsider(self, one.word, one.frequency, one.column));
+    size_t kept;
+    BE_TRY(be_candidates_find(draft, team, &self->all));
+    BE_TRY(rank(draft, &self->all, &kept));
+    BE_TRY(BE_NEW(self->terms, self->all.count));
+    BE_TRY(number_words(self, kept));
+    BE_TRY(number_extras(self));
+    BE_TRY(BE_NEW(draft->match_frequencies, draft->spellings.count));
+    BE_TRY(BE_NEW(draft->are_stops, draft->spellings.count));
+    for (size_t i = 0; i < self->all.count; i++) {
+        const be_candidate *one = &self->all.array[i];
+        draft->match_frequencies[self->terms[one->number]] = one->match_frequency;
+        draft->are_stops[self->terms[one->number]] = one->term[0] == BE_STOP_MARK;
     }
-    BE_TRY(add_title_terms(self));
-    return number_extras(self, terms);
+    be_draft_remap(draft, self->terms);
+    return BE_OK;
 }
 
-be_status be_draft_number_terms(be_draft *draft, const be_candidate *candidates, size_t count,
-                                size_t kept, uint32_t *terms) {
+be_status be_draft_choose_terms(be_draft *draft, be_team *team) {
     numbering self = {.draft = draft};
-    be_status status = number_terms(&self, candidates, count, kept, terms);
+    be_status status = choose_terms(&self, team);
+    free(self.all.array);
+    free(self.terms);
     be_buffer_free(&self.outsiders);
-    be_lexicon_free(&self.title_terms);
+    be_lexicon_free(&draft->columns);
+    be_buffer_free(&draft->amounts);
     return status;
 }

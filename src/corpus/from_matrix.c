@@ -19,9 +19,8 @@ typedef struct importer {
     be_sparse_shape shape;
     be_buffer row_lengths; /* Of uint32_t. */
     be_word_list list;
-    be_strings column_names; /* When there is no list. */
-    be_buffer title;
-    be_candidate *candidates;
+    be_strings titles, ids;
+    be_buffer title, id, word;
     size_t columns;
 } importer;
 
@@ -90,20 +89,29 @@ static be_status check_word_list(importer *self) {
     return BE_OK;
 }
 
-static be_status name_columns(importer *self) {
-    bool has_words = self->draft->has_words;
-    for (size_t column = 0; !has_words && column < self->columns; column++) {
+static be_status name_column(importer *self, size_t column) {
+    be_draft *draft = self->draft;
+    if (!draft->has_words) {
         char name[32];
-        size_t length = be_format(name, sizeof name, "#%zu", column + 1);
-        BE_TRY(be_strings_add(&self->column_names, name, length));
+        return be_lexicon_append(&draft->columns, name,
+                                 be_format(name, sizeof name, "#%zu", column + 1));
     }
-    BE_TRY(BE_NEW(self->candidates, self->columns));
     const be_listed_word *listed = self->list.columns.data;
-    for (size_t column = 0; column < self->columns; column++) {
-        self->candidates[column].column = (uint32_t)column;
-        self->candidates[column].word =
-            has_words ? be_strings_get(&self->list.texts, listed[column].text - 1)
-                      : be_strings_get(&self->column_names, column);
+    be_text word = be_text_of(be_strings_get(&self->list.texts, listed[column].text - 1));
+    if (draft->rules->folding == BE_FOLD_PLAIN) /* As the list has been folded already. */
+        return be_lexicon_append(&draft->columns, word.data, word.length);
+    BE_TRY(be_fold_by(draft->rules->folding, word.data, word.length, &self->word));
+    return be_lexicon_append(&draft->columns, self->word.data, self->word.size);
+}
+
+static be_status name_columns(importer *self) {
+    be_draft *draft = self->draft;
+    BE_TRY(BE_NEW(draft->numberings[0].map, self->columns));
+    draft->numberings[0].count = self->columns;
+    for (uint32_t column = 0; column < self->columns; column++) {
+        draft->numberings[0].map[column] = column;
+        BE_TRY(name_column(self, column));
+        BE_TRY(be_buffer_append(&draft->amounts, &(uint64_t){0}, sizeof(uint64_t)));
     }
     return BE_OK;
 }
@@ -119,7 +127,7 @@ static be_status deal_entries(importer *self, be_term *terms) {
             uint32_t column = entries[i].column - (uint32_t)self->shape.first_column;
             terms[row->offset / sizeof *terms + row->length++] =
                 (be_term){column, entries[i].value};
-            self->candidates[column].frequency++;
+            ((uint64_t *)self->draft->amounts.data)[column]++;
         }
     }
     return BE_OK;
@@ -141,41 +149,42 @@ static be_status group_by_row(importer *self) {
     return status;
 }
 
-static be_status choose_words(importer *self) {
+static be_status choose_words(importer *self, be_team *team) {
     be_draft *draft = self->draft;
     const be_listed_word *listed = self->list.columns.data;
     size_t population = self->list.population ? self->list.population : self->shape.rows;
     for (size_t column = 0; column < self->list.count; column++) {
         if (listed[column].frequency > 0)
-            self->candidates[column].frequency = listed[column].frequency;
+            ((uint64_t *)draft->amounts.data)[column] = listed[column].frequency;
         if (!self->list.population)
             population = be_max(population, listed[column].frequency);
     }
     draft->own_vocabulary.population = population;
-    size_t kept = draft->recipe->vocabulary_size;
-    if (kept > 0 && kept < self->columns)
-        be_rank_candidates(self->candidates, self->columns);
-    BE_TRY(BE_NEW(draft->terms_of_columns[0], self->columns));
-    return be_draft_number_terms(draft, self->candidates, self->columns,
-                                 kept ? kept : self->columns, draft->terms_of_columns[0]);
+    return be_draft_choose_terms(draft, team);
 }
 
 static be_status name_rows(importer *self) {
     const be_corpus_recipe *recipe = self->draft->recipe;
+    size_t rows = self->shape.rows;
+    if (recipe->ids)
+        BE_TRY(be_read_name_list(recipe->ids, BE_IDS, rows, &self->ids));
     if (recipe->titles)
-        return be_read_title_list(recipe->titles, self->shape.rows, &self->draft->titles);
-    for (size_t row = 0; row < self->shape.rows; row++) {
-        char title[32];
-        size_t length =
-            be_format(title, sizeof title, "%zu", row + (recipe->link_numbering != BE_FROM_ZERO));
-        BE_TRY(be_strings_add(&self->draft->titles, title, length));
+        BE_TRY(be_read_name_list(recipe->titles, recipe->ids ? BE_TITLES_OR_BLANKS : BE_TITLES,
+                                 rows, &self->titles));
+    for (size_t row = 0; row < rows; row++) {
+        char number[32];
+        be_format(number, sizeof number, "%zu", row + (recipe->link_numbering != BE_FROM_ZERO));
+        const char *id = recipe->ids ? be_strings_get(&self->ids, row) : "";
+        const char *untitled = recipe->ids ? id : number;
+        BE_TRY(be_draft_add_names(
+            self->draft, recipe->titles ? be_strings_get(&self->titles, row) : untitled, id));
     }
     return BE_OK;
 }
 
 static be_status read_files(importer *self) {
     const be_corpus_recipe *recipe = self->draft->recipe;
-    if (recipe->links && !recipe->titles && recipe->link_numbering == BE_UNNUMBERED)
+    if (recipe->links && !recipe->titles && !recipe->ids && recipe->link_numbering == BE_UNNUMBERED)
         return BE_FAIL(BE_ERROR_ARGUMENT, "the matrix's rows have no titles for --links to name: "
                                           "give --titles, or --link-base 0 or 1 for row numbers");
     if (recipe->vocabulary_from && recipe->vocabulary_from->has_words != (recipe->words != NULL))
@@ -201,8 +210,8 @@ static be_status read_arrays(importer *self) {
         BE_TRY(be_copy_word_list(arrays->words, arrays->columns, &self->list));
     BE_TRY(be_spill_open(&self->entries, draft->path));
     for (uint32_t row = 0; row < arrays->documents; row++) {
-        BE_TRY(be_draft_title_of(arrays, row, &self->title));
-        BE_TRY(be_strings_add(&draft->titles, self->title.data, self->title.size));
+        BE_TRY(be_draft_names_of(arrays, row, &self->title, &self->id));
+        BE_TRY(be_draft_add_names(draft, self->title.data, self->id.data));
         for (size_t i = arrays->starts[row]; i < arrays->starts[row + 1]; i++)
             BE_TRY(take_entry(self, NULL,
                               (be_sparse_entry){row, arrays->indices[i], arrays->values[i]}));
@@ -213,23 +222,27 @@ static be_status read_arrays(importer *self) {
     return be_spill_flush(&self->entries);
 }
 
-static be_status import(importer *self) {
+static be_status import(importer *self, be_team *team) {
+    /* Whoever made the matrix chose its words, so they stay as they are unless the user says. */
+    BE_TRY(be_draft_settle_rules(self->draft, NULL));
     BE_TRY(self->draft->arrays ? read_arrays(self) : read_files(self));
     self->draft->articles = self->shape.rows;
     BE_TRY(name_columns(self));
     BE_TRY(group_by_row(self));
-    return choose_words(self);
+    return choose_words(self, team);
 }
 
-be_status be_draft_from_matrix(be_draft *draft, be_stream *first) {
+be_status be_draft_from_matrix(be_draft *draft, be_stream *first, be_team *team) {
     importer self = {.draft = draft, .lines.stream = first};
-    be_status status = import(&self);
+    be_status status = import(&self, team);
     be_lines_close(&self.lines);
     be_spill_close(&self.entries);
     be_buffer_free(&self.row_lengths);
     be_word_list_free(&self.list);
-    be_strings_free(&self.column_names);
+    be_strings_free(&self.titles);
+    be_strings_free(&self.ids);
     be_buffer_free(&self.title);
-    free(self.candidates);
+    be_buffer_free(&self.id);
+    be_buffer_free(&self.word);
     return status;
 }

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "corpus/counter.h"
 #include "corpus/documents.h"
+#include "corpus/lead.h"
 #include "corpus/wiki/markup.h"
 #include "threads/team.h"
 
@@ -17,12 +18,14 @@ enum { FEWEST_BATCH_BYTES = 2 << 20, BATCH_BYTES_A_WORKER = 256 << 10 };
 typedef struct entry {
     be_raw_document raw;
     /* Once it is counted, these say which worker has its results, and where. */
-    size_t worker, title, terms, terms_size, links, links_size;
+    size_t worker, names, lead, words, words_size, links, links_size;
 } entry;
 
 typedef struct worker_results {
-    alignas(BE_APART) be_buffer terms;
-    be_buffer titles, links, title, text;
+    alignas(BE_APART) be_buffer words;
+    be_buffer strings; /* Each document's title, id and lead. */
+    be_buffer links, lead;
+    be_fields fields;
     be_page_reader page_reader;
 } worker_results;
 
@@ -50,7 +53,7 @@ typedef struct pipeline {
     size_t workers;
     be_counter *counters; /* One for each worker. */
     be_buffer origins;
-    be_strings titles, paths; /* In order of arrival. */
+    be_strings titles, ids, paths; /* In order of arrival. */
 } pipeline;
 
 /* A text is copied into the batch, as a file's would be, so that batches keep their size. */
@@ -70,7 +73,7 @@ static be_status next_text(pipeline *self, be_buffer *storage, be_raw_document *
 static be_status fill_batch(pipeline *self, batch *into) {
     into->storage.size = into->entries.size = into->count = 0;
     for (size_t worker = 0; worker < self->workers; worker++)
-        into->results[worker].terms.size = into->results[worker].titles.size =
+        into->results[worker].words.size = into->results[worker].strings.size =
             into->results[worker].links.size = 0;
     size_t wanted = be_max(FEWEST_BATCH_BYTES, self->workers * BATCH_BYTES_A_WORKER);
     for (bool found; into->storage.size < wanted; into->count++) {
@@ -98,34 +101,61 @@ static be_status read_page(const char *storage, entry *one, worker_results *mine
     if (page.is_redirect)
         return BE_OK;
     const be_buffer *markup = &mine->page_reader.uncommented;
-    BE_TRY(be_markup_strip((be_text){markup->data, markup->size}, page.category, &mine->text));
-    return be_title_clean(page.title, &mine->title);
+    BE_TRY(
+        be_markup_strip((be_text){markup->data, markup->size}, page.category, &mine->fields.text));
+    return be_title_clean(page.title, &mine->fields.title);
 }
 
 static be_status count_entry(pipeline *self, entry *one, size_t worker) {
     worker_results *mine = &self->counting->results[worker];
     const char *storage = self->counting->storage.data, *name = storage + one->raw.name;
     be_text text = {storage + one->raw.text, one->raw.length};
+    be_fields *fields = &mine->fields;
     one->worker = worker;
+    BE_TRY(be_title_clean(be_text_of(""), &fields->id));
     if (one->raw.form == BE_FILE)
-        BE_TRY(be_title_from_path(be_path_base(name), &mine->title));
+        BE_TRY(be_title_from_path(be_path_base(name), &fields->title));
     else if (one->raw.form == BE_IN_MEMORY)
-        BE_TRY(be_draft_title_of(self->draft->arrays, one->raw.line, &mine->title));
+        BE_TRY(be_draft_names_of(self->draft->arrays, one->raw.line, &fields->title, &fields->id));
     else if (one->raw.form == BE_RECORD)
-        BE_TRY(be_parse_record(self->draft->recipe, name, one->raw.line, text, &mine->title,
-                               &mine->text));
+        BE_TRY(be_parse_record(self->draft->recipe, name, one->raw.line, text, fields));
     else
         BE_TRY(read_page(storage, one, mine));
     if (one->raw.form == BE_REDIRECT)
         return BE_OK;
     if (one->raw.form == BE_RECORD || one->raw.form == BE_ARTICLE)
-        text = (be_text){mine->text.data, mine->text.size};
-    one->title = mine->titles.size;
-    one->terms = mine->terms.size;
-    BE_TRY(be_buffer_append(&mine->titles, mine->title.data, mine->title.size + 1));
-    BE_TRY(be_counter_count(&self->counters[worker], text, &mine->terms));
-    one->terms_size = mine->terms.size - one->terms;
+        text = (be_text){fields->text.data, fields->text.size};
+    one->names = mine->strings.size;
+    BE_TRY(be_buffer_append(&mine->strings, fields->title.data, fields->title.size + 1));
+    BE_TRY(be_buffer_append(&mine->strings, fields->id.data, fields->id.size + 1));
+    one->lead = mine->strings.size;
+    BE_TRY(be_make_lead(text, &mine->lead));
+    BE_TRY(be_buffer_append(&mine->strings, mine->lead.data, mine->lead.size + 1));
+    one->words = mine->words.size;
+    BE_TRY(
+        be_counter_count(&self->counters[worker], self->draft->rules->folding, text, &mine->words));
+    one->words_size = mine->words.size - one->words;
     return BE_OK;
+}
+
+static be_status store_document(pipeline *self, const batch *counted, const entry *one) {
+    be_draft *draft = self->draft;
+    const worker_results *from = &counted->results[one->worker];
+    const char *title = (char *)from->strings.data + one->names, *id = title + strlen(title) + 1;
+    const char *lead = (char *)from->strings.data + one->lead;
+    be_draft_document document = {draft->terms.size, (uint32_t)(one->words_size / sizeof(uint32_t)),
+                                  (uint16_t)one->worker, (uint16_t)(strlen(lead) + 1)};
+    origin place = {one->raw.input, self->titles.count, one->raw.form == BE_FILE, NULL, NULL};
+    const char *path = place.is_file ? (char *)counted->storage.data + one->raw.name : "";
+    if (one->words_size > 0)
+        BE_TRY(
+            be_spill_append(&draft->terms, (char *)from->words.data + one->words, one->words_size));
+    BE_TRY(be_spill_append(&draft->terms, lead, document.lead_size));
+    BE_TRY(be_buffer_append(&draft->documents, &document, sizeof document));
+    BE_TRY(be_buffer_append(&self->origins, &place, sizeof place));
+    BE_TRY(be_strings_add(&self->titles, title, strlen(title)));
+    BE_TRY(be_strings_add(&self->ids, id, strlen(id)));
+    return be_strings_add(&self->paths, path, strlen(path));
 }
 
 static be_status store_counts(pipeline *self, const batch *counted) {
@@ -139,20 +169,8 @@ static be_status store_counts(pipeline *self, const batch *counted) {
             BE_TRY(be_buffer_append(&draft->wiki.records, (char *)from->links.data + one->links,
                                     one->links_size));
         }
-        if (one->raw.form == BE_REDIRECT)
-            continue;
-        be_draft_document document = {draft->terms.size,
-                                      (uint32_t)(one->terms_size / sizeof(be_term)),
-                                      (uint32_t)one->worker};
-        origin place = {one->raw.input, self->titles.count, one->raw.form == BE_FILE, NULL, NULL};
-        const char *title = (char *)from->titles.data + one->title;
-        const char *path = place.is_file ? (char *)counted->storage.data + one->raw.name : "";
-        BE_TRY(
-            be_spill_append(&draft->terms, (char *)from->terms.data + one->terms, one->terms_size));
-        BE_TRY(be_buffer_append(&draft->documents, &document, sizeof document));
-        BE_TRY(be_buffer_append(&self->origins, &place, sizeof place));
-        BE_TRY(be_strings_add(&self->titles, title, strlen(title)));
-        BE_TRY(be_strings_add(&self->paths, path, strlen(path)));
+        if (one->raw.form != BE_REDIRECT)
+            BE_TRY(store_document(self, counted, one));
     }
     return BE_OK;
 }
@@ -193,9 +211,11 @@ static bool share_a_title(const origin *a, const origin *b) {
 }
 
 /* Files of one name get their paths as titles, less the folders that they all lie in. */
-static be_status add_titles(be_draft *draft, const origin *group, size_t count, be_buffer *title) {
+static be_status add_names(pipeline *self, const origin *group, size_t count) {
+    be_buffer *title = &self->batches[0].results[0].fields.title;
     if (count == 1)
-        return be_strings_add(&draft->titles, group->title, strlen(group->title));
+        return be_draft_add_names(self->draft, group->title,
+                                  be_strings_get(&self->ids, group->arrival));
     const char *first = group[0].path, *last = group[count - 1].path;
     size_t common = 0;
     for (size_t i = 0; first[i] != '\0' && first[i] == last[i]; i++)
@@ -203,7 +223,7 @@ static be_status add_titles(be_draft *draft, const origin *group, size_t count, 
             common = i + 1;
     for (size_t i = 0; i < count; i++) {
         BE_TRY(be_title_from_path(group[i].path + common, title));
-        BE_TRY(be_strings_add(&draft->titles, title->data, title->size));
+        BE_TRY(be_draft_add_names(self->draft, title->data, ""));
     }
     return BE_OK;
 }
@@ -220,7 +240,7 @@ static be_status arrange(pipeline *self) {
     for (size_t first = 0, end = 1; first < count; first = end++) {
         while (end < count && share_a_title(&origins[first], &origins[end]))
             end++;
-        BE_TRY(add_titles(draft, &origins[first], end - first, &self->batches[0].results[0].title));
+        BE_TRY(add_names(self, &origins[first], end - first));
     }
     be_draft_document *arranged;
     BE_TRY(BE_NEW(arranged, count));
@@ -229,6 +249,15 @@ static be_status arrange(pipeline *self) {
     memcpy(draft->documents.data, arranged, count * sizeof *arranged);
     free(arranged);
     return BE_OK;
+}
+
+/* Only the first document is asked, as how many more the first batch holds depends on the team. */
+static be_status settle_rules(pipeline *self) {
+    const entry *first = self->counting->count > 0 ? self->counting->entries.data : NULL;
+    const char *language = self->draft->wiki.counts.language;
+    bool is_page = first && (first->raw.form == BE_ARTICLE || first->raw.form == BE_REDIRECT);
+    return be_draft_settle_rules(self->draft,
+                                 is_page && language[0] != '\0' ? language : "english");
 }
 
 static be_status run(pipeline *self, be_team *team) {
@@ -246,6 +275,8 @@ static be_status run(pipeline *self, be_team *team) {
         batch *counted = self->counting;
         self->counting = self->refilling;
         self->refilling = counted;
+        if (!draft->rules)
+            BE_TRY(settle_rules(self));
         if (draft->recipe->on_progress)
             draft->recipe->on_progress(self->titles.count, draft->recipe->progress_user);
     } while (self->counting->count > 0);
@@ -258,7 +289,8 @@ static be_status run(pipeline *self, be_team *team) {
                        draft->wiki.counts.dumps > 0 ? "articles" : "documents");
     BE_TRY(arrange(self));
     draft->own_vocabulary.population = self->titles.count;
-    return be_counters_finish(self->counters, workers, draft);
+    BE_TRY(be_counters_finish(self->counters, workers, draft));
+    return be_draft_choose_terms(draft, team);
 }
 
 static void free_batch(batch *self, size_t workers) {
@@ -266,19 +298,21 @@ static void free_batch(batch *self, size_t workers) {
     be_buffer_free(&self->entries);
     for (size_t worker = 0; worker < workers; worker++) {
         worker_results *one = &self->results[worker];
-        be_buffer_free(&one->terms);
-        be_buffer_free(&one->titles);
+        be_buffer_free(&one->words);
+        be_buffer_free(&one->strings);
+        be_buffer_free(&one->lead);
         be_buffer_free(&one->links);
         be_page_reader_free(&one->page_reader);
-        be_buffer_free(&one->title);
-        be_buffer_free(&one->text);
+        be_buffer_free(&one->fields.title);
+        be_buffer_free(&one->fields.id);
+        be_buffer_free(&one->fields.text);
     }
     free(self->results);
 }
 
 be_status be_draft_from_text(be_draft *draft, be_stream *first, be_team *team) {
     pipeline self = {.draft = draft, .backlog = BE_BACKLOG_INIT};
-    draft->amounts_are_counts = draft->has_words = true;
+    draft->has_texts = draft->has_words = true;
     be_status status = draft->arrays ? BE_OK
                                      : be_documents_open(draft->recipe, first, &self.backlog,
                                                          &draft->wiki.counts, &self.source);
@@ -292,6 +326,7 @@ be_status be_draft_from_text(be_draft *draft, be_stream *first, be_team *team) {
     free(self.counters);
     be_buffer_free(&self.origins);
     be_strings_free(&self.titles);
+    be_strings_free(&self.ids);
     be_strings_free(&self.paths);
     return status;
 }

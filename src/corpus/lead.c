@@ -6,7 +6,13 @@
 #include <string.h>
 
 /* All are in bytes. */
-enum { LONGEST_LEAD = 300, LONGEST_WORD = 40, SHORTEST_PROSE = 20, SEARCHED = 8192 };
+enum {
+    LONGEST_LEAD = 300,
+    LONGEST_WORD = 40,
+    SHORTEST_PROSE = 20,
+    UNWRAPPED = 160,
+    SEARCHED = 8192
+};
 
 static bool is_blank(char c) {
     return (unsigned char)c <= ' ';
@@ -23,15 +29,26 @@ static bool ends_a_sentence(be_text line) {
     return false;
 }
 
+/* Takes a line off `rest`, and gives it without the blanks at its end. */
+static be_text take_line(be_text *rest) {
+    const char *end = memchr(rest->data, '\n', rest->length);
+    be_text line = {rest->data, end ? (size_t)(end + 1 - rest->data) : rest->length};
+    *rest = (be_text){rest->data + line.length, rest->length - line.length};
+    while (line.length > 0 && is_blank(line.data[line.length - 1]))
+        line.length--;
+    return line;
+}
+
 /* Headings, notices and captions often come first. Prose is the first paragraph that ends as a
- * sentence does; a text with none starts at its start. */
+ * sentence does, or has a long line that does; a text with none starts at its start. */
 static const char *find_prose(be_text text) {
     be_text rest = {text.data, be_min(text.length, SEARCHED)};
     while (rest.length > 0) {
-        be_text first = be_text_trim(be_text_take_line(&rest)), last = first;
-        for (be_text line = first; line.length > 0;) {
+        be_text first = take_line(&rest), last = first;
+        for (be_text line = first; line.length > 0; line = take_line(&rest)) {
             last = line;
-            line = rest.length > 0 ? be_text_trim(be_text_take_line(&rest)) : rest;
+            if (line.length >= UNWRAPPED && (ends_a_sentence(line) || rest.length == 0))
+                return first.data;
         }
         if (last.data + last.length - first.data >= SHORTEST_PROSE && ends_a_sentence(last))
             return first.data;

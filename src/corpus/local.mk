@@ -1,6 +1,8 @@
 libcore_la_SOURCES += \
 	%D%/analyze.c \
 	%D%/build.c \
+	%D%/candidates.c \
+	%D%/candidates.h \
 	%D%/corpus.c \
 	%D%/corpus.h \
 	%D%/counter.c \
@@ -9,9 +11,12 @@ libcore_la_SOURCES += \
 	%D%/document_terms.c \
 	%D%/documents.c \
 	%D%/documents.h \
+	%D%/draft.c \
 	%D%/draft.h \
 	%D%/draft_terms.c \
 	%D%/draft_write.c \
+	%D%/encoder.c \
+	%D%/encoder.h \
 	%D%/export.c \
 	%D%/extras.c \
 	%D%/extras.h \
@@ -47,5 +52,7 @@ libcore_la_SOURCES += \
 	%D%/wiki/links.h \
 	%D%/wiki/markup.c \
 	%D%/wiki/markup.h \
+	%D%/wiki/templates.c \
+	%D%/wiki/templates.h \
 	%D%/word_list.c \
 	%D%/word_list.h

@@ -3,12 +3,20 @@
 #include "base/number.h"
 #include "table/sheet.h"
 
+#include <string.h>
+
 typedef struct reader {
     be_sheet sheet;
     be_title_index *titles;
     be_numbering numbering;
     be_unknown_titles unknown;
     be_buffer *pairs;
+
+    /* A name may be one document's title and another's id. The whole file settles which it means,
+     * so `pairs` takes titles first, and this takes ids first. */
+    be_buffer pairs_by_id, name;
+    size_t known_titles, known_ids, ambiguous;
+    bool header_names_ids;
 
     size_t columns[2];
     size_t header_width; /* 0: there is no header. */
@@ -17,25 +25,55 @@ typedef struct reader {
     char first_preamble[128], first_skipped[128];
 } reader;
 
+/* Our own lists escape the first character of a name that would start a quote, a comment or a
+ * formula. */
+static be_status find_id(reader *self, be_text cell, uint32_t *document) {
+    *document = be_title_index_find_id(self->titles, cell);
+    for (const char *c = BE_ESCAPED_STARTS;
+         *c && *document == BE_NOT_FOUND && cell.length >= 3 && cell.data[0] == '%'; c++) {
+        char escape[4];
+        be_format(escape, sizeof escape, "%%%02X", (unsigned)*c);
+        if (memcmp(cell.data, escape, 3) != 0)
+            continue;
+        self->name.size = 0;
+        BE_TRY(be_buffer_append(&self->name, c, 1));
+        BE_TRY(be_buffer_append(&self->name, cell.data + 3, cell.length - 3));
+        *document =
+            be_title_index_find_id(self->titles, (be_text){self->name.data, self->name.size});
+    }
+    return BE_OK;
+}
+
+typedef struct meanings {
+    uint32_t by_title, by_id;
+} meanings;
+
 /* BE_NOT_FOUND for a cell that names nothing; BE_NOT_FOUND - 1 for a number out of range. */
-static be_status resolve(const reader *self, be_text cell, uint32_t *document) {
-    if (self->numbering == BE_UNNUMBERED)
-        return be_title_index_find(self->titles, cell, document);
+static be_status resolve(reader *self, be_text cell, meanings *found) {
+    *found = (meanings){BE_NOT_FOUND, BE_NOT_FOUND};
+    if (self->numbering == BE_UNNUMBERED) {
+        BE_TRY(be_title_index_find(self->titles, cell, &found->by_title));
+        return find_id(self, cell, &found->by_id);
+    }
     uint64_t number;
-    *document = BE_NOT_FOUND;
     if (be_parse_count(cell.data, cell.length, &number)) {
         number -= self->numbering == BE_FROM_ONE;
-        *document =
+        found->by_title =
             number < self->titles->exact.strings.count ? (uint32_t)number : BE_NOT_FOUND - 1;
     }
     return BE_OK;
 }
 
+static uint32_t first_found(uint32_t preferred, uint32_t other) {
+    return preferred != BE_NOT_FOUND ? preferred : other;
+}
+
 static size_t count_known(const be_text *cells, size_t count, void *user) {
     size_t known = 0;
     for (size_t i = 0; i < count; i++) {
-        uint32_t document;
-        known += resolve(user, cells[i], &document) == BE_OK && document != BE_NOT_FOUND;
+        meanings found;
+        known += resolve(user, cells[i], &found) == BE_OK &&
+                 first_found(found.by_title, found.by_id) != BE_NOT_FOUND;
     }
     return known;
 }
@@ -64,6 +102,7 @@ static bool take_header(reader *self) {
     self->columns[0] = source;
     self->columns[1] = target;
     self->header_width = sheet->count;
+    self->header_names_ids = be_text_is(sheet->cells[source], "source_id");
     return true;
 }
 
@@ -84,6 +123,14 @@ static be_status check_width(const reader *self) {
     return BE_OK;
 }
 
+static bool has_ids(const reader *self) {
+    return self->numbering == BE_UNNUMBERED && self->titles->ids.strings.count > 0;
+}
+
+static const char *what_names(const reader *self) {
+    return has_ids(self) ? "title or id" : "title";
+}
+
 static be_status refuse_or_skip(reader *self, be_text cell) {
     const be_lines *lines = &self->sheet.lines;
     if (self->numbering != BE_UNNUMBERED)
@@ -91,7 +138,7 @@ static be_status refuse_or_skip(reader *self, be_text cell) {
                           BE_QUOTE(cell), self->numbering == BE_FROM_ONE,
                           self->titles->exact.strings.count - (self->numbering == BE_FROM_ZERO));
     if (self->unknown == BE_UNKNOWN_FAILS)
-        return BE_FAIL_AT(lines, "no document has the title '%.*s'", BE_QUOTE(cell));
+        return BE_FAIL_AT(lines, "no document has the %s '%.*s'", what_names(self), BE_QUOTE(cell));
     if (self->skipped++ == 0)
         be_format(self->first_skipped, sizeof self->first_skipped, "line %zu, '%.*s'",
                   lines->number, BE_QUOTE(cell));
@@ -100,14 +147,40 @@ static be_status refuse_or_skip(reader *self, be_text cell) {
 
 static be_status take_pair(reader *self) {
     BE_TRY(check_width(self));
-    uint32_t ends[2];
+    uint32_t ends[2], id_ends[2];
     for (size_t end = 0; end < 2; end++) {
         be_text cell = self->sheet.cells[self->columns[end]];
-        BE_TRY(resolve(self, cell, &ends[end]));
+        meanings found;
+        BE_TRY(resolve(self, cell, &found));
+        ends[end] = first_found(found.by_title, found.by_id);
+        id_ends[end] = first_found(found.by_id, found.by_title);
         if (ends[end] >= BE_NOT_FOUND - 1)
             return refuse_or_skip(self, cell);
+        self->known_titles += found.by_title != BE_NOT_FOUND;
+        self->known_ids += found.by_id != BE_NOT_FOUND;
+        self->ambiguous += ends[end] != id_ends[end];
     }
+    if (has_ids(self))
+        BE_TRY(be_buffer_append(&self->pairs_by_id, &(be_link){id_ends[0], id_ends[1]},
+                                sizeof(be_link)));
     return be_buffer_append(self->pairs, &(be_link){ends[0], ends[1]}, sizeof(be_link));
+}
+
+/* A file means whichever of the two it has more of. Its header settles a tie. */
+static void settle_meaning(const reader *self) {
+    if (self->ambiguous == 0 || self->pairs_by_id.size == 0)
+        return;
+    bool is_tie = self->known_ids == self->known_titles;
+    bool means_ids = is_tie ? self->header_names_ids : self->known_ids > self->known_titles;
+    if (means_ids)
+        memcpy(be_buffer_end(self->pairs) - self->pairs_by_id.size, self->pairs_by_id.data,
+               self->pairs_by_id.size);
+    if (!means_ids || !self->header_names_ids)
+        be_note("%s: %zu name%s one document's title and another's id, and %s taken as %s%s",
+                self->sheet.lines.stream->name, self->ambiguous,
+                self->ambiguous == 1 ? " is" : "s are", self->ambiguous == 1 ? "was" : "were",
+                means_ids ? "the id" : "the title",
+                is_tie ? "; the header 'source_id target_id' says otherwise" : "");
 }
 
 static be_status take_row(reader *self) {
@@ -145,8 +218,9 @@ static be_status report(const reader *self) {
         be_note("%s: skipped %zu opening line%s with no pair of known titles (%s)", name,
                 self->preamble, be_plural(self->preamble), self->first_preamble);
     if (self->skipped > 0)
-        be_note("%s: skipped %zu link%s with an unknown title (the first is on %s)", name,
-                self->skipped, be_plural(self->skipped), self->first_skipped);
+        be_note("%s: skipped %zu link%s with an unknown %s (the first is on %s)", name,
+                self->skipped, be_plural(self->skipped), what_names(self), self->first_skipped);
+    settle_meaning(self);
     return BE_OK;
 }
 
@@ -170,5 +244,7 @@ be_status be_read_pairs(be_stream *stream, be_title_index *titles, be_numbering 
                    .columns = {0, 1}};
     be_status status = read_rows(&self);
     be_sheet_close(&self.sheet);
+    be_buffer_free(&self.pairs_by_id);
+    be_buffer_free(&self.name);
     return status;
 }

@@ -27,8 +27,8 @@ void be_vocabulary_free(be_vocabulary *vocabulary) {
     be_buffer_free(&vocabulary->idfs);
 }
 
-uint64_t be_vocabulary_digest(const be_vocabulary *vocabulary) {
-    const be_buffer *words = &vocabulary->lexicon.strings.text, *counts = &vocabulary->frequencies;
+uint64_t be_vocabulary_digest(const be_vocabulary *vocabulary, const be_buffer *words) {
+    const be_buffer *counts = &vocabulary->frequencies;
     uint64_t digest = XXH3_64bits_withSeed(words->data, words->size, vocabulary->population);
     return XXH3_64bits_withSeed(counts->data, counts->size, digest);
 }

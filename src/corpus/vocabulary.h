@@ -31,8 +31,8 @@ static inline double be_vocabulary_idf(const be_vocabulary *vocabulary, size_t w
     return ((const double *)vocabulary->idfs.data)[word];
 }
 
-/* Covers the words and their IDFs: what a model belongs to. */
-uint64_t be_vocabulary_digest(const be_vocabulary *vocabulary);
+/* Covers the words, spelt as given, and their IDFs: what a model belongs to. */
+uint64_t be_vocabulary_digest(const be_vocabulary *vocabulary, const be_buffer *words);
 
 /* A vector over all terms, of length 1: `scale` times `words`, which has length 1 itself, and then
  * the terms outside the vocabulary. */

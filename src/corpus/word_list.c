@@ -134,47 +134,65 @@ void be_word_list_free(be_word_list *list) {
     list->count = 0;
 }
 
-static be_status read_titles(const char *path, be_lines *lines, be_buffer *title,
-                             be_strings *titles) {
+static be_status read_names(const char *path, be_lines *lines, be_buffer *name, be_strings *names) {
     BE_TRY(be_lines_open(lines, path));
     for (;;) {
-        BE_TRY(be_lines_next_data(lines, ""));
+        BE_TRY(be_lines_next(lines));
         if (!lines->line.data)
             return BE_OK;
-        BE_TRY(be_title_clean(lines->line, title));
-        BE_TRY(be_strings_add(titles, title->data, title->size));
+        BE_TRY(be_title_clean(lines->line, name));
+        BE_TRY(be_strings_add(names, name->data, name->size));
     }
 }
 
-/* Any line could be a title, so comments and a header are dropped only if the count then fits. */
-static be_status keep_titles(const char *path, const be_strings *lines, size_t rows,
-                             be_strings *titles) {
-    static const char *const HEADERS[] = {"title", "titles", "name", "document"};
+static size_t count_filled(const be_strings *lines) {
+    size_t filled = 0;
+    for (size_t i = 0; i < lines->count; i++)
+        filled += be_strings_get(lines, i)[0] != '\0';
+    return filled;
+}
+
+/* Any line could be a name, so comments and a header are dropped only if the count then fits. */
+static be_status keep_names(const be_strings *lines, bool keeps_blanks, size_t rows,
+                            be_strings *names) {
+    static const char *const HEADERS[] = {"title", "titles", "name", "document",
+                                          "id",    "ids",    "_id"};
+    bool fits = (keeps_blanks ? lines->count : count_filled(lines)) == rows;
+    be_strings_free(names);
     for (size_t i = 0; i < lines->count; i++) {
-        be_text line = {be_strings_get(lines, i), strlen(be_strings_get(lines, i))};
+        be_text line = be_text_of(be_strings_get(lines, i));
         bool is_extra = (line.data[0] == '#' && line.data[1] == ' ') ||
-                        (titles->count == 0 && be_text_is_one_of(line, HEADERS, BE_COUNT(HEADERS)));
-        if (lines->count == rows || !is_extra)
-            BE_TRY(be_strings_add(titles, line.data, line.length));
+                        (names->count == 0 && be_text_is_one_of(line, HEADERS, BE_COUNT(HEADERS)));
+        if ((line.length > 0 || keeps_blanks) && (fits || !is_extra))
+            BE_TRY(be_strings_add(names, line.data, line.length));
     }
-    if (titles->count != rows)
-        return BE_FAIL(BE_ERROR_INPUT,
-                       "%s: has %zu titles, one on each line, but the matrix has %zu rows", path,
-                       lines->count, rows);
     return BE_OK;
 }
 
-be_status be_read_title_list(const char *path, size_t rows, be_strings *titles) {
+static be_status choose_names(const char *path, const be_strings *lines, be_names kind, size_t rows,
+                              be_strings *names) {
+    BE_TRY(keep_names(lines, false, rows, names));
+    if (kind == BE_TITLES_OR_BLANKS && (names->count != rows || lines->count == rows))
+        BE_TRY(keep_names(lines, true, rows, names));
+    if (names->count == rows)
+        return BE_OK;
+    return BE_FAIL(BE_ERROR_INPUT,
+                   "%s: has %zu %s, one on each line, but the matrix has %zu rows%s", path,
+                   count_filled(lines), kind == BE_IDS ? "ids" : "titles", rows,
+                   kind == BE_TITLES && lines->count == rows ? "; empty titles need --ids" : "");
+}
+
+be_status be_read_name_list(const char *path, be_names kind, size_t rows, be_strings *names) {
     be_lines lines = {0};
-    be_buffer title = {0};
+    be_buffer name = {0};
     be_strings all = {0};
-    be_status status = read_titles(path, &lines, &title, &all);
-    if (status == BE_ERROR_INPUT && lines.number == 1)
+    be_status status = read_names(path, &lines, &name, &all);
+    if (status == BE_ERROR_INPUT && lines.number == 1 && kind != BE_IDS)
         be_fail(status, "%s; for gensim's pickle, use datasets/gensim_titles.py", be_last_error());
     if (status == BE_OK)
-        status = keep_titles(path, &all, rows, titles);
+        status = choose_names(path, &all, kind, rows, names);
     be_lines_close(&lines);
-    be_buffer_free(&title);
+    be_buffer_free(&name);
     be_strings_free(&all);
     return status;
 }

@@ -23,7 +23,9 @@ be_status be_read_word_list(const char *path, be_word_list *list);
 be_status be_copy_word_list(const char *const *words, size_t count, be_word_list *list);
 void be_word_list_free(be_word_list *list);
 
-/* Reads a title on each line; there must be `rows` of them. */
-be_status be_read_title_list(const char *path, size_t rows, be_strings *titles);
+typedef enum be_names { BE_TITLES, BE_TITLES_OR_BLANKS, BE_IDS } be_names;
+
+/* Reads a name on each line; there must be `rows` of them. */
+be_status be_read_name_list(const char *path, be_names kind, size_t rows, be_strings *names);
 
 #endif

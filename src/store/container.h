@@ -55,6 +55,9 @@ uint64_t be_directory_checksum(const be_container_header *header, const be_secti
 typedef struct be_writer be_writer;
 
 be_status be_writer_open(const char *path, be_kind kind, be_writer **writer);
+/* The same in an older format, for a file that holds nothing newer. */
+be_status be_writer_open_format(const char *path, be_kind kind, uint64_t version,
+                                be_writer **writer);
 /* Writes to memory. End it with be_writer_take_bytes, and neither finish nor seal it. */
 be_status be_writer_open_memory(be_kind kind, be_writer **writer);
 void be_writer_begin(be_writer *writer, const char *name);

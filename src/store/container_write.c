@@ -20,7 +20,7 @@ struct be_writer {
 be_kind_info be_kind_describe(be_kind kind) {
     static const be_kind_info KINDS[] = {
         [BE_KIND_ANY] = {"file", 0},
-        [BE_KIND_CORPUS] = {"corpus", 1},
+        [BE_KIND_CORPUS] = {"corpus", 2},
         [BE_KIND_SSI_MODEL] = {"ssi model", 1},
         [BE_KIND_CHECKPOINT] = {"checkpoint", 1},
         [BE_KIND_GLVQ_MODEL] = {"glvq model", 1},
@@ -43,9 +43,8 @@ static void emit(be_writer *writer, const void *bytes, size_t size) {
         writer->is_out_of_memory = be_buffer_append(&writer->memory, bytes, size) != BE_OK;
 }
 
-static void write_header(be_writer *self, be_kind kind) {
-    self->header = (be_container_header){.magic = BE_CONTAINER_MAGIC,
-                                         .version = be_kind_describe(kind).version};
+static void write_header(be_writer *self, be_kind kind, uint64_t version) {
+    self->header = (be_container_header){.magic = BE_CONTAINER_MAGIC, .version = version};
     be_format(self->header.kind, BE_NAME_SIZE, "%s", be_kind_describe(kind).name);
     emit(self, &self->header, sizeof self->header);
     self->offset = sizeof self->header;
@@ -53,11 +52,16 @@ static void write_header(be_writer *self, be_kind kind) {
 
 be_status be_writer_open_memory(be_kind kind, be_writer **writer) {
     BE_TRY(BE_NEW(*writer, 1));
-    write_header(*writer, kind);
+    write_header(*writer, kind, be_kind_describe(kind).version);
     return BE_OK;
 }
 
 be_status be_writer_open(const char *path, be_kind kind, be_writer **writer) {
+    return be_writer_open_format(path, kind, be_kind_describe(kind).version, writer);
+}
+
+be_status be_writer_open_format(const char *path, be_kind kind, uint64_t version,
+                                be_writer **writer) {
     BE_TRY(BE_NEW(*writer, 1));
     be_writer *self = *writer;
     be_status status = be_output_open(path, &self->output);
@@ -66,7 +70,7 @@ be_status be_writer_open(const char *path, be_kind kind, be_writer **writer) {
         *writer = NULL;
         return status;
     }
-    write_header(self, kind);
+    write_header(self, kind, version);
     return BE_OK;
 }
 

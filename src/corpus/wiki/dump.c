@@ -95,6 +95,12 @@ static field begin_in_page(be_dump *self, const char *name, const XML_Char **att
     return strcmp(name, "title") == 0 ? TITLE : strcmp(name, "ns") == 0 ? SPACE : NO_FIELD;
 }
 
+static void take_language(be_page_counts *counts, const char *code) {
+    if (counts->dumps == 1 && counts->articles + counts->redirects == 0)
+        be_format(counts->language, sizeof counts->language, "%.*s",
+                  (int)strspn(code, "abcdefghijklmnopqrstuvwxyz-"), code);
+}
+
 static void on_start(void *user, const XML_Char *name, const XML_Char **attributes) {
     be_dump *self = user;
     self->bytes_since_event = 0;
@@ -103,6 +109,8 @@ static void on_start(void *user, const XML_Char *name, const XML_Char **attribut
         settle(self, refuse(self, "elements are nested deeper than the limit of 32"));
     } else if (self->depth == 1 && strcmp(name, "mediawiki") != 0) {
         settle(self, refuse(self, "expected <mediawiki>"));
+    } else if (self->depth == 1) {
+        take_language(self->counts, attribute(attributes, "xml:lang"));
     } else if (self->in_page) {
         self->filling = begin_in_page(self, name, attributes);
     } else if (self->depth == 2 && strcmp(name, "page") == 0) {

@@ -20,6 +20,7 @@ typedef struct be_page {
 /* Added to by every dump that is read. */
 typedef struct be_page_counts {
     size_t dumps, articles, redirects, others;
+    char language[32]; /* The first dump's code for it; empty if it gives none. */
 } be_page_counts;
 
 bool be_is_dump(be_bytes head);

@@ -139,7 +139,8 @@ static be_status list_names(resolver *self, const be_wiki_links *wiki, const be_
         uint64_t hash;
         BE_TRY(hash_title(be_text_of(be_strings_get(titles, document)), wiki->is_case_sensitive,
                           &self->key, &hash));
-        add_name(self, (name){hash, document, false});
+        if (be_strings_get(titles, document)[0] != '\0')
+            add_name(self, (name){hash, document, false});
     }
     const uint64_t *end = (const void *)be_buffer_end(&wiki->records);
     for (const uint64_t *record = wiki->records.data; record < end; record = next_record(record))

@@ -2,6 +2,8 @@
  * the bracket closes, that output is taken back. No step writes more than it has read. */
 #include "corpus/wiki/markup.h"
 
+#include "corpus/wiki/templates.h"
+
 #include <utf8proc.h>
 
 enum { MOST_DEPTH = 64, LONGEST_TAG = 1024, LONGEST_TITLE = 1024, LONGEST_ENTITY = 12 };
@@ -209,7 +211,10 @@ static const frame *close_bracket(stripper *self, bracket kind) {
 static void drop_bracket(stripper *self, bracket kind) {
     const frame *closed = close_bracket(self, kind);
     if (closed)
-        self->out = closed->start;
+        self->out = closed->start +
+                    (kind == TEMPLATE
+                         ? be_template_shown(closed->start, (size_t)(self->out - closed->start))
+                         : 0);
     *self->out++ = ' ';
 }
 
