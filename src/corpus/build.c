@@ -86,11 +86,11 @@ static be_status index_titles(const be_draft *draft, be_title_index *titles) {
     BE_TRY(be_draft_index_ids(draft, &titles->ids));
     /* Ids tell such documents apart. */
     if (titles->repeats > 0 && (!draft->has_ids || draft->recipe->links))
-        be_note(
-            "%zu document%s the title of an earlier one, which links to it will mean (the first "
-            "is '%s')",
-            titles->repeats, titles->repeats == 1 ? " has" : "s have",
-            be_strings_get(&draft->titles, titles->first_repeat));
+        be_note("%zu document%s the title of an earlier one, which links %s will mean (the first "
+                "is '%s')",
+                titles->repeats, titles->repeats == 1 ? " has" : "s have",
+                draft->has_ids ? "by title" : "to it",
+                be_strings_get(&draft->titles, titles->first_repeat));
     return BE_OK;
 }
 

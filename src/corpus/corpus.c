@@ -107,8 +107,22 @@ static be_status open_texts(be_corpus *self) {
     return BE_OK;
 }
 
+/* Their mark puts any stop words first among the extras. */
+static be_status find_stops(be_corpus *self) {
+    uint32_t limit = (uint32_t)be_vocabulary_size(&self->vocabulary);
+    while (limit < be_corpus_term_count(self) &&
+           (unsigned char)be_corpus_term(self, limit)[0] <= BE_STOP_MARK)
+        limit++;
+    BE_TRY(BE_NEW(self->are_stops, limit));
+    self->stop_limit = limit;
+    for (uint32_t term = 0; term < limit; term++)
+        self->are_stops[term] = be_corpus_term(self, term)[0] == BE_STOP_MARK;
+    return BE_OK;
+}
+
 static be_status open_second_format(be_corpus *self) {
     BE_TRY(be_term_rules_read(self->file, &self->rules));
+    BE_TRY(find_stops(self));
     BE_TRY(open_strings(self->file, "ids", "id_starts", &self->ids));
     BE_TRY(open_strings(self->file, "spellings", "spelling_starts", &self->spellings));
     return be_flag_at(self->file->meta, "has_texts") ? open_texts(self) : BE_OK;
@@ -180,6 +194,7 @@ void be_corpus_close(be_corpus *corpus) {
     be_links_destroy(corpus->links);
     be_vocabulary_free(&corpus->vocabulary);
     be_term_rules_free(&corpus->rules);
+    free(corpus->are_stops);
     be_container_close(corpus->file);
     free(corpus);
 }

@@ -50,6 +50,8 @@ struct be_corpus {
     be_sequences sequences;
     const uint32_t *match_frequencies; /* By term. NULL without sequences. */
     be_term_rules rules;
+    bool *are_stops; /* By term, up to the limit, past which there are none. */
+    size_t stop_limit;
     be_vocabulary vocabulary;
     be_extras extras;
     be_links *links;
@@ -92,7 +94,7 @@ const char *be_corpus_term(const be_corpus *corpus, uint32_t term);
 const char *be_corpus_spelling(const be_corpus *corpus, uint32_t term);
 
 static inline bool be_corpus_is_stop(const be_corpus *corpus, uint32_t term) {
-    return be_corpus_term(corpus, term)[0] == BE_STOP_MARK;
+    return term < corpus->stop_limit && corpus->are_stops[term];
 }
 
 /* How many of be_corpus_population documents have the term. It can be 0 for a borrowed word. */
@@ -109,7 +111,7 @@ typedef struct be_term_counts {
     size_t length; /* The sum of the counts, without those of stop words. */
 } be_term_counts;
 
-/* The arrays lie in `storage`. A call takes some 10 ns for each word of the document. */
+/* The arrays lie in `storage`. A call takes some 20 ns for each word of the document. */
 be_status be_corpus_count_terms(const be_corpus *corpus, size_t document, be_buffer *storage,
                                 be_term_counts *counts);
 

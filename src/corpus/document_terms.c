@@ -1,6 +1,5 @@
 /* A document's terms and their counts: from its sequence, or else worked back from its weights. */
 #include "base/hash.h"
-#include "base/sort.h"
 #include "corpus/corpus.h"
 
 #include <math.h>
@@ -87,6 +86,29 @@ static be_status list_exact(const be_corpus *corpus, size_t document, be_buffer 
     return status;
 }
 
+/* A radix sort on the terms alone, whose digits are as wide as makes the fewest pairs of passes. It
+ * takes a third of the time of be_sort_keys, and is most of the cost of building an index. */
+static void sort_by_term(uint64_t *tallies, uint64_t *spare, size_t count, size_t term_count) {
+    enum { WIDEST = 11 };
+    unsigned bits = 64 - (unsigned)__builtin_clzll(term_count);
+    unsigned passes = bits <= 2 * WIDEST ? 2 : 4, width = (bits + passes - 1) / passes;
+    uint32_t places[1 << WIDEST], mask = (1U << width) - 1;
+    for (unsigned shift = 32; shift < 32 + passes * width; shift += width) {
+        memset(places, 0, (mask + 1) * sizeof *places);
+        for (size_t i = 0; i < count; i++)
+            places[tallies[i] >> shift & mask]++;
+        for (uint32_t digit = 0, place = 0; digit <= mask; digit++) {
+            place += places[digit];
+            places[digit] = place - places[digit];
+        }
+        for (size_t i = 0; i < count; i++)
+            spare[places[tallies[i] >> shift & mask]++] = tallies[i];
+        uint64_t *sorted = spare;
+        spare = tallies;
+        tallies = sorted;
+    }
+}
+
 be_status be_corpus_count_terms(const be_corpus *corpus, size_t document, be_buffer *storage,
                                 be_term_counts *counts) {
     BE_TRY(be_corpus_need_vectors(corpus));
@@ -94,7 +116,7 @@ be_status be_corpus_count_terms(const be_corpus *corpus, size_t document, be_buf
     size_t listed = storage->size / sizeof(uint64_t), count = 0, length = 0;
     BE_TRY(be_buffer_reserve(storage, storage->size));
     uint64_t *tallies = storage->data;
-    be_sort_keys(tallies, tallies + listed, listed);
+    sort_by_term(tallies, tallies + listed, listed, be_corpus_term_count(corpus));
     uint32_t *terms = (void *)(tallies + listed), *sums = terms + listed, sum = 0;
     for (size_t i = 0; i < listed; i++) {
         /* No branch: where a term's tallies end cannot be predicted. */
@@ -105,7 +127,7 @@ be_status be_corpus_count_terms(const be_corpus *corpus, size_t document, be_buf
         count += is_last;
     }
     for (size_t i = 0; i < count; i++)
-        length += be_corpus_is_stop(corpus, terms[i]) ? 0 : sums[i];
+        length += (size_t)sums[i] * !be_corpus_is_stop(corpus, terms[i]);
     *counts = (be_term_counts){terms, sums, count, length};
     return BE_OK;
 }

@@ -68,10 +68,13 @@ static size_t find_cut(const char *line) {
 be_status be_make_lead(be_text text, be_buffer *lead) {
     char line[LONGEST_LEAD + 1];
     size_t length = 0;
-    const char *end = text.data + text.length;
-    for (const char *at = find_prose(text); at < end && length < sizeof line; at++)
+    const char *start = find_prose(text), *end = text.data + text.length;
+    for (const char *at = start; at < end && length < sizeof line; at++) {
+        if (*at == '\n' && length >= SHORTEST_PROSE && end - at > 2 && at[1] == '=' && at[2] == '=')
+            break; /* A wiki's first heading ends its lead. */
         if (!is_blank(*at) || (length > 0 && line[length - 1] != ' '))
             line[length++] = (char)(is_blank(*at) ? ' ' : *at);
+    }
     bool is_cut = length == sizeof line;
     BE_TRY(be_title_clean((be_text){line, is_cut ? find_cut(line) : length}, lead));
     if (is_cut)

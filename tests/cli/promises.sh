@@ -19,6 +19,20 @@ test_the_files_of_every_release_still_work() {
     done
 }
 
+test_a_corpus_of_format_1_keeps_its_format_and_its_terms() {
+    local old=$RELEASED/0.1.0
+    besteffort corpus split "$old/tiny.corpus" --share 0.3 --held-out held -o split >/dev/null
+    besteffort info split --json >facts && expect_json facts '.format == 1'
+    besteffort ssi search "$old/full.model" split 'molten rock' >/dev/null
+    # Stems would make "rocks" a word of the model's, and the newer folding "izmir" a term.
+    printf '{"title": "%s", "text": "%s"}\n' A 'molten rock' B 'İzmir lava' C comet >in
+    besteffort corpus build in --vocabulary-from "$old/tiny.corpus" -o new >/dev/null
+    besteffort info new --json >facts && expect_json facts '.format == 2 and .folding == "plain" and .language == "none"'
+    besteffort ssi search "$old/full.model" new İzmir --top 1 >hits && expect_in hits B
+    expect_failure 1 'has no word' besteffort ssi search "$old/full.model" new izmir
+    expect_failure 1 'has no word' besteffort ssi search "$old/full.model" "$old/tiny.corpus" rocks
+}
+
 test_a_newer_format_is_refused_by_name() {
     for file in "$RELEASED"/0.1.0/*.{corpus,model,index,checkpoint}; do
         { head -c 32 "$file" && printf '\143' && tail -c +34 "$file"; } >newer

@@ -1,7 +1,8 @@
 /* libFuzzer's entry to the parsers that we wrote. BESTEFFORT_FUZZ names one of them. Beside what
  * the sanitizers see, a failure must have a message, and what is accepted must be fit for use. */
 #include "base/hash.h"
-#include "corpus/tokenize.h"
+#include "corpus/corpus.h"
+#include "corpus/lead.h"
 #include "corpus/wiki/dump.h"
 #include "corpus/wiki/markup.h"
 #include "image/image.h"
@@ -21,7 +22,7 @@
 #define TINY BE_RELEASED_FOLDER "/0.1.0/"
 
 static char path[64];
-static be_corpus *tiny_corpus;
+static be_corpus *tiny_corpus, *stemmed_corpus;
 static be_ssi_model *tiny_model;
 
 static void require(bool holds) {
@@ -87,6 +88,8 @@ static void fuzz_table(be_bytes input) {
     be_collection_destroy(collection);
     works(be_links_read(tiny_corpus, path, input.size % 4 ? BE_UNNUMBERED : BE_FROM_ONE, &links));
     be_links_destroy(links);
+    works(be_links_read(stemmed_corpus, path, BE_UNNUMBERED, &links));
+    be_links_destroy(links);
     works(be_faces_read(TINY, path, &faces));
     be_faces_destroy(faces);
     works(be_dataset_read(path, &dataset));
@@ -135,6 +138,14 @@ static be_status take_tokens(const be_token *tokens, size_t count, void *user) {
     return BE_OK;
 }
 
+static void analyze(const be_corpus *corpus, be_text text) {
+    be_analyzer analyzer = {0};
+    works(be_analyze(be_corpus_dictionary(corpus), text, &analyzer));
+    for (size_t i = 0; i < analyzer.count; i++)
+        require(analyzer.words[i].start + analyzer.words[i].length <= text.length);
+    be_analyzer_free(&analyzer);
+}
+
 static void fuzz_markup(be_bytes input) {
     be_buffer plain = {0}, prose = {0};
     require(be_markup_uncomment((be_text){(const char *)input.data, input.size}, &plain) == BE_OK);
@@ -142,7 +153,11 @@ static void fuzz_markup(be_bytes input) {
     while (be_markup_next_link(&rest, &target))
         require(be_markup_unescape(target, &prose) == BE_OK && prose.size <= target.length);
     require(be_markup_strip(text, "Kategorie", &prose) == BE_OK && prose.size <= input.size);
-    works(be_tokenize(BE_FOLD_PLAIN, prose.data, prose.size, take_tokens, NULL));
+    for (be_folding folding = BE_FOLD_PLAIN; folding <= BE_FOLD_TURKIC; folding++)
+        works(be_tokenize(folding, prose.data, prose.size, take_tokens, NULL));
+    analyze(stemmed_corpus, (be_text){prose.data, prose.size});
+    require(be_make_lead((be_text){prose.data, prose.size}, &plain) == BE_OK &&
+            strlen(plain.data) == plain.size);
     be_buffer_free(&plain);
     be_buffer_free(&prose);
     be_links *links = NULL;
@@ -190,6 +205,23 @@ static void train(const be_corpus *corpus, const char *checkpoint) {
     be_ssi_model_destroy(model);
 }
 
+static void read_terms(const be_corpus *corpus) {
+    be_buffer storage = {0};
+    for (size_t document = 0; document < corpus->documents; document++) {
+        be_term_counts counts = {0};
+        const char *lead;
+        works(be_corpus_count_terms(corpus, document, &storage, &counts));
+        for (size_t i = 0; i < counts.count; i++)
+            require(counts.terms[i] < be_corpus_term_count(corpus) &&
+                    be_corpus_spelling(corpus, counts.terms[i]));
+        works(be_corpus_text_terms(corpus, document, &storage));
+        works(be_corpus_title_terms(corpus, document, &storage));
+        works(be_corpus_lead(corpus, document, &lead));
+        analyze(corpus, be_text_of(be_corpus_id(corpus, document)));
+    }
+    be_buffer_free(&storage);
+}
+
 static void use_stored_file(be_kind kind) {
     be_corpus *corpus = NULL;
     be_ssi_model *model = NULL;
@@ -197,6 +229,7 @@ static void use_stored_file(be_kind kind) {
     be_evaluation *evaluation = NULL;
     be_eye_model *detector = NULL;
     if (kind == BE_KIND_CORPUS && works(be_corpus_open(path, &corpus))) {
+        read_terms(corpus);
         search(tiny_model, corpus, NULL);
         train(corpus, NULL);
     } else if (kind == BE_KIND_SSI_MODEL && works(be_ssi_model_open(path, &model))) {
@@ -245,6 +278,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!tiny_corpus)
         require(be_corpus_open(TINY "tiny.corpus", &tiny_corpus) == BE_OK &&
                 be_ssi_model_open(TINY "full.model", &tiny_model) == BE_OK);
+    if (!stemmed_corpus)
+        require(be_corpus_create(
+                    &(be_corpus_arrays){.size = sizeof(be_corpus_arrays),
+                                        .documents = 3,
+                                        .ids = (const char *[]){"1", "#2", "Lava"},
+                                        .titles = (const char *[]){"Lava", "", "1"},
+                                        .texts = (const char *[]){"the flows", "tides", "comets"}},
+                    NULL, &stemmed_corpus) == BE_OK);
     set_file(data, size);
     for (size_t i = 0; name && i < BE_COUNT(PARSERS); i++) {
         if (strcmp(name, PARSERS[i].name) == 0) {

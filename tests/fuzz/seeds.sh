@@ -23,7 +23,7 @@ npy() {
 cp -f "$here"/../released/0.1.0/{tiny.corpus,basic.model,full.*,glvq.model} stored
 seed table 'a,b,class\n1,2.5,x\n3e1,-4,1\n' '\xef\xbb\xbfTitle\r\n\r\n"b";a;Label\r\n1,5;2;"x"\r\n# c\r\n' \
     '1 1:0.5 2:1 # c\nx qid:3 2:1e-3\n' '0 1 2\n1 0 3\n2 3 0\n' '0 1 2\n1 2 0\n2 0 1\n' 'a.gif:1\nb.gif:2\n' \
-    'source\ttarget\nLava\tBasalt\n%43omet\tTide\n' '1|2\n2|3\n' '\xff\xfe1\0\t\0002\0\n\0003\0\t\0x\0' \
+    'source\ttarget\nLava\tBasalt\n%43omet\tTide\n' '1|2\n2|3\n' 'source_id,target_id\n1,%232\nLava,1\n' \ '\xff\xfe1\0\t\0002\0\n\0003\0\t\0x\0' \
     'file left_x left_y right_x right_y\nface.png 59 80 111 80\n' 'sep=;\n1.234,5;2;caf\xe9\n'
 npy '<f4' False '2, 2' '\0\0\0\0\0\0\x80\x3f\0\0\x80\x3f\0\0\0\0'
 npy '>i2' True '2, 1, 2' '\0\x01\0\x02\0\x03\0\x04'
@@ -36,6 +36,7 @@ seed matrix '%%MatrixMarket matrix coordinate real general\n% c\n3 4 3  \n1 1 0.
     '%%MatrixMarket matrix coordinate pattern symmetric\n2 2 2\n1 1\n2 1\n' '0 1:0.5 3:1\n0 2:1\n'
 seed pnm 'P1 2 2 0 1 1 0' 'P2\n# c\n2 1 300 0 299' 'P3 1 1 255 1 2 3' 'P4 9 1 \xaa\x80' 'P5 1 2 65535 abcd' 'P6 1 1 15 \x01\x02\x03'
 seed markup "'''A''' [[b#c|d]]s {{e|{{f}}|[[g]]}} <ref n=1>h</ref> <!-- i --> <nowiki>[[j]]</nowiki> __NOTOC__" \
+    '{{convert|5|to|9|km|abbr=on}} {{formatnum:7}} İzmir Во́лга مَدْرَسَة 부산은 the flows.\n\n== A ==' \
     '{| a\n|-\n! b || [[c]]\n|}\n[[File:x.jpg|thumb|9px|d [[e]]]] [[Category:f]] [[de:g]] [http://h i] &amp; &#x41; &eacute; 東京 ΟΔΌΣ' \
     '<mediawiki><siteinfo><case>first-letter</case><namespace key="14">K</namespace></siteinfo>
 <page><title>Lava</title><ns>0</ns><revision><text>[[r]] [[Tide]]</text></revision></page>

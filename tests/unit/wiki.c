@@ -15,6 +15,10 @@ static const char *const PROSE[][2] = {
     {"[https://example.org/page The site] http://example.org/x end", "[ The site] end"},
     {"<nowiki>{{kept}}</nowiki> __NOTOC__ 1 < 2", "kept 1 2"},
     {"caf&eacute;&nbsp;&#233;&#x41; &amp; &c", "cafe\u0301 éA & &c"},
+    {"is {{formatnum:7,310|R}} or {{ FORMATNUM: {{x}}12 }}.", "is 7,310 or 12 ."},
+    {"a{{convert|731|m|ft|0|abbr=on}}b {{Cvt|lk=in|-3.5|km2|1}}", "a 731 m b -3.5 km2"},
+    {"{{convert|5|to|9|km|mi}} {{convert|6|ft|2|in|m}} {{convert|x|y}}", "5 to 9 km 6 ft 2 in"},
+    {"a{{Infobox|height={{convert|8|m}}}}{{converts|9|m}}b", "a b"},
     {"{{never closed, <math>x^2</math> [[nor this", "never closed, nor this"},
 };
 

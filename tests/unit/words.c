@@ -14,10 +14,11 @@ static be_status join(const be_token *tokens, size_t count, void *joined) {
     return BE_OK;
 }
 
-static void expect_words(const char *text, size_t length, const char *expected) {
+static void expect_words(be_folding folding, const char *text, size_t length,
+                         const char *expected) {
     be_buffer joined = {0};
     char *exact = malloc(be_max(length, 1)); /* So that a read past the end shows. */
-    ASSERT_OK(be_tokenize(BE_FOLD_PLAIN, memcpy(exact, text, length), length, join, &joined));
+    ASSERT_OK(be_tokenize(folding, memcpy(exact, text, length), length, join, &joined));
     ASSERT_OK(be_buffer_terminate(&joined));
     ck_assert_str_eq(joined.data, expected);
     be_buffer_free(&joined);
@@ -39,7 +40,34 @@ static const char *const CASES[][2] = {
 };
 
 START_TEST(words_follow_the_rule) {
-    expect_words(CASES[_i][0], strlen(CASES[_i][0]), CASES[_i][1]);
+    expect_words(BE_FOLD_PLAIN, CASES[_i][0], strlen(CASES[_i][0]), CASES[_i][1]);
+}
+END_TEST
+
+/* A text, its plain words, and its words as people type them. */
+static const char *const MARKED[][3] = {
+    {"İzmir I\u0307zmir ILIK", "i\u0307zmir i\u0307zmir ilik ", "izmir izmir ilik "},
+    {"Во\u0301лга се\u0300ло сѐло", "во\u0301лга сѐло сѐло ", "волга село село "},
+    {"йод ѓавол café ọ\u0301", "йод ѓавол café ọ\u0301 ", "йод ѓавол café ọ\u0301 "},
+    {"مَدْرَسَة", "مَدْرَسَة ", "مدرسة "},
+    {"جمـــيل ـــ", "جمـــيل ـــ ", "جميل "},
+    {"ש\u05b8לו\u05b9ם", "ש\u05b8לו\u05b9ם ", "שלום "},
+    {"부산은 물 TV를", "부산은 물 tv를 ", "부 부산 산은 물 tv 를 "},
+    {"猫喜欢 木 東タワ", "猫喜 喜欢 木 東タ タワ ", "猫 猫喜 喜 喜欢 欢 木 東 東タ タワ "},
+    {"हिन्दी", "हिन्दी ", "हिन्दी "},
+};
+
+START_TEST(only_the_typed_folding_drops_marks_and_parts_syllables) {
+    expect_words(BE_FOLD_PLAIN, MARKED[_i][0], strlen(MARKED[_i][0]), MARKED[_i][1]);
+    expect_words(BE_FOLD_TYPED, MARKED[_i][0], strlen(MARKED[_i][0]), MARKED[_i][2]);
+}
+END_TEST
+
+START_TEST(a_turkic_capital_i_has_no_dot_even_in_long_text) {
+    char text[200];
+    memset(text, ' ', sizeof text);
+    memcpy(text, "ILIK İki I\u0307ki", strlen("ILIK İki I\u0307ki") + 1);
+    expect_words(BE_FOLD_TURKIC, text, sizeof text, "ılık iki iki ");
 }
 END_TEST
 
@@ -56,7 +84,7 @@ START_TEST(a_word_is_the_same_wherever_it_stands) {
                 ASSERT_OK(be_buffer_append(&text, &" \n.\0"[gap % 4], 1));
         }
         ASSERT_OK(be_buffer_terminate(&expected));
-        expect_words(text.data, text.size, expected.data);
+        expect_words(BE_FOLD_PLAIN, text.data, text.size, expected.data);
         be_buffer_free(&text);
         be_buffer_free(&expected);
     }
@@ -111,6 +139,9 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, words_follow_the_rule, 0, BE_COUNT(CASES));
+    tcase_add_loop_test(tests, only_the_typed_folding_drops_marks_and_parts_syllables, 0,
+                        BE_COUNT(MARKED));
+    tcase_add_test(tests, a_turkic_capital_i_has_no_dot_even_in_long_text);
     tcase_add_test(tests, a_word_is_the_same_wherever_it_stands);
     tcase_add_test(tests, a_file_name_becomes_a_title);
     tcase_add_test(tests, titles_match_in_any_spelling_but_case);

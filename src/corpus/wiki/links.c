@@ -192,7 +192,7 @@ be_status be_wiki_links_resolve(be_wiki_links *wiki, const be_strings *titles, b
             "own page and %zu repeats; followed %zu through redirects",
             kept, self.unknown, loops, self.found - loops - kept, self.redirected);
     if (kept == 0)
-        be_note("warning: no link leads from one document to another, so there is nothing to train "
-                "on; --links FILE supplies others");
+        be_note("warning: no link leads from one document to another, so only typed search can "
+                "be trained; --links FILE supplies others");
     return BE_OK;
 }
