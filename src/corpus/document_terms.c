@@ -86,8 +86,8 @@ static be_status list_exact(const be_corpus *corpus, size_t document, be_buffer 
     return status;
 }
 
-/* A radix sort on the terms alone, whose digits are as wide as makes the fewest pairs of passes. It
- * takes a third of the time of be_sort_keys, and is most of the cost of building an index. */
+/* Sorting is most of the cost of counting. This radix sort looks at the terms alone, in two wide
+ * digits where they fit, and so takes half as many passes as be_sort_keys. */
 static void sort_by_term(uint64_t *tallies, uint64_t *spare, size_t count, size_t term_count) {
     enum { WIDEST = 11 };
     unsigned bits = 64 - (unsigned)__builtin_clzll(term_count);

@@ -163,7 +163,7 @@ static be_status keep_names(const be_strings *lines, bool keeps_blanks, size_t r
         be_text line = be_text_of(be_strings_get(lines, i));
         bool is_extra = (line.data[0] == '#' && line.data[1] == ' ') ||
                         (names->count == 0 && be_text_is_one_of(line, HEADERS, BE_COUNT(HEADERS)));
-        if ((line.length > 0 || keeps_blanks) && (fits || !is_extra))
+        if (line.length > 0 ? fits || !is_extra : keeps_blanks && names->count < rows)
             BE_TRY(be_strings_add(names, line.data, line.length));
     }
     return BE_OK;

@@ -27,7 +27,8 @@ test_titles_may_be_empty_or_repeated_and_all_is_exported() {
     expect_equal "$(paste -sd , e/titles.txt)" ',Lake,Lake,Hill,'
     expect_equal "$(paste -sd , e/ids.txt)" 'd1,#d2,d3,d4,d5'
     besteffort info c --json >facts && expect_json facts '.has_ids'
-    besteffort corpus build e/tfidf.mm --words e/words.txt --titles e/titles.txt --ids e/ids.txt \
+    { cat e/titles.txt && echo; } >titles
+    besteffort corpus build e/tfidf.mm --words e/words.txt --titles titles --ids e/ids.txt \
         --links e/links.tsv --language english -o again >/dev/null
     besteffort corpus export again -o f >/dev/null
     diff -r e f
