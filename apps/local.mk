@@ -41,6 +41,8 @@ besteffort_SOURCES = \
 	%D%/ssi_eval.c \
 	%D%/ssi_export.c \
 	%D%/ssi_index.c \
+	%D%/ssi_results.c \
+	%D%/ssi_results.h \
 	%D%/ssi_score.c \
 	%D%/ssi_search.c \
 	%D%/ssi_setup.c \

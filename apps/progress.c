@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { BAR_WIDTH = 12 };
 static const double BAR_SECONDS = 0.1, FIRST_LINE_SECONDS = 1, LONGEST_LINE_SECONDS = 300;
@@ -19,8 +20,9 @@ static void describe(const training *job, const be_progress *progress, double no
     bool may_stop_sooner = !isnan(job->options.target) || progress->keeps_best;
     char quality[64] = "";
     if (!isnan(progress->quality))
-        format_text(quality, sizeof quality, "%s %.2f%%, ", progress->quality_name,
-                    progress->quality);
+        format_text(quality, sizeof quality,
+                    strcmp(progress->quality_name, "ndcg10") == 0 ? "%s %.4f, " : "%s %.2f%%, ",
+                    progress->quality_name, progress->quality);
     uint64_t whole = (uint64_t)ceil(left);
     format_text(line, size, "epoch %" PRIu64 ": %s%.0f it/s, %s%" PRIu64 ":%02" PRIu64 " left",
                 progress->epochs, quality,

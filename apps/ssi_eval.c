@@ -1,11 +1,17 @@
 #include "print.h"
+#include "ssi_setup.h"
 #include "ssi_use.h"
 
 static const option_spec OPTIONS[] = {
     {"links", "FILE", "The held-out links to test on", INPUT_FILE},
     LINK_BASE_OPTION,
+    QUERIES_OPTION,
+    QUERY_IDS_OPTION,
+    {"qrels", "FILE", "BEIR's or TREC's judgements of those queries, to test on", INPUT_FILE},
+    NO_SPELLING_OPTION,
     INDEX_OPTION,
-    {"max-queries", "N", "Rank for at most this many queries; 0 is all (default: 20000)", SETTING},
+    {"max-queries", "N",
+     "With --links, rank for at most this many queries; 0 is all (default: 20000)", SETTING},
     {0},
 };
 
@@ -43,22 +49,73 @@ static be_status evaluate(invocation *call, const ssi_files *files, void *user) 
     return BE_OK;
 }
 
+static json_t *describe_relevance(be_ssi_relevance one) {
+    return json_pack("{sfsfsfsf}", "ndcg10", one.ndcg10, "map", one.map, "mrr", one.mrr,
+                     "recall100", one.recall100);
+}
+
+static be_status evaluate_queries(invocation *call, const ssi_files *files, void *unused) {
+    (void)unused;
+    be_judgements *judgements;
+    be_ssi_search_options options = {.size = sizeof options,
+                                     .keeps_spelling = get_text(call, "no-spelling") != NULL};
+    be_ssi_relevance results[] = {{.size = sizeof *results}, {.size = sizeof *results}};
+    BE_TRY(be_judgements_read(files->corpus, get_text(call, "queries"), get_text(call, "qrels"),
+                              &judgements));
+    size_t queries = be_judgements_queries(judgements);
+    be_status status = be_ssi_evaluate_queries(files->index, call->team, &options, judgements,
+                                               &results[0], &results[1]);
+    be_judgements_destroy(judgements);
+    BE_TRY(status);
+    if (call->json) {
+        json_t *facts = describe_relevance(results[0]);
+        if (json_object_update_new(facts, json_pack("{sIso}", "queries", (json_int_t)queries,
+                                                    "bm25", describe_relevance(results[1]))) != 0)
+            exit_for_memory();
+        return print_facts(call, facts);
+    }
+    char heading[32];
+    format_text(heading, sizeof heading, "%zu %s", queries, queries == 1 ? "query" : "queries");
+    fprintf(call->results, "%-16s  %7s  %6s  %6s  %10s\n", heading, "nDCG@10", "MAP", "MRR",
+            "recall@100");
+    for (size_t i = 0; i < LENGTH(results); i++)
+        fprintf(call->results, "%-16s  %7.4f  %6.4f  %6.4f  %10.4f\n", i == 0 ? "model" : "bm25",
+                results[i].ndcg10, results[i].map, results[i].mrr, results[i].recall100);
+    return BE_OK;
+}
+
+static be_status run_on_queries(invocation *call) {
+    const char *path;
+    BE_TRY(need_text(call, "queries", &path));
+    BE_TRY(need_text(call, "qrels", &path));
+    if (get_text(call, "links") || get_text(call, "link-base") || get_text(call, "max-queries"))
+        return FAIL(BE_ERROR_ARGUMENT,
+                    "--links, --link-base and --max-queries do not go with --queries");
+    return use_ssi_model(call, (ssi_needs){true, BE_SSI_SEARCH}, evaluate_queries, NULL);
+}
+
 static be_status run(invocation *call) {
-    request asked = {.max_queries = 20000};
-    BE_TRY(need_text(call, "links", &asked.links));
+    if (get_text(call, "queries") || get_text(call, "qrels"))
+        return run_on_queries(call);
+    if (!get_text(call, "links"))
+        return FAIL(BE_ERROR_ARGUMENT, "--links is required, or else --queries with --qrels");
+    if (get_text(call, "no-spelling") || get_text(call, "query-ids"))
+        return FAIL(BE_ERROR_ARGUMENT, "--no-spelling and --query-ids apply to --queries");
+    request asked = {.links = get_text(call, "links"), .max_queries = 20000};
     BE_TRY(get_numbering(call, "link-base", &asked.numbering));
     BE_TRY(get_count(call, "max-queries", 0, UINT32_MAX, &asked.max_queries));
-    return use_ssi_model(call, true, evaluate, &asked);
+    return use_ssi_model(call, NEEDS_LINK_MODEL, evaluate, &asked);
 }
 
 const command ssi_eval_command = {
     .name = "ssi eval",
     .operands = "MODEL CORPUS",
-    .summary = "Measure a model on held-out links, beside two baselines",
-    .details =
-        "The baselines are untrained: TF-IDF alone, and TF-IDF with a term for how many links "
-        "lead to a document.",
-    .example = "besteffort ssi eval wiki.model wiki.corpus --links test.tsv",
+    .summary = "Measure a model on judged queries or held-out links, beside baselines",
+    .details = "On queries, it gives the measures of trec_eval, beside those of BM25. On links, "
+               "the baselines are TF-IDF alone, and TF-IDF with a term for how many links "
+               "lead to a document.",
+    .example =
+        "besteffort ssi eval wiki.model wiki.corpus --queries queries.jsonl --qrels test.tsv",
     .fewest_operands = 2,
     .most_operands = 2,
     .file_operands = 2,

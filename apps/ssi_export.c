@@ -11,7 +11,7 @@ static be_status export_vectors(invocation *call, const ssi_files *files, void *
 }
 
 static be_status run(invocation *call) {
-    return use_ssi_model(call, true, export_vectors, NULL);
+    return use_ssi_model(call, NEEDS_LINK_MODEL, export_vectors, NULL);
 }
 
 const command ssi_export_command = {
@@ -20,7 +20,8 @@ const command ssi_export_command = {
     .summary = "Write the word and document vectors as .npy",
     .details =
         "It writes words.npy and documents.npy, with words.txt and titles.txt to name their rows. "
-        "The variant full adds query_words.npy and queries.npy, and basic adds bias.npy.",
+        "The variant full adds query_words.npy and queries.npy, and basic adds bias.npy. Of a "
+        "model with both full and search, it writes full.",
     .example = "besteffort ssi export wiki.model wiki.corpus -o vectors/",
     .fewest_operands = 2,
     .most_operands = 2,

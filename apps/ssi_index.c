@@ -10,7 +10,7 @@ static be_status save(invocation *call, const ssi_files *files, void *unused) {
 }
 
 static be_status run(invocation *call) {
-    return use_ssi_model(call, true, save, NULL);
+    return use_ssi_model(call, (ssi_needs){true, BE_SSI_DEFAULT}, save, NULL);
 }
 
 const command ssi_index_command = {

@@ -10,8 +10,8 @@ static be_status print_scores(const invocation *call, const ssi_files *files, co
     else if (results_are_on_a_terminal(call))
         fprintf(call->results, "query\tdocument\tscore\n");
     for (size_t i = 0; i < count; i++) {
-        const char *query = be_corpus_title(files->corpus, pairs[i].source);
-        const char *document = be_corpus_title(files->corpus, pairs[i].target);
+        const char *query = title_or_id(files->corpus, pairs[i].source);
+        const char *document = title_or_id(files->corpus, pairs[i].target);
         double score = be_ssi_score(files->index, pairs[i].source, pairs[i].target);
         if (call->json) {
             fprintf(call->results, "%s", i > 0 ? ", " : "");
@@ -39,16 +39,16 @@ static be_status score(invocation *call, const ssi_files *files, void *numbering
 static be_status run(invocation *call) {
     be_numbering numbering = BE_UNNUMBERED;
     BE_TRY(get_numbering(call, "link-base", &numbering));
-    return use_ssi_model(call, true, score, &numbering);
+    return use_ssi_model(call, NEEDS_LINK_MODEL, score, &numbering);
 }
 
 const command ssi_score_command = {
     .name = "ssi score",
     .operands = "MODEL CORPUS PAIRS",
     .summary = "Score pairs of documents",
-    .details =
-        "PAIRS has two titles on each line, as a link list does. Each gives a line of query, "
-        "document and score, in the same order.",
+    .details = "PAIRS has two titles or ids on each line, as a link list does. Each gives a line "
+               "of query, "
+               "document and score, in the same order.",
     .example = "besteffort ssi score wiki.model wiki.corpus pairs.tsv",
     .fewest_operands = 3,
     .most_operands = 3,

@@ -38,9 +38,12 @@ static be_status run(invocation *call) {
 const command ssi_train_command = {
     .name = "ssi train",
     .operands = "CORPUS",
-    .summary = "Learn from a corpus's links to rank its documents",
+    .summary = "Learn to rank a corpus's documents, from their text and their links",
     .details =
-        "In the variant full an epoch is a pass over the links, and training stops after 2 with "
+        "The variant search answers typed text. It takes 10 epochs at rate 0.01, whose length "
+        "grows with the corpus. The variant full predicts links. By default a corpus with links "
+        "gets both, and the options of the rate, the epochs and dropping then apply to full. There "
+        "an epoch is a pass over the links, and training stops after 2 with "
         "no new best, or 30 in all, at rate 0.025. In basic it is 10,000 triples, and there are "
         "40, at rate 0.07. "
         "--drop-read 0 drops nothing.",

@@ -42,6 +42,7 @@ pkginclude_HEADERS = \
 	%D%/include/besteffort/main.h \
 	%D%/include/besteffort/options.h \
 	%D%/include/besteffort/profile.h \
+	%D%/include/besteffort/queries.h \
 	%D%/include/besteffort/random.h \
 	%D%/include/besteffort/ranks.h \
 	%D%/include/besteffort/rerank.h \

@@ -8,18 +8,63 @@
 
 enum { DOCUMENTS_A_TASK = 64 };
 
-be_status be_hash_title(const char *title, be_buffer buffers[2], uint64_t *hash) {
+static be_status hash_title(const be_corpus *corpus, const char *title, be_buffer buffers[2],
+                            uint64_t *hash) {
     be_buffer *key = &buffers[0];
     BE_TRY(be_title_key(be_text_of(title), key));
-    if (be_is_ascii(key->data, key->size)) {
+    if (be_is_ascii(key->data, key->size) && corpus->rules.folding != BE_FOLD_TURKIC) {
         for (char *c = key->data; *c; c++)
             *c = (char)(*c >= 'A' && *c <= 'Z' ? *c | 0x20 : *c);
     } else {
-        BE_TRY(be_fold(key->data, key->size, &buffers[1]));
+        BE_TRY(be_fold_by(corpus->rules.folding, key->data, key->size, &buffers[1]));
         key = &buffers[1];
     }
     *hash = XXH3_64bits(key->data, key->size) | 1;
     return BE_OK;
+}
+
+be_status be_hash_query(const be_corpus *corpus, const char *text, be_buffer buffers[2],
+                        uint64_t *hash) {
+    BE_TRY(hash_title(corpus, text, buffers, hash));
+    if (buffers[0].size == 0 && corpus->ids.count > 0)
+        *hash = 0;
+    return BE_OK;
+}
+
+static be_status embed_texts(size_t task, size_t worker, void *user) {
+    (void)worker;
+    const be_ssi_index *index = user;
+    const be_ssi_model *model = index->model;
+    size_t end = be_min((task + 1) * DOCUMENTS_A_TASK, index->corpus->documents);
+    uint32_t words[BE_DOCUMENT_WORDS];
+    float weights[BE_DOCUMENT_WORDS];
+    be_bag bag = {words, weights, BE_DOCUMENT_WORDS,
+                  model->variant == BE_SSI_SEARCH ? (float)model->drop_read : 0, 0};
+    be_bagger bagger = {0};
+    be_status status = BE_OK;
+    for (size_t document = task * DOCUMENTS_A_TASK; status == BE_OK && document < end; document++) {
+        status = be_bag_of_document(index->corpus, document, &bagger, &bag);
+        be_ssi_embed_bag(model, &bag, (float *)index->text_vectors + document * model->dimensions);
+    }
+    be_bagger_free(&bagger);
+    return status;
+}
+
+be_status be_index_embed_texts(be_ssi_index *index, be_team *team) {
+    return be_parallel_for(team, be_divide_up(index->corpus->documents, DOCUMENTS_A_TASK),
+                           embed_texts, index);
+}
+
+static be_status compute_for_texts(be_ssi_index *self, be_team *team) {
+    size_t floats = be_text_vector_floats(self);
+    float *vectors = be_allocate_untouched(floats, sizeof *vectors);
+    if (!(self->text_vectors = vectors))
+        return BE_ERROR_MEMORY;
+    memset(vectors + floats - BE_DENSE_UNIT, 0, BE_DENSE_UNIT * sizeof *vectors);
+    BE_TRY(be_index_embed_texts(self, team));
+    for (be_field field = 0; field < BE_FIELDS; field++)
+        BE_TRY(be_count_lists_create(self->corpus, field, team, &self->counts[field]));
+    return be_speller_create(self->corpus, &self->speller);
 }
 
 static be_status index_documents(size_t task, size_t worker, void *user) {
@@ -29,11 +74,12 @@ static be_status index_documents(size_t task, size_t worker, void *user) {
     be_buffer buffers[2] = {{0}};
     be_status status = BE_OK;
     for (size_t document = task * DOCUMENTS_A_TASK; status == BE_OK && document < end; document++) {
-        be_ssi_embed_document(index->model, be_corpus_vector(index->corpus, document),
-                              (float *)be_ssi_vector(index, document));
+        if (index->model->variant != BE_SSI_SEARCH)
+            be_ssi_embed_document(index->model, be_corpus_vector(index->corpus, document),
+                                  (float *)be_ssi_vector(index, document));
         if (index->title_hashes)
-            status = be_hash_title(be_corpus_title(index->corpus, document), buffers,
-                                   (uint64_t *)&index->title_hashes[document]);
+            status = hash_title(index->corpus, be_corpus_title(index->corpus, document), buffers,
+                                (uint64_t *)&index->title_hashes[document]);
     }
     be_buffer_free(&buffers[0]);
     be_buffer_free(&buffers[1]);
@@ -43,15 +89,22 @@ static be_status index_documents(size_t task, size_t worker, void *user) {
 static be_status compute(be_ssi_index *self, be_team *team) {
     const be_corpus *corpus = self->corpus;
     BE_TRY(be_ssi_model_check(self->model, corpus));
+    be_ssi_variant variant = self->model->variant;
+    if (self->model->search_weights)
+        BE_TRY(compute_for_texts(self, team));
     self->vectors =
-        be_allocate_untouched(corpus->documents * self->model->dimensions, sizeof(float));
+        variant == BE_SSI_SEARCH
+            ? self->text_vectors
+            : be_allocate_untouched(corpus->documents * self->model->dimensions, sizeof(float));
     if (!self->vectors)
         return BE_ERROR_MEMORY;
-    if (self->model->variant == BE_SSI_FULL) {
+    if (variant != BE_SSI_BASIC) {
         float *popularity;
         BE_TRY(be_find_popularity(corpus->links, &popularity));
         self->popularity = popularity;
         BE_TRY(BE_NEW(self->title_hashes, corpus->documents));
+    }
+    if (variant == BE_SSI_FULL) {
         BE_TRY(be_postings_create(corpus, false, team, &self->bodies));
         BE_TRY(be_postings_create(corpus, true, team, &self->titles));
     }
@@ -79,12 +132,17 @@ void be_ssi_index_destroy(be_ssi_index *index) {
     if (!index)
         return;
     if (!index->file) {
-        free((void *)index->vectors);
+        if (index->vectors != index->text_vectors)
+            free((void *)index->vectors);
+        free((void *)index->text_vectors);
+        for (be_field field = 0; field < BE_FIELDS; field++)
+            be_count_lists_free(&index->counts[field]);
         free((void *)index->popularity);
         free((void *)index->title_hashes);
         free(index->bodies.lists.owned);
         free(index->titles.lists.owned);
     }
+    free(index->speller);
     be_container_close(index->file);
     free(index);
 }
@@ -125,7 +183,11 @@ be_status be_ssi_export(const be_ssi_index *index, const char *folder) {
                                 is_full ? "query_words.npy" : "bias.npy",
                                 "queries.npy"};
     be_output *outputs[FILES] = {0};
-    be_status status = be_output_open_folder(folder, names, is_full ? FILES : QUERIES, outputs);
+    be_status status = be_output_open_folder(folder, names,
+                                             is_full                          ? FILES
+                                             : model->variant == BE_SSI_BASIC ? QUERIES
+                                                                              : BIAS,
+                                             outputs);
     if (status != BE_OK)
         return be_output_finish_all(outputs, FILES, status);
     be_npy_write(outputs[WORD_VECTORS], model->weights, model->words, model->dimensions);
@@ -138,7 +200,7 @@ be_status be_ssi_export(const be_ssi_index *index, const char *folder) {
         be_npy_write(outputs[QUERY_WORDS], model->weights + model->words * model->dimensions,
                      model->words, model->dimensions);
         write_queries(index, outputs[QUERIES]);
-    } else {
+    } else if (model->variant == BE_SSI_BASIC) {
         float bias[BE_SSI_MAX_DIMENSIONS];
         be_ssi_embed_document(model, (be_document){0}, bias);
         be_npy_write(outputs[BIAS], bias, 0, model->dimensions);

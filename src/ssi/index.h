@@ -2,7 +2,9 @@
 #ifndef BE_SSI_INDEX_H
 #define BE_SSI_INDEX_H
 
+#include "ssi/count_lists.h"
 #include "ssi/model.h"
+#include "ssi/spelling.h"
 
 /* For each term, the documents that have it and its weight there. */
 typedef struct be_postings {
@@ -22,20 +24,36 @@ struct be_ssi_index {
 
     /* Only for the variant `full`. */
     be_postings bodies, titles;
+    /* For `full` and `search`. */
     const float *popularity;
     const uint64_t *title_hashes;
+    /* Only for `search`. Its vectors end in BE_DENSE_UNIT zeros; alone, it has them as `vectors`.
+     */
+    const float *text_vectors;
+    be_count_lists counts[BE_FIELDS];
+    be_speller *speller;
 
-    be_container *file; /* All of them lie in this, unless it is NULL. */
+    be_container *file; /* All but the speller lie in this, unless it is NULL. */
 };
 
 static inline const float *be_ssi_vector(const be_ssi_index *index, size_t document) {
     return index->vectors + document * index->model->dimensions;
 }
 
-/* Gives the same hash for all spellings of a title, in any case. The buffers are scratch space. */
-be_status be_hash_title(const char *title, be_buffer buffers[2], uint64_t *hash);
+static inline size_t be_text_vector_floats(const be_ssi_index *index) {
+    return index->corpus->documents * index->model->dimensions + BE_DENSE_UNIT;
+}
 
-/* A query that is ready to be scored. Start from zero, and use it any number of times. */
+/* Computes `text_vectors` again, for a model that has changed. */
+be_status be_index_embed_texts(be_ssi_index *index, be_team *team);
+
+/* Gives the hash of the titles that the text spells, in any case, or 0 for an empty text. The
+ * buffers are scratch space. */
+be_status be_hash_query(const be_corpus *corpus, const char *text, be_buffer buffers[2],
+                        uint64_t *hash);
+
+/* A query that is ready to be scored by `basic` or `full`, or a document by the cosine of `search`.
+ * Start from zero, and use it any number of times. */
 typedef struct be_prepared_query {
     be_terms terms;
     float *vector;
@@ -54,5 +72,8 @@ enum { BE_SCORED_AT_ONCE = 1024 };
 /* Scores up to BE_SCORED_AT_ONCE documents, from `first`. */
 void be_score_documents(const be_ssi_index *index, const be_prepared_query *prepared, size_t first,
                         size_t count, float *scores);
+
+be_ssi_parts be_score_parts(const be_ssi_index *index, const be_prepared_query *prepared,
+                            size_t document);
 
 #endif

@@ -9,6 +9,9 @@
 enum { DIGEST_SIZE = 17 };
 static const char *const BODY_SECTIONS[] = {"bodies", "body_starts", "body_sums"};
 static const char *const TITLE_SECTIONS[] = {"titles", "title_starts", "title_sums"};
+static const char *const COUNT_SECTIONS[BE_FIELDS][4] = {
+    {"counts", "count_starts", "count_sums", "count_norms"},
+    {"headings", "heading_starts", "heading_sums", "heading_norms"}};
 
 static void spell_digests(const be_ssi_index *self, char *model, char *corpus) {
     be_format(model, DIGEST_SIZE, "%016" PRIx64, be_ssi_model_digest(self->model));
@@ -29,19 +32,44 @@ static void write_postings(be_writer *writer, const char *const *names, const be
     }
 }
 
+static void write_counts(be_writer *writer, const char *const *names, const be_count_lists *lists,
+                         const be_corpus *corpus) {
+    size_t terms = be_corpus_term_count(corpus);
+    be_writer_section(writer, names[0], lists->bytes, lists->starts[terms]);
+    be_writer_section(writer, names[1], lists->starts, (terms + 1) * sizeof *lists->starts);
+    be_writer_begin(writer, names[2]);
+    for (size_t term = 0; term < terms; term++) {
+        uint32_t sum =
+            lists->checksums ? lists->checksums[term] : be_count_list_checksum(lists, term);
+        be_writer_append(writer, &sum, sizeof sum);
+    }
+    be_writer_section(writer, names[3], lists->norms, corpus->documents * sizeof *lists->norms);
+}
+
 be_status be_ssi_index_save(const be_ssi_index *index, const char *path) {
     BE_REQUIRE(index, path);
     size_t documents = index->corpus->documents, terms = be_corpus_term_count(index->corpus);
     size_t dimensions = index->model->dimensions;
     be_writer *writer;
     BE_TRY(be_writer_open(path, BE_KIND_SSI_INDEX, &writer));
-    be_writer_section(writer, "vectors", index->vectors, documents * dimensions * sizeof(float));
-    if (index->model->variant == BE_SSI_FULL) {
+    be_ssi_variant variant = index->model->variant;
+    if (variant != BE_SSI_SEARCH)
+        be_writer_section(writer, "vectors", index->vectors,
+                          documents * dimensions * sizeof(float));
+    if (variant != BE_SSI_BASIC) {
         be_writer_section(writer, "popularity", index->popularity, documents * sizeof(float));
         be_writer_section(writer, "title_hashes", index->title_hashes,
                           documents * sizeof(uint64_t));
+    }
+    if (variant == BE_SSI_FULL) {
         write_postings(writer, BODY_SECTIONS, &index->bodies, terms);
         write_postings(writer, TITLE_SECTIONS, &index->titles, terms);
+    }
+    if (index->text_vectors) {
+        be_writer_section(writer, "text_vectors", index->text_vectors,
+                          be_text_vector_floats(index) * sizeof(float));
+        for (be_field field = 0; field < BE_FIELDS; field++)
+            write_counts(writer, COUNT_SECTIONS[field], &index->counts[field], index->corpus);
     }
     char model[DIGEST_SIZE], corpus[DIGEST_SIZE];
     spell_digests(index, model, corpus);
@@ -49,6 +77,37 @@ be_status be_ssi_index_save(const be_ssi_index *index, const char *path) {
                              "documents", (json_int_t)documents, "dimensions",
                              (json_int_t)dimensions, "model", model, "corpus", corpus);
     return be_writer_finish(writer, be_writer_meta(writer, meta));
+}
+
+static be_status check_starts(const be_container *file, const uint64_t *starts, size_t terms,
+                              size_t count) {
+    bool is_sound = starts[terms] == count;
+    for (size_t term = 0; term < terms; term++)
+        is_sound &= starts[term] <= starts[term + 1];
+    return is_sound ? BE_OK : be_container_damaged(file, "its postings are out of place");
+}
+
+static be_status read_counts(const be_ssi_index *self, const char *const *names,
+                             be_count_lists *lists) {
+    const void *bytes, *starts, *sums, *norms;
+    size_t size, terms = be_corpus_term_count(self->corpus);
+    BE_TRY(be_container_section(self->file, names[0], 1, &bytes, &size));
+    BE_TRY(be_container_array(self->file, names[1], terms + 1, sizeof(uint64_t), &starts));
+    BE_TRY(be_container_array(self->file, names[2], terms, sizeof(uint32_t), &sums));
+    BE_TRY(
+        be_container_array(self->file, names[3], self->corpus->documents, sizeof(float), &norms));
+    *lists = (be_count_lists){bytes, starts, sums, norms};
+    return check_starts(self->file, starts, terms, size);
+}
+
+static be_status load_for_texts(be_ssi_index *self) {
+    const void *vectors;
+    BE_TRY(be_container_array(self->file, "text_vectors", be_text_vector_floats(self),
+                              sizeof(float), &vectors));
+    self->text_vectors = vectors;
+    for (be_field field = 0; field < BE_FIELDS; field++)
+        BE_TRY(read_counts(self, COUNT_SECTIONS[field], &self->counts[field]));
+    return be_speller_create(self->corpus, &self->speller);
 }
 
 static be_status read_postings(const be_container *file, const char *const *names, size_t terms,
@@ -59,16 +118,14 @@ static be_status read_postings(const be_container *file, const char *const *name
     BE_TRY(be_container_array(file, names[1], terms + 1, sizeof(uint64_t), &starts));
     BE_TRY(be_container_array(file, names[2], terms, sizeof(uint32_t), &checksums));
     *postings = (be_postings){{starts, entries, NULL}, checksums};
-    bool is_sound = postings->lists.starts[terms] == count;
-    for (size_t term = 0; term < terms; term++)
-        is_sound &= postings->lists.starts[term] <= postings->lists.starts[term + 1];
-    return is_sound ? BE_OK : be_container_damaged(file, "its postings are out of place");
+    return check_starts(file, starts, terms, count);
 }
 
 static be_status load(be_ssi_index *self, const char *path) {
     BE_TRY(be_ssi_model_check(self->model, self->corpus));
-    BE_TRY(be_container_open_partly(path, BE_KIND_SSI_INDEX,
-                                    (const char *[]){BODY_SECTIONS[0], NULL}, &self->file));
+    BE_TRY(be_container_open_partly(
+        path, BE_KIND_SSI_INDEX,
+        (const char *[]){BODY_SECTIONS[0], COUNT_SECTIONS[BE_FIELD_WHOLE][0], NULL}, &self->file));
     const be_container *file = self->file;
     char model[DIGEST_SIZE], corpus[DIGEST_SIZE];
     spell_digests(self, model, corpus);
@@ -78,16 +135,22 @@ static be_status load(be_ssi_index *self, const char *path) {
                        "%s: was made from another %s; run 'besteffort ssi index' again", path,
                        has_our_model ? "corpus" : "model");
     size_t documents = self->corpus->documents, terms = be_corpus_term_count(self->corpus);
-    const void *vectors, *popularity, *hashes;
-    BE_TRY(be_container_array(file, "vectors", documents * self->model->dimensions, sizeof(float),
-                              &vectors));
+    be_ssi_variant variant = self->model->variant;
+    if (self->model->search_weights)
+        BE_TRY(load_for_texts(self));
+    const void *vectors = self->text_vectors, *popularity, *hashes;
+    if (variant != BE_SSI_SEARCH)
+        BE_TRY(be_container_array(file, "vectors", documents * self->model->dimensions,
+                                  sizeof(float), &vectors));
     self->vectors = vectors;
-    if (self->model->variant != BE_SSI_FULL)
+    if (variant == BE_SSI_BASIC)
         return BE_OK;
     BE_TRY(be_container_array(file, "popularity", documents, sizeof(float), &popularity));
     BE_TRY(be_container_array(file, "title_hashes", documents, sizeof(uint64_t), &hashes));
     self->popularity = popularity;
     self->title_hashes = hashes;
+    if (variant == BE_SSI_SEARCH)
+        return BE_OK;
     BE_TRY(read_postings(file, BODY_SECTIONS, terms, &self->bodies));
     return read_postings(file, TITLE_SECTIONS, terms, &self->titles);
 }

@@ -1,30 +1,58 @@
 libcore_la_SOURCES += \
+	%D%/bags.c \
+	%D%/bags.h \
 	%D%/basic.c \
 	%D%/basic.h \
+	%D%/contrastive.c \
+	%D%/contrastive.h \
+	%D%/contrastive_write.c \
+	%D%/count_lists.c \
+	%D%/count_lists.h \
 	%D%/evaluate.c \
 	%D%/exact.c \
 	%D%/exact.h \
+	%D%/examples.c \
+	%D%/examples.h \
 	%D%/fit.c \
 	%D%/full.c \
 	%D%/full.h \
 	%D%/full_write.c \
 	%D%/group.c \
 	%D%/group.h \
+	%D%/hits.c \
+	%D%/hits.h \
 	%D%/index.c \
 	%D%/index.h \
 	%D%/index_file.c \
+	%D%/judgements.c \
+	%D%/judgements.h \
+	%D%/judgements_read.c \
+	%D%/lsa.c \
+	%D%/lsa.h \
 	%D%/model.c \
 	%D%/model.h \
+	%D%/options.c \
+	%D%/options.h \
 	%D%/postings.c \
+	%D%/relevance.c \
+	%D%/relevance.h \
 	%D%/score.c \
 	%D%/search.c \
+	%D%/search.h \
+	%D%/search_trainer.c \
+	%D%/search_trainer.h \
+	%D%/spelling.c \
+	%D%/spelling.h \
 	%D%/study.c \
 	%D%/task.c \
 	%D%/task.h \
+	%D%/topics.c \
 	%D%/train.c \
 	%D%/trainer.c \
 	%D%/trainer.h \
 	%D%/triples.c \
 	%D%/triples.h \
+	%D%/typed.c \
+	%D%/typed.h \
 	%D%/validate.c \
 	%D%/validate.h

@@ -13,7 +13,7 @@ float be_ssi_score(const be_ssi_index *index, size_t query, size_t document) {
         return NAN;
     const be_ssi_model *model = index->model;
     const be_kernels *kernels = be_kernels_active();
-    if (model->variant == BE_SSI_BASIC)
+    if (model->variant != BE_SSI_FULL)
         return kernels->dot(be_ssi_vector(index, document), be_ssi_vector(index, query),
                             model->dimensions);
     float vector[BE_SSI_MAX_DIMENSIONS];
@@ -48,12 +48,16 @@ be_status be_prepare_query(const be_ssi_index *index, be_ssi_query query, be_wei
     else
         *terms = be_corpus_terms(corpus, query.document);
     if (query.text && is_full)
-        BE_TRY(be_hash_title(query.text, prepared->buffers, &prepared->title_hash));
+        BE_TRY(be_hash_query(corpus, query.text, prepared->buffers, &prepared->title_hash));
     prepared->is_answerable = terms->words.length > 0 || (is_full && terms->extras.length > 0);
     for (size_t i = 0; prepared->title_hash && !prepared->is_answerable && i < corpus->documents;
          i++)
         prepared->is_answerable = index->title_hashes[i] == prepared->title_hash;
-    be_ssi_embed_query(index->model, *terms, prepared->vector);
+    if (index->model->variant == BE_SSI_SEARCH)
+        memcpy(prepared->vector, be_ssi_vector(index, query.document),
+               index->model->dimensions * sizeof *prepared->vector);
+    else
+        be_ssi_embed_query(index->model, *terms, prepared->vector);
     BE_TRY(verify_postings(index, terms->words));
     return verify_postings(index, terms->extras);
 }
@@ -89,7 +93,7 @@ void be_score_documents(const be_ssi_index *index, const be_prepared_query *prep
     for (size_t i = 0; i < count; i++)
         scores[i] =
             kernels->dot(be_ssi_vector(index, first + i), prepared->vector, model->dimensions);
-    if (model->variant == BE_SSI_BASIC)
+    if (model->variant != BE_SSI_FULL)
         return;
     be_overlap overlaps[BE_SCORED_AT_ONCE];
     memset(overlaps, 0, count * sizeof *overlaps);
@@ -101,4 +105,26 @@ void be_score_documents(const be_ssi_index *index, const be_prepared_query *prep
         if (index->title_hashes[first + i] == prepared->title_hash)
             scores[i] += TITLE_BONUS;
     }
+}
+
+be_ssi_parts be_score_parts(const be_ssi_index *index, const be_prepared_query *prepared,
+                            size_t document) {
+    static const char *const ALONE[] = {"vectors", NULL};
+    static const char *const OF_FULL[] = {"vectors",  "match",       "popularity", "mention",
+                                          "coverage", "whole_title", "title",      NULL};
+    const be_ssi_model *model = index->model;
+    be_ssi_parts parts = {model->variant == BE_SSI_FULL ? OF_FULL : ALONE,
+                          {be_kernels_active()->dot(be_ssi_vector(index, document),
+                                                    prepared->vector, model->dimensions)}};
+    if (model->variant != BE_SSI_FULL)
+        return parts;
+    be_overlap overlap = {0};
+    add_overlaps(index, prepared->terms.words, prepared->terms.scale, document, 1, &overlap);
+    add_overlaps(index, prepared->terms.extras, 1, document, 1, &overlap);
+    be_signals_of(overlap, index->popularity[document], parts.values + 1);
+    for (size_t i = 0; i < BE_SIGNALS; i++)
+        parts.values[1 + i] *= model->signal_weights[i];
+    parts.values[1 + BE_SIGNALS] =
+        index->title_hashes[document] == prepared->title_hash ? TITLE_BONUS : 0;
+    return parts;
 }

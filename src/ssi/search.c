@@ -1,97 +1,118 @@
 /* The best documents for each query. A block of queries shares one pass over the documents, and the
  * team shares that pass, so one query is as parallel as many. */
-#include "ssi/index.h"
+#include "ssi/search.h"
+
+#include "ssi/hits.h"
+#include "ssi/typed.h"
 
 #include <stdalign.h>
 
-enum { QUERIES_AT_ONCE = 32 };
+enum { QUERIES_AT_ONCE = 2 * BE_VECTORS_IN_CACHE };
+/* A typed query holds two scores for each document, which bounds a block on a large corpus. */
+enum { MOST_DOCUMENT_SCORES = 1 << 24 };
 
 typedef struct searcher {
     alignas(BE_APART) be_weigher weigher;
+    be_text_reader reader;
     be_ssi_hit *heaps; /* For each query of the block. */
 } searcher;
 
 typedef struct search {
     const be_ssi_index *index;
+    be_ssi_search_options options;
     const be_ssi_query *queries; /* The block's. */
     size_t count, top;
     be_prepared_query prepared[QUERIES_AT_ONCE];
+    be_text_query texts[QUERIES_AT_ONCE];
     searcher *workers;
+    size_t *corrections;
 } search;
 
-static bool is_worse(be_ssi_hit a, be_ssi_hit b) {
-    return a.score < b.score || (a.score == b.score && a.document > b.document);
-}
-
-/* The hits so far are a heap with the worst on top. This puts `hit` in that one's place. */
-static void replace_worst(be_ssi_hit *heap, size_t size, be_ssi_hit hit) {
-    size_t place = 0;
-    for (size_t child = 1; child < size; child = 2 * place + 1) {
-        child += child + 1 < size && is_worse(heap[child + 1], heap[child]);
-        if (!is_worse(heap[child], hit))
-            break;
-        heap[place] = heap[child];
-        place = child;
-    }
-    heap[place] = hit;
-}
-
-static void sort_heap(be_ssi_hit *heap, size_t size) {
-    while (size-- > 1) {
-        be_ssi_hit worst = heap[0];
-        replace_worst(heap, size, heap[size]);
-        heap[size] = worst;
-    }
-}
-
-static void offer(be_ssi_hit *heap, size_t size, be_ssi_hit hit) {
-    if (is_worse(heap[0], hit))
-        replace_worst(heap, size, hit);
+/* Whether the variant `search` answers it. */
+static bool is_typed(const search *job, size_t q) {
+    return job->index->model->search_weights &&
+           (job->queries[q].text || job->options.finds_similar);
 }
 
 static be_status prepare_query(size_t q, size_t worker, void *user) {
     search *job = user;
-    be_weigher *weigher = &job->workers[worker].weigher;
-    if (job->queries[q].text && !weigher->sums)
-        BE_TRY(be_weigher_create(weigher, job->index->model->words));
-    return be_prepare_query(job->index, job->queries[q], weigher, &job->prepared[q]);
+    searcher *self = &job->workers[worker];
+    if (is_typed(job, q))
+        return be_prepare_text_query(job->index, job->queries[q], job->options.keeps_spelling,
+                                     &self->reader, &job->texts[q]);
+    if (job->queries[q].text && !self->weigher.sums)
+        BE_TRY(be_weigher_create(&self->weigher, job->index->model->words));
+    return be_prepare_query(job->index, job->queries[q], &self->weigher, &job->prepared[q]);
+}
+
+static void offer_scores(const search *job, size_t worker, size_t q, size_t first,
+                         const float *scores, size_t count) {
+    be_hit_filter filter = {job->options.allowed,
+                            job->queries[q].text ? BE_NO_DOCUMENT : job->queries[q].document,
+                            -INFINITY};
+    be_hits_offer_all(job->workers[worker].heaps + q * job->top, job->top, filter, first, scores,
+                      count);
 }
 
 static be_status search_range(size_t range, size_t worker, void *user) {
     const search *job = user;
-    size_t first = range * BE_SCORED_AT_ONCE;
+    size_t first = range * BE_SCORED_AT_ONCE, waiting = 0;
     size_t count = be_min(BE_SCORED_AT_ONCE, job->index->corpus->documents - first);
+    float scores[BE_VECTORS_IN_CACHE * BE_SCORED_AT_ONCE];
+    const be_text_query *texts[BE_VECTORS_IN_CACHE];
     for (size_t q = 0; q < job->count; q++) {
-        if (!job->prepared[q].is_answerable)
-            continue;
-        float scores[BE_SCORED_AT_ONCE];
-        size_t excluded = job->queries[q].text ? BE_NO_DOCUMENT : job->queries[q].document;
-        be_ssi_hit *heap = job->workers[worker].heaps + q * job->top;
-        be_score_documents(job->index, &job->prepared[q], first, count, scores);
-        for (size_t i = 0; i < count; i++)
-            if (first + i != excluded)
-                offer(heap, job->top, (be_ssi_hit){first + i, scores[i]});
+        if (is_typed(job, q) && job->texts[q].is_answerable)
+            texts[waiting++] = &job->texts[q];
+        if (!is_typed(job, q) && job->prepared[q].is_answerable) {
+            be_score_documents(job->index, &job->prepared[q], first, count, scores);
+            offer_scores(job, worker, q, first, scores, count);
+        }
+        if (waiting == BE_VECTORS_IN_CACHE || (waiting > 0 && q + 1 == job->count)) {
+            be_score_text_queries(job->index, texts, waiting, first, count, scores);
+            for (size_t i = 0; i < waiting; i++)
+                offer_scores(job, worker, (size_t)(texts[i] - job->texts), first,
+                             scores + i * be_tile_stride(count), count);
+            waiting = 0;
+        }
     }
     return BE_OK;
 }
 
+static void report(const search *job, size_t q, const be_ssi_hit *hits) {
+    const be_buffer *corrected = &job->texts[q].corrected;
+    if (is_typed(job, q) && corrected->size > 0 && job->corrections)
+        ++*job->corrections;
+    else if (is_typed(job, q) && corrected->size > 0)
+        be_note("searching for '%.300s' in place of '%.300s'", (const char *)corrected->data,
+                job->queries[q].text);
+    for (size_t i = 0; job->options.parts && i < job->top; i++) {
+        be_ssi_parts *parts = &job->options.parts[q * job->top + i];
+        if (hits[i].document == BE_NO_DOCUMENT)
+            *parts = (be_ssi_parts){0};
+        else if (is_typed(job, q))
+            *parts = be_text_score_parts(job->index, &job->texts[q], hits[i].document);
+        else
+            *parts = be_score_parts(job->index, &job->prepared[q], hits[i].document);
+    }
+}
+
 static be_status search_block(search *job, be_team *team, be_ssi_hit *hits) {
     size_t places = job->count * job->top, workers = be_team_size(team);
-    for (size_t i = 0; i < places; i++)
-        hits[i] = (be_ssi_hit){BE_NO_DOCUMENT, -INFINITY};
     for (searcher *one = job->workers; one < job->workers + workers; one++) {
         if (!one->heaps)
             BE_TRY(BE_NEW(one->heaps, places));
-        memcpy(one->heaps, hits, places * sizeof *hits);
+        be_hits_clear(one->heaps, places);
     }
     BE_TRY(be_parallel_for(team, job->count, prepare_query, job));
     BE_TRY(be_parallel_for(team, be_divide_up(job->index->corpus->documents, BE_SCORED_AT_ONCE),
                            search_range, job));
-    for (size_t first = 0; first < places; first += job->top) {
-        for (const searcher *one = job->workers; one < job->workers + workers; one++)
-            for (size_t i = first; i < first + job->top; i++)
-                offer(hits + first, job->top, one->heaps[i]);
-        sort_heap(hits + first, job->top);
+    memcpy(hits, job->workers->heaps, places * sizeof *hits);
+    for (size_t q = 0; q < job->count; q++, hits += job->top) {
+        for (const searcher *one = job->workers + 1; one < job->workers + workers; one++)
+            for (size_t i = 0; i < job->top; i++)
+                be_hits_offer(hits, job->top, one->heaps[q * job->top + i]);
+        be_hits_sort(hits, job->top);
+        report(job, q, hits);
     }
     return BE_OK;
 }
@@ -105,6 +126,19 @@ static be_status check_queries(const be_corpus *corpus, const be_ssi_query *quer
     return BE_OK;
 }
 
+static void release(search *job, size_t workers) {
+    for (searcher *one = job->workers; one < job->workers + workers; one++) {
+        be_weigher_destroy(&one->weigher);
+        be_text_reader_free(&one->reader);
+        free(one->heaps);
+    }
+    for (size_t q = 0; q < QUERIES_AT_ONCE; q++) {
+        be_prepared_query_free(&job->prepared[q]);
+        be_text_query_free(&job->texts[q]);
+    }
+    free(job->workers);
+}
+
 be_status be_ssi_query_vectors(const be_ssi_index *index, const be_ssi_query *queries, size_t count,
                                float *vectors) {
     BE_REQUIRE(index);
@@ -112,42 +146,69 @@ be_status be_ssi_query_vectors(const be_ssi_index *index, const be_ssi_query *qu
         return BE_OK;
     BE_REQUIRE(queries, vectors);
     BE_TRY(check_queries(index->corpus, queries, count));
-    size_t dimensions = index->model->dimensions;
-    be_weigher weigher = {0};
-    be_prepared_query prepared = {0};
-    be_status status = be_weigher_create(&weigher, index->model->words);
+    /* In a model with both variants, the vectors are those of `full`. */
+    be_ssi_model model = *index->model;
+    be_ssi_index narrowed = *index;
+    if (model.variant != BE_SSI_SEARCH)
+        model.search_weights = NULL;
+    narrowed.model = &model;
+    search job = {.index = &narrowed};
+    BE_TRY(BE_NEW(job.workers, 1));
+    be_status status = BE_OK;
     for (size_t q = 0; status == BE_OK && q < count; q++) {
-        status = be_prepare_query(index, queries[q], &weigher, &prepared);
+        job.queries = queries + q;
+        status = prepare_query(0, 0, &job);
         if (status == BE_OK)
-            memcpy(vectors + q * dimensions, prepared.vector, dimensions * sizeof *vectors);
+            memcpy(vectors + q * model.dimensions,
+                   is_typed(&job, 0) ? job.texts->vector : job.prepared->vector,
+                   model.dimensions * sizeof *vectors);
     }
-    be_prepared_query_free(&prepared);
-    be_weigher_destroy(&weigher);
+    release(&job, 1);
     return status;
 }
 
-be_status be_ssi_search(const be_ssi_index *index, be_team *team, const be_ssi_query *queries,
-                        size_t count, size_t top, be_ssi_hit *hits) {
-    BE_REQUIRE(index);
+be_status be_search(const be_ssi_index *index, be_team *team, be_search_request request,
+                    be_ssi_hit *hits) {
+    BE_TRY(check_queries(index->corpus, request.queries, request.count));
+    if (request.options.finds_similar && !index->model->search_weights)
+        return BE_FAIL(BE_ERROR_INPUT,
+                       "%s: has only the variant %s, which predicts links; to find similar "
+                       "documents, train with the default variant or --variant search",
+                       be_ssi_model_name(index->model), be_ssi_variant_name(index->model->variant));
+    size_t top = request.top, block = QUERIES_AT_ONCE;
+    search job = {
+        .index = index, .options = request.options, .top = top, .corrections = request.corrections};
+    if (request.count > 0 && index->model->search_weights &&
+        (request.queries->text || request.options.finds_similar))
+        block = be_min(block, be_divide_up(MOST_DOCUMENT_SCORES, index->corpus->documents));
+    BE_TRY(BE_NEW(job.workers, be_team_size(team)));
+    be_status status = BE_OK;
+    for (size_t first = 0; status == BE_OK && top > 0 && first < request.count; first += block) {
+        job.queries = request.queries + first;
+        job.count = be_min(block, request.count - first);
+        job.options.parts = request.options.parts ? request.options.parts + first * top : NULL;
+        status = search_block(&job, team, hits + first * top);
+    }
+    release(&job, be_team_size(team));
+    return status;
+}
+
+be_status be_ssi_search_with(const be_ssi_index *index, be_team *team,
+                             const be_ssi_search_options *options, const be_ssi_query *queries,
+                             size_t count, size_t top, be_ssi_hit *hits) {
+    BE_REQUIRE(index, options);
     if (count > 0)
         BE_REQUIRE(queries);
     if (count > 0 && top > 0)
         BE_REQUIRE(hits);
-    BE_TRY(check_queries(index->corpus, queries, count));
-    search job = {.index = index, .top = top};
-    BE_TRY(BE_NEW(job.workers, be_team_size(team)));
-    be_status status = BE_OK;
-    for (size_t first = 0; status == BE_OK && top > 0 && first < count; first += QUERIES_AT_ONCE) {
-        job.queries = queries + first;
-        job.count = be_min(QUERIES_AT_ONCE, count - first);
-        status = search_block(&job, team, hits + first * top);
-    }
-    for (size_t worker = 0; worker < be_team_size(team); worker++) {
-        be_weigher_destroy(&job.workers[worker].weigher);
-        free(job.workers[worker].heaps);
-    }
-    for (size_t q = 0; q < QUERIES_AT_ONCE; q++)
-        be_prepared_query_free(&job.prepared[q]);
-    free(job.workers);
-    return status;
+    be_search_request request = {.queries = queries, .count = count, .top = top};
+    BE_TRY(be_adopt_struct(&request.options, sizeof request.options, options,
+                           "be_ssi_search_options"));
+    return be_search(index, team, request, hits);
+}
+
+be_status be_ssi_search(const be_ssi_index *index, be_team *team, const be_ssi_query *queries,
+                        size_t count, size_t top, be_ssi_hit *hits) {
+    be_ssi_search_options options = {.size = sizeof options};
+    return be_ssi_search_with(index, team, &options, queries, count, top, hits);
 }

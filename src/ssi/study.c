@@ -1,4 +1,7 @@
 /* SSI as the subject of a study, or of tuning. */
+#include "base/number.h"
+#include "ssi/options.h"
+#include "ssi/search_trainer.h"
 #include "ssi/trainer.h"
 
 #include <math.h>
@@ -18,7 +21,10 @@ static const be_preset PRESETS[] = {
 };
 
 typedef struct job {
+    const be_corpus *corpus;
     be_ssi_trainer trainer;
+    be_search_trainer search;
+    be_ssi_options *options; /* Those of the trainer that is in use. */
     double dimensions;
     be_buffer weights;
 } job;
@@ -29,13 +35,15 @@ static be_status describe(void *user, const be_options *options, be_algorithm *a
         self->dimensions != floor(self->dimensions))
         return BE_FAIL(BE_ERROR_ARGUMENT, "--dim takes whole numbers from 1 to %d",
                        BE_SSI_MAX_DIMENSIONS);
-    self->trainer.options.dimensions = (size_t)self->dimensions;
+    self->options->dimensions = (size_t)self->dimensions;
+    if (self->options->variant == BE_SSI_SEARCH)
+        return be_search_trainer_algorithm(&self->search, options, algorithm);
     return be_ssi_trainer_algorithm(&self->trainer, options->mode, algorithm);
 }
 
 /* Collects the TF-IDF weights of documents that are spread evenly over the corpus. */
 static be_status sample_weights(job *self) {
-    const be_corpus *corpus = self->trainer.corpus;
+    const be_corpus *corpus = self->corpus;
     size_t documents = be_corpus_documents(corpus), total = be_corpus_entries(corpus);
     for (size_t i = 0; i < documents; i += 1 + total / MOST_WEIGHTS) {
         be_document document = be_corpus_document(corpus, i);
@@ -46,7 +54,9 @@ static be_status sample_weights(job *self) {
 
 static be_status run(job *self, be_study *study) {
     BE_TRY(sample_weights(self));
-    be_ssi_options *options = &self->trainer.options;
+    be_ssi_options *options = self->options;
+    char variant[32];
+    be_format(variant, sizeof variant, "--variant %s", be_ssi_variant_name(options->variant));
     self->dimensions = (double)options->dimensions;
     be_subject subject = {
         .size = sizeof subject,
@@ -56,7 +66,7 @@ static be_status run(job *self, be_study *study) {
                   {"drop-read", &options->drop_read, "0.01,0.015,0.02,0.03,0.05"},
                   {"drop-write", &options->drop_write, "0.06"}},
         .presets = PRESETS,
-        .fixed_options = options->variant == BE_SSI_BASIC ? "--variant basic" : "--variant full",
+        .fixed_options = variant,
         .weights = self->weights.data,
         .weight_count = self->weights.size / sizeof(float),
     };
@@ -66,11 +76,21 @@ static be_status run(job *self, be_study *study) {
 be_status be_ssi_study(be_study *study, const be_corpus *corpus,
                        const be_ssi_options *ssi_options) {
     BE_REQUIRE(study, corpus, ssi_options);
-    job self = {0};
-    be_status status = be_ssi_trainer_create(&self.trainer, corpus, ssi_options);
+    be_ssi_options options;
+    bool adds_search;
+    BE_TRY(be_ssi_options_resolve(ssi_options, corpus, &options, &adds_search));
+    if (adds_search && (options.judgements || options.valid_judgements))
+        return BE_FAIL(BE_ERROR_ARGUMENT,
+                       "a study takes one variant, and judgements need --variant search");
+    job self = {.corpus = corpus};
+    bool is_search = options.variant == BE_SSI_SEARCH;
+    self.options = is_search ? &self.search.options : &self.trainer.options;
+    be_status status = is_search ? be_search_trainer_create(&self.search, corpus, &options)
+                                 : be_ssi_trainer_create(&self.trainer, corpus, &options);
     if (status == BE_OK)
         status = run(&self, study);
     be_buffer_free(&self.weights);
     be_ssi_trainer_destroy(&self.trainer);
+    be_search_trainer_destroy(&self.search);
     return status;
 }

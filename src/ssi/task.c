@@ -25,8 +25,8 @@ static be_status drop_words(be_ssi_task *self, const be_ssi_options *options) {
     return BE_OK;
 }
 
-/* A word costs a step for each document that has it. `full` also pays for the row itself, but only
- * once for all of a group's documents. */
+/* A word costs a step for each document that has it. Adagrad also pays for the row itself, but only
+ * once for all of a minibatch's documents. */
 static be_status find_word_quantiles(be_ssi_task *task, be_ssi_variant variant) {
     enum { SAMPLED_DOCUMENTS = 640, STEPS_A_ROW = 5 };
     float *costs;
@@ -36,7 +36,7 @@ static be_status find_word_quantiles(be_ssi_task *task, be_ssi_variant variant) 
         be_document words = be_vectors_get(&task->written, i * documents / SAMPLED_DOCUMENTS);
         for (size_t w = 0; w < words.length; w++)
             costs[words.words[w]] +=
-                variant == BE_SSI_FULL && costs[words.words[w]] == 0 ? 1 + STEPS_A_ROW : 1;
+                variant != BE_SSI_BASIC && costs[words.words[w]] == 0 ? 1 + STEPS_A_ROW : 1;
     }
     double total = 0, sum = 0;
     for (size_t word = 0; word < task->words; word++)
@@ -51,12 +51,11 @@ static be_status find_word_quantiles(be_ssi_task *task, be_ssi_variant variant) 
     return BE_OK;
 }
 
-be_status be_ssi_task_create(be_ssi_task *task, const be_corpus *corpus, const be_links *links,
-                             const be_ssi_options *options) {
+static be_status begin(be_ssi_task *task, const be_corpus *corpus, const be_links *links,
+                       const be_ssi_options *options) {
     *task = (be_ssi_task){
         .corpus = corpus,
         .links = links,
-        .initial = options->initial,
         .kernels = be_kernels_active(),
         .dimensions = options->dimensions,
         .columns = be_round_up(options->dimensions, BE_BLOCK),
@@ -64,13 +63,37 @@ be_status be_ssi_task_create(be_ssi_task *task, const be_corpus *corpus, const b
         .drop_read = (float)options->drop_read,
     };
     be_container_release(corpus->file); /* Opening has read sections that training may not. */
+    const be_ssi_model *initial = options->initial;
+    if (!initial)
+        return BE_OK;
+    task->initial = options->variant == BE_SSI_SEARCH ? initial->search_weights : initial->weights;
+    task->initial_words = initial->words;
+    return be_ssi_model_find_rows(initial, corpus, &task->initial_rows);
+}
+
+be_status be_ssi_task_create(be_ssi_task *task, const be_corpus *corpus, const be_links *links,
+                             const be_ssi_options *options) {
+    BE_TRY(begin(task, corpus, links, options));
     BE_TRY(drop_words(task, options));
+    return find_word_quantiles(task, options->variant);
+}
+
+be_status be_ssi_task_create_of_bags(be_ssi_task *task, const be_corpus *corpus,
+                                     const be_ssi_options *options, be_team *team) {
+    BE_TRY(begin(task, corpus, NULL, options));
+    BE_TRY(be_bags_create(corpus, options->drop_read, team, &task->read));
+    if (options->drop_read > 0 && task->read.starts[corpus->documents] == 0)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--drop-read %g leaves no word to train",
+                       options->drop_read);
+    task->written = (be_vectors){task->read.starts, task->read.entries, NULL};
     return find_word_quantiles(task, options->variant);
 }
 
 void be_ssi_task_destroy(be_ssi_task *task) {
     free(task->read.owned);
     free(task->written.owned);
+    free(task->initial_rows);
+    task->initial_rows = NULL;
     task->read = task->written = (be_vectors){0};
 }
 
@@ -88,18 +111,51 @@ void be_ssi_task_initialize(const be_view *view, size_t rows, float deviation) {
     const be_ssi_task *self = view->user;
     const be_slice *table = &view->tables[0];
     size_t used = be_min(table->columns, self->dimensions - table->first_column);
-    for (size_t row = 0; self->initial && row < table->end_row; row++)
-        memcpy(be_row(view, 0, row),
-               self->initial->weights + row * self->dimensions + table->first_column,
-               used * sizeof(float));
-    for (size_t row = 0; !self->initial && row < rows; row++) {
+    for (size_t row = 0; row < table->end_row; row++) {
         float *values = be_row(view, 0, row);
+        /* The row past the last word's is the bias of `basic`. */
+        size_t kept = !self->initial ? BE_NOT_FOUND
+                      : row < rows   ? self->initial_rows[row % self->words]
+                                     : 0;
+        if (kept != BE_NOT_FOUND) {
+            kept += row / self->words * self->initial_words;
+            memcpy(values, self->initial + kept * self->dimensions + table->first_column,
+                   used * sizeof(float));
+        }
+        if (kept != BE_NOT_FOUND || row >= rows)
+            continue;
         uint64_t word_seed = be_random_stream(view->seed, row % self->words).state;
         for (size_t part = view->first_part; part < view->end_part; part++)
             randomize_block((be_random){word_seed + part}, deviation,
                             values + (part - view->first_part) * BE_BLOCK);
         memset(values + used, 0, (table->columns - used) * sizeof *values);
     }
+}
+
+be_status be_read_weights(be_run *run, size_t rows, size_t dimensions, float **weights) {
+    size_t columns = be_round_up(dimensions, BE_BLOCK);
+    if (!*weights && !(*weights = be_allocate_untouched(rows * columns, sizeof **weights)))
+        return BE_ERROR_MEMORY;
+    BE_TRY(be_run_read_table(run, 0, *weights));
+    for (size_t row = 1; dimensions < columns && row < rows; row++)
+        memmove(*weights + row * dimensions, *weights + row * columns,
+                dimensions * sizeof **weights);
+    return BE_OK;
+}
+
+void be_adagrad_step(const be_view *view, size_t row, float *gradient, float rate, float floor) {
+    const be_kernels *kernels = ((const be_ssi_task *)view->user)->kernels;
+    size_t parts = view->end_part - view->first_part;
+    float *values = be_write_begin(view, 0, row), *shared = be_row(view, 1, row);
+    float sums[BE_SSI_MAX_DIMENSIONS / BE_BLOCK];
+    /* A study's perturbation may have made a sum negative. */
+    for (size_t part = 0; part < parts; part++)
+        sums[part] = fabsf(be_load(&shared[part]));
+    kernels->adapt_blocks(gradient, sums, floor, parts);
+    for (size_t part = 0; part < parts; part++)
+        be_store(&shared[part], sums[part]);
+    kernels->add(values, rate, gradient, view->tables[0].columns);
+    be_write_end(view, 0, row);
 }
 
 void be_row_queue_flush(be_row_queue *queue) {

@@ -1,4 +1,4 @@
-/* What both variants train on, and how both reach the rows of their words.
+/* What the variants train on, and how they reach the rows of their words.
  *
  * Table 0 has the words' rows. A part is a block of BE_BLOCK columns, and columns past the model's
  * dimensions stay zero. */
@@ -15,7 +15,11 @@ enum { BE_WORD_QUANTILES = 256 };
 typedef struct be_ssi_task {
     const be_corpus *corpus;
     const be_links *links;
-    const be_ssi_model *initial;
+    /* The table to start from, or NULL. It has `initial_words`, and `initial_rows` gives the row of
+     * each of ours, or BE_NOT_FOUND. */
+    const float *initial;
+    size_t initial_words;
+    uint32_t *initial_rows;
     const be_kernels *kernels;
     size_t dimensions, columns;
     uint32_t words;
@@ -28,11 +32,26 @@ typedef struct be_ssi_task {
 /* Every option must be filled in. Call be_ssi_task_destroy even if this fails. */
 be_status be_ssi_task_create(be_ssi_task *task, const be_corpus *corpus, const be_links *links,
                              const be_ssi_options *options);
+/* The same for `search`, which reads the documents' bags, and drops its writes itself. */
+be_status be_ssi_task_create_of_bags(be_ssi_task *task, const be_corpus *corpus,
+                                     const be_ssi_options *options, be_team *team);
 void be_ssi_task_destroy(be_ssi_task *task);
 
-/* Copies the initial model, or else fills the first `rows` at random. Rows that are a whole
- * vocabulary apart start the same. */
+/* Copies what the initial model has, and fills the rest of the first `rows` at random. Rows that
+ * are a whole vocabulary apart start the same. */
 void be_ssi_task_initialize(const be_view *view, size_t rows, float deviation);
+
+/* Copies a run's table 0 without its padding. `*weights` is allocated if it is NULL; free it. */
+be_status be_read_weights(be_run *run, size_t rows, size_t dimensions, float **weights);
+
+/* One step of Adagrad on a row of table 0, whose sums are table 1. It spoils `gradient`. */
+void be_adagrad_step(const be_view *view, size_t row, float *gradient, float rate, float floor);
+
+static inline void be_prefetch_adagrad_row(const be_view *view, size_t row) {
+    for (size_t table = 0; table < 2; table++)
+        for (size_t column = 0; column < view->tables[table].columns; column += BE_DENSE_UNIT)
+            __builtin_prefetch(be_row(view, table, row) + column, 1, 2);
+}
 
 /* The words from `first` up to `end`, which one thread writes. */
 typedef struct be_word_band {

@@ -1,54 +1,11 @@
 #include "ssi/trainer.h"
 
-#include "base/number.h"
 #include "ssi/basic.h"
+#include "ssi/options.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
-enum { DEFAULT_DIMENSIONS = 200 };
-/* docs/benchmarks.md says how this was chosen. */
-static const double DEFAULT_DROP_READ = 0.02;
 static const double HELD_OUT_SHARE = 0.05;
-
-void be_ssi_options_init(be_ssi_options *options, size_t size) {
-    be_ssi_options defaults = {.size = size, .drop_read = NAN};
-    if (options)
-        memcpy(options, &defaults, be_min(size, sizeof defaults));
-}
-
-static be_status adopt_options(be_ssi_options *options, const be_ssi_options *given,
-                               const be_corpus *corpus) {
-    be_ssi_options_init(options, sizeof *options);
-    BE_TRY(be_adopt_struct(options, sizeof *options, given, "be_ssi_options"));
-    const be_ssi_model *initial = options->initial;
-    if (initial)
-        BE_TRY(be_ssi_model_check(initial, corpus));
-    if (options->variant == BE_SSI_DEFAULT)
-        options->variant = initial ? initial->variant : BE_SSI_FULL;
-    if (options->dimensions == 0)
-        options->dimensions = initial ? initial->dimensions : DEFAULT_DIMENSIONS;
-    if (isnan(options->drop_read))
-        options->drop_read = initial ? initial->drop_read : DEFAULT_DROP_READ;
-    return BE_OK;
-}
-
-static be_status check_options(const be_ssi_options *options) {
-    const be_ssi_model *initial = options->initial;
-    if (initial && options->dimensions != initial->dimensions)
-        return BE_FAIL(BE_ERROR_ARGUMENT, "--dim is %zu, but the model to start from has %zu",
-                       options->dimensions, initial->dimensions);
-    if (initial && options->variant != initial->variant)
-        return BE_FAIL(BE_ERROR_ARGUMENT, "--variant is %s, but the model to start from is %s",
-                       be_ssi_variant_name(options->variant),
-                       be_ssi_variant_name(initial->variant));
-    if (options->variant > BE_SSI_FULL || options->dimensions > BE_SSI_MAX_DIMENSIONS ||
-        options->drop_read < 0 || !(options->drop_write >= 0))
-        return BE_FAIL(BE_ERROR_ARGUMENT,
-                       "the variant, the dimensions or a threshold is out of range");
-    return BE_OK;
-}
 
 static be_status divide_links(be_ssi_trainer *self, const be_corpus *corpus) {
     const char *path = corpus->file->path;
@@ -86,27 +43,13 @@ static be_status divide_links(be_ssi_trainer *self, const be_corpus *corpus) {
     return BE_OK;
 }
 
-static void describe_settings(be_ssi_trainer *self) {
-    const be_ssi_options *options = &self->options;
-    char initial[32] = "none";
-    if (options->initial)
-        be_format(initial, sizeof initial, "%016" PRIx64, be_ssi_model_digest(options->initial));
-    be_format(self->settings, sizeof self->settings,
-              "the corpus's digest=%016" PRIx64 "\nthe digest of --valid-links=%016" PRIx64
-              "\nthe digest of --init=%s\n--dim=%zu\n--drop-read=%.15g\n--drop-write=%.15g",
-              self->corpus->file->checksum, be_links_digest(options->validation), initial,
-              options->dimensions, options->drop_read, options->drop_write);
-}
-
 static be_status evaluate(be_run *run, void *user, double *accuracy) {
     return be_validate(&((be_ssi_trainer *)user)->validator, run, accuracy);
 }
 
 be_status be_ssi_trainer_create(be_ssi_trainer *trainer, const be_corpus *corpus,
                                 const be_ssi_options *options) {
-    *trainer = (be_ssi_trainer){.corpus = corpus};
-    BE_TRY(be_corpus_need_vectors(corpus));
-    BE_TRY(adopt_options(&trainer->options, options, corpus));
+    *trainer = (be_ssi_trainer){.corpus = corpus, .options = *options};
     return divide_links(trainer, corpus);
 }
 
@@ -125,14 +68,15 @@ void be_ssi_trainer_destroy(be_ssi_trainer *trainer) {
 
 be_status be_ssi_trainer_algorithm(be_ssi_trainer *trainer, be_mode mode, be_algorithm *algorithm) {
     be_ssi_trainer_free_run(trainer);
-    BE_TRY(check_options(&trainer->options));
+    BE_TRY(be_ssi_options_check(&trainer->options));
     be_full *full = trainer->options.variant == BE_SSI_FULL ? &trainer->full : NULL;
     be_ssi_task *task = &trainer->full.task;
     BE_TRY(be_ssi_task_create(task, trainer->corpus, trainer->links, &trainer->options));
     if (full)
         BE_TRY(be_full_create(full));
     BE_TRY(be_validator_create(&trainer->validator, task, full, trainer->options.validation));
-    describe_settings(trainer);
+    be_ssi_describe_settings(trainer->corpus, &trainer->options, trainer->settings,
+                             sizeof trainer->settings);
     *algorithm = full ? be_full_algorithm(full, mode) : be_basic_algorithm(task);
     algorithm->evaluate = evaluate;
     algorithm->quality_name = "accuracy";

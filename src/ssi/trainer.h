@@ -1,4 +1,4 @@
-/* All that a training run needs, set up once so that any number of runs can use it in turn. */
+/* All that a run on the links needs, set up once so that any number of runs can use it in turn. */
 #ifndef BE_SSI_TRAINER_H
 #define BE_SSI_TRAINER_H
 
@@ -13,8 +13,8 @@ typedef struct be_ssi_trainer {
     char settings[512];
 } be_ssi_trainer;
 
-/* Divides the links. What the arguments point to must outlive the trainer. Call
- * be_ssi_trainer_destroy even if this fails. */
+/* Divides the links. Every option must be filled in. What the arguments point to must outlive the
+ * trainer. Call be_ssi_trainer_destroy even if this fails. */
 be_status be_ssi_trainer_create(be_ssi_trainer *trainer, const be_corpus *corpus,
                                 const be_ssi_options *options);
 void be_ssi_trainer_destroy(be_ssi_trainer *trainer);

@@ -12,6 +12,7 @@
 #include <besteffort/glvq.h>
 #include <besteffort/image.h>
 #include <besteffort/info.h>
+#include <besteffort/queries.h>
 #include <besteffort/ranks.h>
 #include <besteffort/rerank.h>
 #include <besteffort/run.h>

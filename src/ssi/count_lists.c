@@ -1,0 +1,229 @@
+/* Shares of the documents are inverted side by side, in two passes: one measures each share's piece
+ * of each list, and the other writes it. */
+#include "ssi/count_lists.h"
+
+#include "base/hash.h"
+
+#include <math.h>
+
+enum { MOST_SHARES = 8, LONGEST_ENTRY = 10 };
+static const float K1 = 1.5F, B = 0.75F;
+
+/* A share's piece of a list. Until the passes meet, `place` is its size without its first entry. */
+typedef struct piece {
+    uint64_t place;
+    uint32_t first_code, next_document;
+} piece;
+
+typedef struct inverter {
+    const be_corpus *corpus;
+    be_field field;
+    size_t terms, shares;
+    piece *pieces;        /* For each share, for each term. */
+    unsigned char *bytes; /* NULL in the first pass. */
+    float *norms;
+} inverter;
+
+static size_t put_number(uint32_t number, unsigned char *bytes) {
+    size_t size = 0;
+    for (; number >= 0x80; number >>= 7)
+        bytes[size++] = (unsigned char)(number | 0x80);
+    bytes[size] = (unsigned char)number;
+    return size + 1;
+}
+
+float be_bm25_idf(const be_corpus *corpus, uint32_t term) {
+    double population = (double)be_corpus_population(corpus);
+    return (float)log((population + 1) /
+                      (fmin(be_corpus_frequency(corpus, term), population) + 0.5));
+}
+
+static be_status count_terms(const inverter *self, size_t document, be_bagger *bagger,
+                             be_term_counts *counts) {
+    if (self->field == BE_FIELD_WHOLE) {
+        BE_TRY(be_corpus_count_terms(self->corpus, document, &bagger->terms, counts));
+        self->norms[document] = (float)counts->length;
+        return BE_OK;
+    }
+    BE_TRY(be_corpus_title_terms(self->corpus, document, &bagger->terms));
+    BE_TRY(
+        be_count_terms(bagger, bagger->terms.data, bagger->terms.size / sizeof(uint32_t), counts));
+    float squares = 0;
+    for (size_t i = 0; i < counts->count; i++)
+        squares += powf(be_bm25_idf(self->corpus, counts->terms[i]), 2);
+    self->norms[document] = squares > 0 ? 1 / sqrtf(squares) : 0;
+    return BE_OK;
+}
+
+static void add_entries(const inverter *self, piece *pieces, uint32_t document,
+                        be_term_counts counts) {
+    for (size_t i = 0; i < counts.count; i++) {
+        piece *one = &pieces[counts.terms[i]];
+        unsigned char spare[LONGEST_ENTRY], *at = self->bytes ? self->bytes + one->place : spare;
+        uint32_t code = 2 * (document - one->next_document) + (counts.counts[i] > 1);
+        size_t size = 0;
+        if (self->bytes || one->next_document > 0)
+            size = put_number(code, at);
+        else
+            one->first_code = code;
+        if (counts.counts[i] > 1)
+            size += put_number(counts.counts[i], at + size);
+        one->place += size;
+        one->next_document = document + 1;
+    }
+}
+
+static be_status invert_share(size_t share, size_t worker, void *user) {
+    (void)worker;
+    const inverter *self = user;
+    size_t documents = self->corpus->documents, end = (share + 1) * documents / self->shares;
+    be_bagger bagger = {0};
+    be_status status = BE_OK;
+    for (size_t document = share * documents / self->shares; status == BE_OK && document < end;
+         document++) {
+        be_term_counts counts;
+        status = count_terms(self, document, &bagger, &counts);
+        if (status == BE_OK)
+            add_entries(self, self->pieces + share * self->terms, (uint32_t)document, counts);
+    }
+    be_bagger_free(&bagger);
+    return status;
+}
+
+/* Gives each piece its place, and the document that the piece before it ended on. */
+static void lay_out(const inverter *self, uint64_t *starts) {
+    for (size_t term = 0; term < self->terms; term++) {
+        piece end = {starts[term], 0, 0};
+        for (size_t share = 0; share < self->shares; share++) {
+            piece *one = &self->pieces[share * self->terms + term], measured = *one;
+            unsigned char spare[LONGEST_ENTRY];
+            *one = end;
+            if (measured.next_document == 0)
+                continue;
+            end.place +=
+                measured.place + put_number(measured.first_code - 2 * end.next_document, spare);
+            end.next_document = measured.next_document;
+        }
+        starts[term + 1] = end.place;
+    }
+}
+
+static void turn_lengths_into_norms(float *norms, size_t documents) {
+    double total = 0;
+    for (size_t document = 0; document < documents; document++)
+        total += norms[document];
+    float mean = total > 0 ? (float)(total / (double)documents) : 1;
+    for (size_t document = 0; document < documents; document++)
+        norms[document] = K1 * (1 - B + B * norms[document] / mean);
+}
+
+static be_status invert(inverter *self, be_team *team, be_count_lists *lists) {
+    uint64_t *starts;
+    BE_TRY(BE_NEW(starts, self->terms + 1));
+    lists->starts = starts;
+    BE_TRY(BE_NEW(self->norms, self->corpus->documents));
+    lists->norms = self->norms;
+    BE_TRY(be_parallel_for(team, self->shares, invert_share, self));
+    lay_out(self, starts);
+    if (!(lists->bytes = self->bytes = be_allocate_untouched(starts[self->terms], 1)))
+        return BE_ERROR_MEMORY;
+    BE_TRY(be_parallel_for(team, self->shares, invert_share, self));
+    if (self->field == BE_FIELD_WHOLE)
+        turn_lengths_into_norms(self->norms, self->corpus->documents);
+    return BE_OK;
+}
+
+be_status be_count_lists_create(const be_corpus *corpus, be_field field, be_team *team,
+                                be_count_lists *lists) {
+    inverter self = {.corpus = corpus,
+                     .field = field,
+                     .terms = be_corpus_term_count(corpus),
+                     .shares =
+                         field == BE_FIELD_TITLE ? 1 : be_min(be_team_size(team), MOST_SHARES)};
+    BE_TRY(BE_NEW(self.pieces, self.shares * self.terms));
+    be_status status = invert(&self, team, lists);
+    free(self.pieces);
+    return status;
+}
+
+void be_count_lists_free(be_count_lists *lists) {
+    free((void *)lists->bytes);
+    free((void *)lists->starts);
+    free((void *)lists->norms);
+}
+
+uint32_t be_count_list_checksum(const be_count_lists *lists, size_t term) {
+    return (uint32_t)XXH3_64bits(lists->bytes + lists->starts[term],
+                                 lists->starts[term + 1] - lists->starts[term]);
+}
+
+static inline uint32_t take_number(const unsigned char **at, const unsigned char *end) {
+    uint32_t number = 0;
+    for (unsigned shift = 0; *at < end && shift < 32; shift += 7) {
+        unsigned char byte = *(*at)++;
+        number |= (uint32_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            break;
+    }
+    return number;
+}
+
+typedef struct cursor {
+    const unsigned char *at, *end;
+    size_t document;
+    uint32_t times;
+} cursor;
+
+static cursor open_list(const be_count_lists *lists, uint32_t term) {
+    return (cursor){lists->bytes + lists->starts[term], lists->bytes + lists->starts[term + 1],
+                    SIZE_MAX, 0};
+}
+
+static inline bool advance(cursor *self) {
+    const unsigned char *at = self->at;
+    uint32_t code;
+    /* Most entries have one byte for each number, and need no branch on whether both come. */
+    if (self->end - at > 1 && (at[0] | (at[1] & -(at[0] & 1))) < 0x80) {
+        code = at[0];
+        self->times = 1 + ((at[1] - 1U) & -(code & 1));
+        self->at += 1 + (code & 1);
+    } else if (at < self->end) {
+        code = take_number(&self->at, self->end);
+        self->times = code & 1 ? take_number(&self->at, self->end) : 1;
+    } else {
+        return false;
+    }
+    self->document += 1 + code / 2;
+    return true;
+}
+
+bool be_terms_meet(const be_count_lists *lists, uint32_t term, uint32_t other) {
+    cursor a = open_list(lists, term), b = open_list(lists, other);
+    bool goes_on = advance(&a) && advance(&b);
+    while (goes_on && a.document != b.document)
+        goes_on = advance(a.document < b.document ? &a : &b);
+    return goes_on;
+}
+
+static inline bool add_list(const be_count_lists *lists, uint32_t term, float weight,
+                            size_t documents, bool saturates, float *scores) {
+    if (lists->checksums && lists->checksums[term] != be_count_list_checksum(lists, term))
+        return false;
+    for (cursor entry = open_list(lists, term); advance(&entry);) {
+        if (entry.document >= documents)
+            return false;
+        float norm = lists->norms[entry.document], times = (float)entry.times;
+        scores[entry.document] += weight * (saturates ? times / (times + norm) : norm);
+    }
+    return true;
+}
+
+bool be_add_bm25(const be_count_lists *lists, uint32_t term, float weight, size_t documents,
+                 float *scores) {
+    return add_list(lists, term, weight, documents, true, scores);
+}
+
+bool be_add_title_matches(const be_count_lists *lists, uint32_t term, float weight,
+                          size_t documents, float *scores) {
+    return add_list(lists, term, weight, documents, false, scores);
+}

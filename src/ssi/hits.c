@@ -1,0 +1,56 @@
+#include "ssi/hits.h"
+
+#include "base/memory.h"
+
+enum { SCORES_A_GLANCE = 32 };
+
+static bool is_worse(be_ssi_hit a, be_ssi_hit b) {
+    return (a.score < b.score) | ((a.score == b.score) & (a.document > b.document));
+}
+
+static void replace_worst(be_ssi_hit *heap, size_t size, be_ssi_hit hit) {
+    size_t place = 0;
+    for (size_t child = 1; child < size; child = 2 * place + 1) {
+        child += child + 1 < size && is_worse(heap[child + 1], heap[child]);
+        if (!is_worse(heap[child], hit))
+            break;
+        heap[place] = heap[child];
+        place = child;
+    }
+    heap[place] = hit;
+}
+
+void be_hits_offer(be_ssi_hit *heap, size_t size, be_ssi_hit hit) {
+    if (is_worse(heap[0], hit))
+        replace_worst(heap, size, hit);
+}
+
+/* The compiler makes vector instructions of this, and most runs of scores end here. */
+static bool any_reaches(const float *scores, float least) {
+    int count = 0;
+    for (size_t i = 0; i < SCORES_A_GLANCE; i++)
+        count += scores[i] >= least;
+    return count > 0;
+}
+
+void be_hits_offer_all(be_ssi_hit *heap, size_t size, be_hit_filter filter, size_t first,
+                       const float *scores, size_t count) {
+    for (size_t start = 0; start < count; start += SCORES_A_GLANCE) {
+        size_t end = be_min(start + SCORES_A_GLANCE, count);
+        float least = heap[0].score > filter.least_score ? heap[0].score : filter.least_score;
+        if (end - start == SCORES_A_GLANCE && !any_reaches(scores + start, least))
+            continue;
+        for (size_t i = start; i < end; i++)
+            if (scores[i] >= least && first + i != filter.excluded &&
+                (!filter.allowed || filter.allowed[first + i]))
+                be_hits_offer(heap, size, (be_ssi_hit){first + i, scores[i]});
+    }
+}
+
+void be_hits_sort(be_ssi_hit *heap, size_t size) {
+    while (size-- > 1) {
+        be_ssi_hit worst = heap[0];
+        replace_worst(heap, size, heap[size]);
+        heap[size] = worst;
+    }
+}

@@ -1,0 +1,201 @@
+/* Reads files that name documents: BEIR's and TREC's judgements, and plain lists. */
+#include "base/number.h"
+#include "ssi/judgements.h"
+
+enum { BEIR_FIELDS = 3, TREC_FIELDS = 4, EXAMPLE_SIZE = 80 };
+static const double LARGEST_GAIN = 1e6;
+
+/* Names that were not found, for a note. */
+typedef struct misses {
+    size_t count, first_line;
+    char first[EXAMPLE_SIZE];
+} misses;
+
+static void add_miss(misses *self, const be_lines *lines, be_text name) {
+    if (self->count++ > 0)
+        return;
+    self->first_line = lines->number;
+    be_format(self->first, sizeof self->first, "%.*s", BE_QUOTE(name));
+}
+
+typedef struct qrels_reader {
+    const be_corpus *corpus;
+    be_title_index names;
+    be_lexicon query_ids, absent_documents;
+    be_strings texts;
+    be_lines lines;
+    be_buffer judgements;
+    size_t fields, matches;
+    misses unknown_queries, unknown_documents;
+} qrels_reader;
+
+static be_status take_topic(const be_topic *topic, void *user) {
+    qrels_reader *self = user;
+    if (!topic->text)
+        return BE_OK;
+    uint32_t number;
+    BE_TRY(be_lexicon_intern(&self->query_ids, topic->id, strlen(topic->id), &number));
+    if (number == self->texts.count)
+        return be_strings_add(&self->texts, topic->text, strlen(topic->text));
+    if (strcmp(topic->text, be_strings_get(&self->texts, number)) == 0)
+        return BE_OK;
+    return BE_FAIL(BE_ERROR_INPUT, "%s:%zu: an earlier query has the id '%.60s' too", topic->file,
+                   topic->number, topic->id);
+}
+
+static be_text unquoted(be_text field) {
+    bool is_quoted =
+        field.length > 2 && field.data[0] == '"' && field.data[field.length - 1] == '"';
+    return is_quoted ? (be_text){field.data + 1, field.length - 2} : field;
+}
+
+static be_text take_cell(be_text *rest) {
+    const char *tab = memchr(rest->data, '\t', rest->length);
+    be_text cell = {rest->data, tab ? (size_t)(tab - rest->data) : rest->length};
+    *rest = be_text_trim((be_text){cell.data + cell.length, rest->length - cell.length});
+    return be_text_trim(cell);
+}
+
+/* Gives the number of fields, up to one more than TREC's. */
+static size_t split(be_text line, be_text (*take)(be_text *), be_text *fields) {
+    size_t count = 0;
+    for (line = be_text_trim(line); line.length > 0 && count <= TREC_FIELDS;)
+        fields[count++] = unquoted(take(&line));
+    return count;
+}
+
+static be_status add_judgement(qrels_reader *self, be_text query_id, be_text name, float gain) {
+    be_judgement one = {
+        be_lexicon_find(&self->query_ids, be_key_of(query_id.data, query_id.length)), 0, gain};
+    if (one.query == BE_NOT_FOUND) {
+        add_miss(&self->unknown_queries, &self->lines, query_id);
+        return BE_OK;
+    }
+    BE_TRY(be_title_index_find_either(&self->names, name, true, &one.document));
+    if (one.document == BE_NOT_FOUND) {
+        add_miss(&self->unknown_documents, &self->lines, name);
+        BE_TRY(be_lexicon_intern(&self->absent_documents, name.data, name.length, &one.document));
+        one.document += (uint32_t)self->corpus->documents;
+    } else {
+        self->matches += gain > 0;
+    }
+    return be_buffer_append(&self->judgements, &one, sizeof one);
+}
+
+/* Tabs come first, since a title may hold spaces. */
+static be_status read_judgement(qrels_reader *self) {
+    be_text line = self->lines.line, fields[TREC_FIELDS + 1];
+    size_t count = split(line, take_cell, fields);
+    if (count < be_max(self->fields, BEIR_FIELDS))
+        count = split(line, be_text_take_word, fields);
+    if (count < BEIR_FIELDS || count > TREC_FIELDS || (self->fields && count != self->fields))
+        return BE_FAIL_AT(&self->lines,
+                          "expected BEIR's 'query-id corpus-id score' or TREC's 'query-id 0 "
+                          "document-id relevance', alike on every line, not '%.*s'",
+                          BE_QUOTE(line));
+    bool may_be_header = self->fields == 0;
+    self->fields = count;
+    be_text last = fields[count - 1];
+    double gain;
+    if (be_parse_real(last.data, last.length, &gain) && gain <= LARGEST_GAIN)
+        return add_judgement(self, fields[0], fields[count - 2], gain > 0 ? (float)gain : 0);
+    return may_be_header ? BE_OK
+                         : BE_FAIL_AT(&self->lines, "'%.*s' is not a relevance, such as 0, 1 or 2",
+                                      BE_QUOTE(last));
+}
+
+static be_status report_misses(const qrels_reader *self, const char *queries_path) {
+    const char *path = self->lines.stream->name;
+    const misses *queries = &self->unknown_queries, *documents = &self->unknown_documents;
+    if (self->matches == 0 && documents->count > 0)
+        return BE_FAIL(BE_ERROR_INPUT, "%s:%zu: no judgement matches: %s has no document '%s'",
+                       path, documents->first_line, self->corpus->file->path, documents->first);
+    if (self->matches == 0 && queries->count > 0)
+        return BE_FAIL(BE_ERROR_INPUT, "%s:%zu: no judgement matches: %s has no query '%s'", path,
+                       queries->first_line, queries_path, queries->first);
+    if (self->matches == 0)
+        return BE_FAIL(BE_ERROR_INPUT, "%s: has no judgement that finds a document relevant", path);
+    if (queries->count > 0)
+        be_note("%s: skipped %zu judgement%s with an unknown query id, such as '%s' on line %zu",
+                path, queries->count, be_plural(queries->count), queries->first,
+                queries->first_line);
+    if (documents->count > 0)
+        be_note("%s: has %zu judgement%s with an unknown document id, such as '%s' on line %zu; "
+                "those documents count as never found",
+                path, documents->count, be_plural(documents->count), documents->first,
+                documents->first_line);
+    return BE_OK;
+}
+
+static be_status read_both(qrels_reader *self, const char *queries_path, const char *qrels_path) {
+    BE_TRY(be_topics_read(queries_path, true, take_topic, self));
+    BE_TRY(be_corpus_index_titles(self->corpus, &self->names));
+    BE_TRY(be_lines_open(&self->lines, qrels_path));
+    for (;;) {
+        BE_TRY(be_lines_next_data(&self->lines, "#"));
+        if (!self->lines.line.data)
+            return report_misses(self, queries_path);
+        BE_TRY(read_judgement(self));
+    }
+}
+
+be_status be_judgements_read(const be_corpus *corpus, const char *queries_path,
+                             const char *qrels_path, be_judgements **judgements) {
+    BE_REQUIRE(judgements);
+    *judgements = NULL;
+    BE_REQUIRE(corpus, queries_path, qrels_path);
+    qrels_reader self = {.corpus = corpus};
+    be_status status = read_both(&self, queries_path, qrels_path);
+    if (status == BE_OK)
+        status = be_judgements_make(corpus->documents, &self.texts, self.judgements.data,
+                                    self.judgements.size / sizeof(be_judgement), judgements);
+    be_title_index_free(&self.names);
+    be_lexicon_free(&self.query_ids);
+    be_lexicon_free(&self.absent_documents);
+    be_strings_free(&self.texts);
+    be_lines_close(&self.lines);
+    be_buffer_free(&self.judgements);
+    return status;
+}
+
+static be_status mark_listed(be_lines *lines, be_title_index *names, bool value, bool *marks,
+                             size_t *count) {
+    misses unknown = {0};
+    for (;;) {
+        BE_TRY(be_lines_next_data(lines, ""));
+        if (!lines->line.data)
+            break;
+        be_text name = be_text_trim(lines->line);
+        uint32_t document;
+        BE_TRY(be_title_index_find_either(names, name, true, &document));
+        if (document == BE_NOT_FOUND)
+            BE_TRY(be_title_index_find_either(names, unquoted(name), true, &document));
+        if (document != BE_NOT_FOUND) {
+            marks[document] = value;
+            ++*count;
+        } else if (strncmp(name.data, "# ", 2) != 0) {
+            add_miss(&unknown, lines, name);
+        }
+    }
+    if (unknown.count > 0)
+        be_note("%s: skipped %zu name%s that no document has, such as '%s' on line %zu",
+                lines->stream->name, unknown.count, be_plural(unknown.count), unknown.first,
+                unknown.first_line);
+    return BE_OK;
+}
+
+be_status be_documents_mark(const be_corpus *corpus, const char *path, bool value, bool *marks,
+                            size_t *count) {
+    BE_REQUIRE(corpus, path, marks, count);
+    *count = 0;
+    be_title_index names = {0};
+    be_lines lines = {0};
+    be_status status = be_lines_open(&lines, path);
+    if (status == BE_OK)
+        status = be_corpus_index_titles(corpus, &names);
+    if (status == BE_OK)
+        status = mark_listed(&lines, &names, value, marks, count);
+    be_lines_close(&lines);
+    be_title_index_free(&names);
+    return status;
+}
