@@ -6,7 +6,7 @@ _besteffort_choices() {
     --mode) echo lockstep sequential conventional relaxed ;;
     --mitigate) echo none atomic-write atomic reschedule ;;
     --backend) echo tbb openmp mpi ;;
-    --variant) echo full basic ;;
+    --variant) echo search full basic ;;
     --device) echo auto cpu opencl ;;
     --method) echo rlsim contextual spaces none ;;
     --input) echo distances similarities lists features ;;

@@ -168,6 +168,9 @@ static be_status find_saved_stage(training *self, bool *is_past_first) {
     be_status status = be_container_section(file, "global", 1, &global, &size);
     if (status == BE_OK && *is_past_first && size == 0)
         self->adds_search = false;
+    else if (status == BE_OK && !self->adds_search && (size > 0 || !*is_past_first))
+        status = BE_FAIL(BE_ERROR_INPUT, "%s: cannot resume: it was saved with another --variant",
+                         self->options.checkpoint);
     be_container_close(file);
     return status;
 }
@@ -175,7 +178,7 @@ static be_status find_saved_stage(training *self, bool *is_past_first) {
 static be_status run_links(training *self, be_ssi_trainer *trainer, be_run **run) {
     be_algorithm algorithm;
     bool is_past_first = false;
-    if (self->adds_search && self->options.resume)
+    if (self->ssi.variant == BE_SSI_FULL && self->options.resume)
         BE_TRY(find_saved_stage(self, &is_past_first));
     if (self->adds_search && !is_past_first) {
         if (!self->options.quiet)

@@ -176,8 +176,8 @@ def measure_large(bench: Bench) -> None:
         small, large = (bench.run("ssi train", one, *basic) for one in (tenth, corpus))
         triples.append(small.rate / large.rate)
         steps["Train basic, 100,000 triples"] = large
-    steps["Train full, limited to 30 s"] = full = bench.run(
-        "ssi train", corpus, "--time-limit", 30, "-o", model
+    steps["Train both stages, limited to 40 s"] = full = bench.run(
+        "ssi train", corpus, "--time-limit", 40, "-o", model
     )
     steps["Index"] = bench.run("ssi index", model, corpus, "-o", index)
     search = [bench.build / "besteffort", "ssi", "search", model, corpus, "--index", index]

@@ -37,6 +37,9 @@ strike_every_writer() {
     strike "$@" ssi train "$TINY/tiny.corpus" --dim 8 --epochs 1 -o got
     strike "$@" ssi index "$TINY/full.model" "$TINY/tiny.corpus" -o got
     strike "$@" ssi search "$TINY/full.model" "$TINY/tiny.corpus" lava -o got
+    echo '{"_id": "1", "text": "molten rocck"}' >queries && echo '1 0 Comet 1' >qrels
+    besteffort ssi train "$TINY/tiny.corpus" --variant search --dim 8 --epochs 1 -o typed
+    strike "$@" ssi eval typed "$TINY/tiny.corpus" --queries queries --qrels qrels -o got
     strike "$@" glvq train "$TINY/fruit.csv" -o got
     strike "$@" glvq eval "$TINY/glvq.model" "$TINY/fruit.csv" -o got
     strike "$@" eyes detect "$TINY/eyes.model" "$TINY/face.png" -o got

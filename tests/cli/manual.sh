@@ -13,6 +13,12 @@ make_stand_ins() {
     mv text articles
     echo 'volcanic islands' >>articles/Page_000.txt
     cp -r articles new-articles
+    cp text.jsonl corpus.jsonl
+    printf '{"_id": "%s", "text": "%s"}\n' 1 lava 2 reef 3 comet >queries.jsonl
+    mkdir qrels
+    for split in train:1 dev:2 test:3; do
+        printf 'query-id\tcorpus-id\tscore\n%s\tPage 001\t1\n' "${split#*:}" >"qrels/${split%:*}.tsv"
+    done
     besteffort corpus build articles --links links.tsv -o wiki.corpus
     besteffort corpus export wiki.corpus -o .
     mv tfidf.mm wiki_tfidf.mm && bzip2 <words.txt >wiki_wordids.txt.bz2

@@ -34,6 +34,9 @@ test_ranks_give_the_bytes_of_one_process() {
     expect_json out '.bytes_per_batch <= 32 * 6 * 4'
     expect_the_same_on_any_ranks "${SSI[@]}" --epochs 3 --rate 0.2 --batch 2
     expect_json out '.best_epoch > 0'
+    printf 'q\tlava reef\n' >queries && echo 'q 0 Page_001 1' >qrels
+    expect_the_same_on_any_ranks besteffort ssi train c.corpus --variant search --dim 44 --json --epochs 2 \
+        --batch 2 --queries queries --valid-qrels qrels
     expect_the_same_on_any_ranks besteffort glvq train table.csv --prototypes 20 --json
 }
 

@@ -32,6 +32,15 @@ test_wikispeedia_trains_to_its_target_and_answers() {
         and (.tfidf.map - 0.123 | fabs) < 0.002 and (.tfidf_popularity.map - 0.203 | fabs) < 0.002'
 }
 
+test_typed_search_beats_bm25_on_cranfield() {
+    need_data queries
+    local from=$DATA/queries/cranfield
+    besteffort corpus build "$from/corpus.jsonl.gz" -o c
+    besteffort ssi train c -o model
+    besteffort ssi eval model c --queries "$from/queries.jsonl" --qrels "$from/qrels/test.tsv" --json >out
+    expect_json out '(.bm25.ndcg10 - 0.382 | fabs) < 0.01 and .ndcg10 >= 0.44'
+}
+
 test_a_gensim_dump_trains_and_answers() {
     need_data gensim
     local from=$DATA/gensim
@@ -69,7 +78,7 @@ test_foldoc_trains_and_answers() {
     expect_json out '.accuracy > 94'
     besteffort ssi search model c 'lazy functional programming language' >hits
     expect_in hits 'functional programming'
-    expect_full_beats_the_baselines --epochs 2
+    expect_full_beats_the_baselines --variant full --epochs 2
 }
 
 run_tests

@@ -4,7 +4,7 @@
 . "$(dirname "$0")/support.sh"
 
 train() {
-    besteffort ssi train c.corpus --valid-links test.tsv --dim 36 --epochs 3 --json "$@" >out
+    besteffort ssi train c.corpus --variant full --valid-links test.tsv --dim 36 --epochs 3 --json "$@" >out
 }
 
 # Also two articles that only a number tells apart, and words that miss the vocabulary.

@@ -91,7 +91,7 @@ test_a_model_belongs_to_a_vocabulary() {
     expect_equal "$(besteffort ssi search model new.corpus violin --top 1 | cut -f 3)" Strad
     echo 'Page_020 Page_040' >pair
     diff <(besteffort ssi score model c.corpus pair) <(besteffort ssi score model new.corpus pair)
-    expect_failure 1 'build it again with --links' besteffort ssi train new.corpus -o other
+    expect_failure 1 'build it again with --links' besteffort ssi train new.corpus --variant full -o other
 }
 
 test_validation_links_are_never_trained_on() {
