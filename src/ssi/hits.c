@@ -2,7 +2,9 @@
 
 #include "base/memory.h"
 
-enum { SCORES_A_GLANCE = 32 };
+#include <string.h>
+
+enum { SCORES_A_GLANCE = 32, LANES = 64 };
 
 static bool is_worse(be_ssi_hit a, be_ssi_hit b) {
     return (a.score < b.score) | ((a.score == b.score) & (a.document > b.document));
@@ -33,17 +35,42 @@ static bool any_reaches(const float *scores, float least) {
     return count > 0;
 }
 
+/* A score that at least `wanted` of them reach, from the best of each of some interleaved lanes. It
+ * spares an empty heap most of its replacements. */
+static float find_floor(const float *scores, size_t count, size_t wanted) {
+    float best[LANES], floor = -INFINITY;
+    memcpy(best, scores, sizeof best);
+    for (size_t start = LANES; start + LANES <= count; start += LANES)
+        for (size_t i = 0; i < LANES; i++)
+            best[i] = scores[start + i] > best[i] ? scores[start + i] : best[i];
+    for (size_t lane = 0; lane < LANES; lane++) {
+        if (!(best[lane] > floor))
+            continue;
+        unsigned reached = 0;
+        for (size_t i = 0; i < LANES; i++)
+            reached += best[i] >= best[lane];
+        floor = reached >= wanted ? best[lane] : floor;
+    }
+    return floor;
+}
+
 void be_hits_offer_all(be_ssi_hit *heap, size_t size, be_hit_filter filter, size_t first,
                        const float *scores, size_t count) {
+    if (heap[0].document == BE_NO_DOCUMENT && !filter.allowed && size < LANES && count >= LANES)
+        filter.least_score = fmaxf(filter.least_score, find_floor(scores, count, size + 1));
     for (size_t start = 0; start < count; start += SCORES_A_GLANCE) {
         size_t end = be_min(start + SCORES_A_GLANCE, count);
         float least = heap[0].score > filter.least_score ? heap[0].score : filter.least_score;
         if (end - start == SCORES_A_GLANCE && !any_reaches(scores + start, least))
             continue;
-        for (size_t i = start; i < end; i++)
-            if (scores[i] >= least && first + i != filter.excluded &&
-                (!filter.allowed || filter.allowed[first + i]))
-                be_hits_offer(heap, size, (be_ssi_hit){first + i, scores[i]});
+        size_t places[SCORES_A_GLANCE], found = 0;
+        for (size_t i = start; i < end; i++) {
+            places[found] = first + i;
+            found += scores[i] >= least;
+        }
+        for (const size_t *place = places; place < places + found; place++)
+            if (*place != filter.excluded && (!filter.allowed || filter.allowed[*place]))
+                be_hits_offer(heap, size, (be_ssi_hit){*place, scores[*place - first]});
     }
 }
 
