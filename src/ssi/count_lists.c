@@ -38,12 +38,29 @@ float be_bm25_idf(const be_corpus *corpus, uint32_t term) {
                       (fmin(be_corpus_frequency(corpus, term), population) + 0.5));
 }
 
-static be_status count_terms(const inverter *self, size_t document, be_bagger *bagger,
-                             be_term_counts *counts) {
+static be_status count_lead(const be_corpus *corpus, size_t document, be_analyzer *analyzer,
+                            be_bagger *bagger, be_term_counts *counts) {
+    const char *lead;
+    be_buffer *terms = &bagger->terms;
+    BE_TRY(be_corpus_lead(corpus, document, &lead));
+    BE_TRY(be_corpus_title_terms(corpus, document, terms));
+    BE_TRY(be_analyze(be_corpus_dictionary(corpus), be_text_of(lead), analyzer));
+    for (size_t i = 0; i < analyzer->count; i++)
+        if (analyzer->words[i].term != BE_NOT_FOUND && !analyzer->words[i].is_stop)
+            BE_TRY(be_buffer_append(terms, &analyzer->words[i].term, sizeof(uint32_t)));
+    return be_count_terms(bagger, terms->data, terms->size / sizeof(uint32_t), counts);
+}
+
+static be_status count_terms(const inverter *self, size_t document, be_analyzer *analyzer,
+                             be_bagger *bagger, be_term_counts *counts) {
     if (self->field == BE_FIELD_WHOLE) {
         BE_TRY(be_corpus_count_terms(self->corpus, document, &bagger->terms, counts));
         self->norms[document] = (float)counts->length;
         return BE_OK;
+    }
+    if (self->field == BE_FIELD_LEAD) {
+        self->norms[document] = 1;
+        return count_lead(self->corpus, document, analyzer, bagger, counts);
     }
     BE_TRY(be_corpus_title_terms(self->corpus, document, &bagger->terms));
     BE_TRY(
@@ -77,15 +94,17 @@ static be_status invert_share(size_t share, size_t worker, void *user) {
     (void)worker;
     const inverter *self = user;
     size_t documents = self->corpus->documents, end = (share + 1) * documents / self->shares;
+    be_analyzer analyzer = {0};
     be_bagger bagger = {0};
     be_status status = BE_OK;
     for (size_t document = share * documents / self->shares; status == BE_OK && document < end;
          document++) {
         be_term_counts counts;
-        status = count_terms(self, document, &bagger, &counts);
+        status = count_terms(self, document, &analyzer, &bagger, &counts);
         if (status == BE_OK)
             add_entries(self, self->pieces + share * self->terms, (uint32_t)document, counts);
     }
+    be_analyzer_free(&analyzer);
     be_bagger_free(&bagger);
     return status;
 }
@@ -223,7 +242,7 @@ bool be_add_bm25(const be_count_lists *lists, uint32_t term, float weight, size_
     return add_list(lists, term, weight, documents, true, scores);
 }
 
-bool be_add_title_matches(const be_count_lists *lists, uint32_t term, float weight,
-                          size_t documents, float *scores) {
+bool be_add_matches(const be_count_lists *lists, uint32_t term, float weight, size_t documents,
+                    float *scores) {
     return add_list(lists, term, weight, documents, false, scores);
 }

@@ -8,14 +8,19 @@
 
 #include "ssi/bags.h"
 
-typedef enum be_field { BE_FIELD_WHOLE, BE_FIELD_TITLE, BE_FIELDS } be_field;
+typedef enum be_field {
+    BE_FIELD_WHOLE,
+    BE_FIELD_TITLE,
+    BE_FIELD_LEAD, /* With the title. */
+    BE_FIELDS
+} be_field;
 
 typedef struct be_count_lists {
     const unsigned char *bytes;
     const uint64_t *starts;    /* Of each term's list; one more than there are terms. */
     const uint32_t *checksums; /* Of each list, where they come from a file. */
     /* For each document, BM25's term for the length: k1 (1 - b + b |d| / mean). For titles it is 1
-     * over the length of the vector of their terms' IDFs. */
+     * over the length of the vector of their terms' IDFs, and for leads 1. */
     const float *norms;
 } be_count_lists;
 
@@ -34,8 +39,8 @@ float be_bm25_idf(const be_corpus *corpus, uint32_t term);
  * return false for a list that is damaged. */
 bool be_add_bm25(const be_count_lists *lists, uint32_t term, float weight, size_t documents,
                  float *scores);
-bool be_add_title_matches(const be_count_lists *lists, uint32_t term, float weight,
-                          size_t documents, float *scores);
+bool be_add_matches(const be_count_lists *lists, uint32_t term, float weight, size_t documents,
+                    float *scores);
 
 /* Whether some document has both terms. */
 bool be_terms_meet(const be_count_lists *lists, uint32_t term, uint32_t other);

@@ -11,7 +11,8 @@ static const char *const BODY_SECTIONS[] = {"bodies", "body_starts", "body_sums"
 static const char *const TITLE_SECTIONS[] = {"titles", "title_starts", "title_sums"};
 static const char *const COUNT_SECTIONS[BE_FIELDS][4] = {
     {"counts", "count_starts", "count_sums", "count_norms"},
-    {"headings", "heading_starts", "heading_sums", "heading_norms"}};
+    {"headings", "heading_starts", "heading_sums", "heading_norms"},
+    {"leads", "lead_starts", "lead_sums", "lead_norms"}};
 
 static void spell_digests(const be_ssi_index *self, char *model, char *corpus) {
     be_format(model, DIGEST_SIZE, "%016" PRIx64, be_ssi_model_digest(self->model));

@@ -8,7 +8,7 @@
 #include <stdalign.h>
 
 enum { QUERIES_AT_ONCE = 2 * BE_VECTORS_IN_CACHE };
-/* A typed query holds two scores for each document, which bounds a block on a large corpus. */
+/* A typed query holds three scores for each document, which bounds a block on a large corpus. */
 enum { MOST_DOCUMENT_SCORES = 1 << 24 };
 
 typedef struct searcher {

@@ -3,9 +3,10 @@
 #include "ssi/hits.h"
 
 #include <float.h>
+#include <wchar.h>
 
 enum { CANDIDATES = 24, FEEDBACK_DOCUMENTS = 5, SIMILAR_TERMS = 32 };
-static const float POPULARITY_WEIGHT = 0.06F, FEEDBACK_SHARPNESS = 4;
+static const float POPULARITY_WEIGHT = 0.06F, LEAD_WEIGHT = 0.6F, FEEDBACK_SHARPNESS = 4;
 /* A title earns nothing below this cosine with the query, and TITLE_WEIGHT at 1. */
 static const float LEAST_TITLE_COSINE = 0.85F, TITLE_WEIGHT = 0.5F;
 /* Stands for the cosine of a title that is the whole query, which then earns 10. */
@@ -92,16 +93,22 @@ be_status be_score_bm25(const be_ssi_index *index, const char *text, be_text_rea
     return add_bm25(index, counts, scores);
 }
 
-/* The cosine of the query's terms with each title's, both weighted by IDF. */
-static be_status add_title_cosines(const be_ssi_index *index, be_term_counts counts,
-                                   float *cosines) {
-    float squares = 0;
-    for (size_t i = 0; i < counts.count; i++)
-        squares += powf(be_bm25_idf(index->corpus, counts.terms[i]), 2);
+/* Both weigh the query's terms by IDF, however often they come. */
+static be_status match_titles_and_leads(const be_ssi_index *index, be_term_counts counts,
+                                        be_text_query *query) {
+    size_t documents = index->corpus->documents;
+    float sum = 0, squares = 0;
     for (size_t i = 0; i < counts.count; i++) {
-        float weight = powf(be_bm25_idf(index->corpus, counts.terms[i]), 2) / sqrtf(squares);
-        if (!be_add_title_matches(&index->counts[BE_FIELD_TITLE], counts.terms[i], weight,
-                                  index->corpus->documents, cosines))
+        float idf = be_bm25_idf(index->corpus, counts.terms[i]);
+        sum += idf;
+        squares += idf * idf;
+    }
+    for (const uint32_t *term = counts.terms; term < counts.terms + counts.count; term++) {
+        float idf = be_bm25_idf(index->corpus, *term);
+        if (!be_add_matches(&index->counts[BE_FIELD_TITLE], *term, idf * idf / sqrtf(squares),
+                            documents, query->titles) ||
+            !be_add_matches(&index->counts[BE_FIELD_LEAD], *term, idf / sum, documents,
+                            query->leads))
             return fail_damaged(index);
     }
     return BE_OK;
@@ -111,7 +118,11 @@ static be_status mark_whole_titles(const be_ssi_index *index, const char *text,
                                    be_text_reader *reader, be_text_query *query) {
     uint64_t hash;
     BE_TRY(be_hash_query(index->corpus, text, reader->buffers, &hash));
-    for (size_t document = 0, end = index->corpus->documents; document < end; document++) {
+    /* The C library looks for half of a hash many times as fast as a loop would. */
+    const wchar_t *first = (const void *)index->title_hashes;
+    const wchar_t *end = (const void *)(index->title_hashes + index->corpus->documents);
+    for (const wchar_t *at = first; (at = wmemchr(at, (wchar_t)hash, (size_t)(end - at))); at++) {
+        size_t document = (size_t)(at - first) * sizeof *at / sizeof hash;
         if (index->title_hashes[document] == hash) {
             query->titles[document] = WHOLE_TITLE;
             query->is_answerable = true;
@@ -129,14 +140,18 @@ static inline float title_part(float cosine) {
     return TITLE_WEIGHT / (1 - LEAST_TITLE_COSINE) * 0.5F * (excess + fabsf(excess));
 }
 
+static inline float lead_part(float share) {
+    return LEAD_WEIGHT * share * share;
+}
+
 be_ssi_parts be_text_score_parts(const be_ssi_index *index, const be_text_query *query,
                                  size_t document) {
-    static const char *const NAMES[] = {"bm25", "cosine", "title", "popularity", NULL};
+    static const char *const NAMES[] = {"bm25", "cosine", "title", "lead", "popularity", NULL};
     return (be_ssi_parts){NAMES,
                           {query->bm25_scale * query->bm25[document],
                            be_kernels_active()->dot(vector_of(index, document), query->vector,
                                                     index->model->dimensions),
-                           title_part(query->titles[document]),
+                           title_part(query->titles[document]), lead_part(query->leads[document]),
                            query->popularity_weight * index->popularity[document]}};
 }
 
@@ -189,7 +204,7 @@ static be_status prepare_text(const be_ssi_index *index, const char *text, bool 
     query->is_answerable = counts.count > 0;
     query->popularity_weight = POPULARITY_WEIGHT;
     BE_TRY(add_bm25(index, counts, query->bm25));
-    BE_TRY(add_title_cosines(index, counts, query->titles));
+    BE_TRY(match_titles_and_leads(index, counts, query));
     BE_TRY(mark_whole_titles(index, text, reader, query));
     uint32_t words[BE_DOCUMENT_WORDS];
     float weights[BE_DOCUMENT_WORDS];
@@ -231,11 +246,12 @@ be_status be_prepare_text_query(const be_ssi_index *index, be_ssi_query given, b
     size_t documents = index->corpus->documents;
     size_t columns = be_round_up(index->model->dimensions, BE_DENSE_UNIT);
     if (!query->vector &&
-        !(query->vector = be_allocate_untouched(columns + 2 * documents, sizeof(float))))
+        !(query->vector = be_allocate_untouched(columns + 3 * documents, sizeof(float))))
         return BE_ERROR_MEMORY;
-    memset(query->vector, 0, (columns + 2 * documents) * sizeof(float));
+    memset(query->vector, 0, (columns + 3 * documents) * sizeof(float));
     query->bm25 = query->vector + columns;
     query->titles = query->bm25 + documents;
+    query->leads = query->titles + documents;
     query->corrected.size = 0;
     return given.text ? prepare_text(index, given.text, keeps_spelling, reader, query)
                       : prepare_document(index, given.document, reader, query);
@@ -257,7 +273,7 @@ void be_score_text_queries(const be_ssi_index *index, const be_text_query *const
         float *restrict sums = scores + q * be_tile_stride(count);
         for (size_t i = 0; i < count; i++)
             sums[i] += query.bm25_scale * query.bm25[first + i] +
-                       title_part(query.titles[first + i]) +
+                       title_part(query.titles[first + i]) + lead_part(query.leads[first + i]) +
                        query.popularity_weight * popularity[i];
     }
 }

@@ -1,8 +1,8 @@
 /* Scores typed text with the variant `search`.
  *
  * A score adds up BM25, as a share of the query's best; the cosine of the learnt vectors; how well
- * the title matches; and popularity. The query's vector first moves halfway to its best few
- * documents, as in Rocchio's pseudo-relevance feedback. */
+ * the title and the lead match; and popularity. The query's vector first moves halfway to its best
+ * few documents, as in Rocchio's pseudo-relevance feedback. */
 #ifndef BE_SSI_TYPED_H
 #define BE_SSI_TYPED_H
 
@@ -19,8 +19,10 @@ void be_text_reader_free(be_text_reader *reader);
 
 /* A query that is ready to be scored. Start from zero, and use it any number of times. */
 typedef struct be_text_query {
-    float *bm25, *titles; /* For each document. */
-    float *vector;        /* With its weight in the score, and padded with zeros. */
+    /* For each document: BM25, the cosine with its title, and the share of the query in its lead.
+     */
+    float *bm25, *titles, *leads;
+    float *vector; /* With its weight in the score, and padded with zeros. */
     float bm25_scale, popularity_weight;
     bool is_answerable;
     be_buffer corrected; /* The text that was searched for, or empty if it is the one given. */
