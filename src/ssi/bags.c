@@ -40,7 +40,7 @@ be_status be_count_terms(be_bagger *bagger, const uint32_t *terms, size_t count,
 /* The key that has `rank` larger ones, by Hoare's selection. The keys are distinct. */
 static uint64_t select_key(uint64_t *keys, size_t count, size_t rank) {
     for (;;) {
-        uint64_t pivot = keys[be_key_hash((be_key){count, rank}) % count];
+        uint64_t pivot = keys[(be_key_hash((be_key){count, rank}) >> 32) * count >> 32];
         size_t larger = 0;
         for (size_t i = 0; i < count; i++) {
             uint64_t key = keys[i];

@@ -103,8 +103,8 @@ static be_status write_band(const be_view *view, size_t task, void *user) {
     uint32_t *ends = (uint32_t *)(uses->storage + ROWS_AT_ONCE * self->stride);
     be_word_band band = be_word_band_of(&self->task, task, job->bands);
     sort_uses(self, job->batch->pairs, band, ends, uses);
-    be_sparse_op ops[ROWS_AT_ONCE];
-    uint32_t words[ROWS_AT_ONCE];
+    be_sparse_op ops[ROWS_AT_ONCE] = {{0}};
+    uint32_t words[ROWS_AT_ONCE] = {0};
     size_t count = 0;
     for (uint32_t word = band.first, start = 0; word < band.end; start = ends[word++]) {
         words[count] = word;

@@ -110,10 +110,16 @@ static be_status invert_share(size_t share, size_t worker, void *user) {
 }
 
 /* Gives each piece its place, and the document that the piece before it ended on. */
-static void lay_out(const inverter *self, uint64_t *starts) {
-    for (size_t term = 0; term < self->terms; term++) {
-        piece end = {starts[term], 0, 0};
-        for (size_t share = 0; share < self->shares; share++) {
+static be_status lay_out(const inverter *self, uint64_t *bases, uint32_t *offsets) {
+    piece end = {0};
+    for (size_t term = 0; term <= self->terms; term++) {
+        if (term % BE_TERMS_A_BASE == 0)
+            bases[term / BE_TERMS_A_BASE] = end.place;
+        if (__builtin_sub_overflow(end.place, bases[term / BE_TERMS_A_BASE], &offsets[term]))
+            return BE_FAIL(BE_ERROR_INPUT, "%s: has too many documents to index",
+                           self->corpus->file->path);
+        end.next_document = 0;
+        for (size_t share = 0; term < self->terms && share < self->shares; share++) {
             piece *one = &self->pieces[share * self->terms + term], measured = *one;
             unsigned char spare[LONGEST_ENTRY];
             *one = end;
@@ -123,8 +129,8 @@ static void lay_out(const inverter *self, uint64_t *starts) {
                 measured.place + put_number(measured.first_code - 2 * end.next_document, spare);
             end.next_document = measured.next_document;
         }
-        starts[term + 1] = end.place;
     }
+    return BE_OK;
 }
 
 static void turn_lengths_into_norms(float *norms, size_t documents) {
@@ -137,14 +143,17 @@ static void turn_lengths_into_norms(float *norms, size_t documents) {
 }
 
 static be_status invert(inverter *self, be_team *team, be_count_lists *lists) {
-    uint64_t *starts;
-    BE_TRY(BE_NEW(starts, self->terms + 1));
-    lists->starts = starts;
+    uint64_t *bases;
+    uint32_t *offsets;
+    BE_TRY(BE_NEW(bases, self->terms / BE_TERMS_A_BASE + 1));
+    lists->bases = bases;
+    BE_TRY(BE_NEW(offsets, self->terms + 1));
+    lists->offsets = offsets;
     BE_TRY(BE_NEW(self->norms, self->corpus->documents));
     lists->norms = self->norms;
     BE_TRY(be_parallel_for(team, self->shares, invert_share, self));
-    lay_out(self, starts);
-    if (!(lists->bytes = self->bytes = be_allocate_untouched(starts[self->terms], 1)))
+    BE_TRY(lay_out(self, bases, offsets));
+    if (!(lists->bytes = self->bytes = be_allocate_untouched(be_list_start(lists, self->terms), 1)))
         return BE_ERROR_MEMORY;
     BE_TRY(be_parallel_for(team, self->shares, invert_share, self));
     if (self->field == BE_FIELD_WHOLE)
@@ -167,13 +176,14 @@ be_status be_count_lists_create(const be_corpus *corpus, be_field field, be_team
 
 void be_count_lists_free(be_count_lists *lists) {
     free((void *)lists->bytes);
-    free((void *)lists->starts);
+    free((void *)lists->bases);
+    free((void *)lists->offsets);
     free((void *)lists->norms);
 }
 
 uint32_t be_count_list_checksum(const be_count_lists *lists, size_t term) {
-    return (uint32_t)XXH3_64bits(lists->bytes + lists->starts[term],
-                                 lists->starts[term + 1] - lists->starts[term]);
+    return (uint32_t)XXH3_64bits(lists->bytes + be_list_start(lists, term),
+                                 be_list_start(lists, term + 1) - be_list_start(lists, term));
 }
 
 static inline uint32_t take_number(const unsigned char **at, const unsigned char *end) {
@@ -194,8 +204,8 @@ typedef struct cursor {
 } cursor;
 
 static cursor open_list(const be_count_lists *lists, uint32_t term) {
-    return (cursor){lists->bytes + lists->starts[term], lists->bytes + lists->starts[term + 1],
-                    SIZE_MAX, 0};
+    return (cursor){lists->bytes + be_list_start(lists, term),
+                    lists->bytes + be_list_start(lists, term + 1), SIZE_MAX, 0};
 }
 
 static inline bool advance(cursor *self) {

@@ -17,12 +17,21 @@ typedef enum be_field {
 
 typedef struct be_count_lists {
     const unsigned char *bytes;
-    const uint64_t *starts;    /* Of each term's list; one more than there are terms. */
-    const uint32_t *checksums; /* Of each list, where they come from a file. */
+    /* Where each term's list starts, and the last one ends; see be_list_start. */
+    const uint64_t *bases;
+    const uint32_t *offsets;
+    const uint32_t *checksums; /* Of each list, where they come from a file that is not verified. */
     /* For each document, BM25's term for the length: k1 (1 - b + b |d| / mean). For titles it is 1
      * over the length of the vector of their terms' IDFs, and for leads 1. */
     const float *norms;
 } be_count_lists;
+
+/* Most terms are rare, so a whole offset for each would rival their lists in size. */
+enum { BE_TERMS_A_BASE = 16 };
+
+static inline uint64_t be_list_start(const be_count_lists *lists, size_t term) {
+    return lists->bases[term / BE_TERMS_A_BASE] + lists->offsets[term];
+}
 
 /* Start from zero, and call be_count_lists_free even if
  * this fails. The bytes do not depend on the team. */

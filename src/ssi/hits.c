@@ -56,6 +56,7 @@ static float find_floor(const float *scores, size_t count, size_t wanted) {
 
 void be_hits_offer_all(be_ssi_hit *heap, size_t size, be_hit_filter filter, size_t first,
                        const float *scores, size_t count) {
+    size_t places[SCORES_A_GLANCE] = {0};
     if (heap[0].document == BE_NO_DOCUMENT && !filter.allowed && size < LANES && count >= LANES)
         filter.least_score = fmaxf(filter.least_score, find_floor(scores, count, size + 1));
     for (size_t start = 0; start < count; start += SCORES_A_GLANCE) {
@@ -63,7 +64,7 @@ void be_hits_offer_all(be_ssi_hit *heap, size_t size, be_hit_filter filter, size
         float least = heap[0].score > filter.least_score ? heap[0].score : filter.least_score;
         if (end - start == SCORES_A_GLANCE && !any_reaches(scores + start, least))
             continue;
-        size_t places[SCORES_A_GLANCE], found = 0;
+        size_t found = 0;
         for (size_t i = start; i < end; i++) {
             places[found] = first + i;
             found += scores[i] >= least;

@@ -9,10 +9,11 @@
 enum { DIGEST_SIZE = 17 };
 static const char *const BODY_SECTIONS[] = {"bodies", "body_starts", "body_sums"};
 static const char *const TITLE_SECTIONS[] = {"titles", "title_starts", "title_sums"};
-static const char *const COUNT_SECTIONS[BE_FIELDS][4] = {
-    {"counts", "count_starts", "count_sums", "count_norms"},
-    {"headings", "heading_starts", "heading_sums", "heading_norms"},
-    {"leads", "lead_starts", "lead_sums", "lead_norms"}};
+/* Only the first field is large enough for a checksum on each list. */
+static const char *const COUNT_SECTIONS[BE_FIELDS][5] = {
+    {"counts", "count_bases", "count_offsets", "count_norms", "count_sums"},
+    {"headings", "heading_bases", "heading_offsets", "heading_norms"},
+    {"leads", "lead_bases", "lead_offsets", "lead_norms"}};
 
 static void spell_digests(const be_ssi_index *self, char *model, char *corpus) {
     be_format(model, DIGEST_SIZE, "%016" PRIx64, be_ssi_model_digest(self->model));
@@ -36,15 +37,19 @@ static void write_postings(be_writer *writer, const char *const *names, const be
 static void write_counts(be_writer *writer, const char *const *names, const be_count_lists *lists,
                          const be_corpus *corpus) {
     size_t terms = be_corpus_term_count(corpus);
-    be_writer_section(writer, names[0], lists->bytes, lists->starts[terms]);
-    be_writer_section(writer, names[1], lists->starts, (terms + 1) * sizeof *lists->starts);
-    be_writer_begin(writer, names[2]);
+    be_writer_section(writer, names[0], lists->bytes, be_list_start(lists, terms));
+    be_writer_section(writer, names[1], lists->bases,
+                      (terms / BE_TERMS_A_BASE + 1) * sizeof *lists->bases);
+    be_writer_section(writer, names[2], lists->offsets, (terms + 1) * sizeof *lists->offsets);
+    be_writer_section(writer, names[3], lists->norms, corpus->documents * sizeof *lists->norms);
+    if (!names[4])
+        return;
+    be_writer_begin(writer, names[4]);
     for (size_t term = 0; term < terms; term++) {
         uint32_t sum =
             lists->checksums ? lists->checksums[term] : be_count_list_checksum(lists, term);
         be_writer_append(writer, &sum, sizeof sum);
     }
-    be_writer_section(writer, names[3], lists->norms, corpus->documents * sizeof *lists->norms);
 }
 
 be_status be_ssi_index_save(const be_ssi_index *index, const char *path) {
@@ -80,25 +85,23 @@ be_status be_ssi_index_save(const be_ssi_index *index, const char *path) {
     return be_writer_finish(writer, be_writer_meta(writer, meta));
 }
 
-static be_status check_starts(const be_container *file, const uint64_t *starts, size_t terms,
-                              size_t count) {
-    bool is_sound = starts[terms] == count;
-    for (size_t term = 0; term < terms; term++)
-        is_sound &= starts[term] <= starts[term + 1];
-    return is_sound ? BE_OK : be_container_damaged(file, "its postings are out of place");
-}
-
 static be_status read_counts(const be_ssi_index *self, const char *const *names,
                              be_count_lists *lists) {
-    const void *bytes, *starts, *sums, *norms;
+    const be_container *file = self->file;
+    const void *bytes, *bases, *offsets, *norms, *sums = NULL;
     size_t size, terms = be_corpus_term_count(self->corpus);
-    BE_TRY(be_container_section(self->file, names[0], 1, &bytes, &size));
-    BE_TRY(be_container_array(self->file, names[1], terms + 1, sizeof(uint64_t), &starts));
-    BE_TRY(be_container_array(self->file, names[2], terms, sizeof(uint32_t), &sums));
+    BE_TRY(be_container_section(file, names[0], 1, &bytes, &size));
     BE_TRY(
-        be_container_array(self->file, names[3], self->corpus->documents, sizeof(float), &norms));
-    *lists = (be_count_lists){bytes, starts, sums, norms};
-    return check_starts(self->file, starts, terms, size);
+        be_container_array(file, names[1], terms / BE_TERMS_A_BASE + 1, sizeof(uint64_t), &bases));
+    BE_TRY(be_container_array(file, names[2], terms + 1, sizeof(uint32_t), &offsets));
+    BE_TRY(be_container_array(file, names[3], self->corpus->documents, sizeof(float), &norms));
+    if (names[4])
+        BE_TRY(be_container_array(file, names[4], terms, sizeof(uint32_t), &sums));
+    *lists = (be_count_lists){bytes, bases, offsets, sums, norms};
+    bool is_sound = be_list_start(lists, terms) == size;
+    for (size_t term = 0; term < terms; term++)
+        is_sound &= be_list_start(lists, term) <= be_list_start(lists, term + 1);
+    return is_sound ? BE_OK : be_container_damaged(file, "its counts are out of place");
 }
 
 static be_status load_for_texts(be_ssi_index *self) {
@@ -119,7 +122,10 @@ static be_status read_postings(const be_container *file, const char *const *name
     BE_TRY(be_container_array(file, names[1], terms + 1, sizeof(uint64_t), &starts));
     BE_TRY(be_container_array(file, names[2], terms, sizeof(uint32_t), &checksums));
     *postings = (be_postings){{starts, entries, NULL}, checksums};
-    return check_starts(file, starts, terms, count);
+    bool is_sound = postings->lists.starts[terms] == count;
+    for (size_t term = 0; term < terms; term++)
+        is_sound &= postings->lists.starts[term] <= postings->lists.starts[term + 1];
+    return is_sound ? BE_OK : be_container_damaged(file, "its postings are out of place");
 }
 
 static be_status load(be_ssi_index *self, const char *path) {

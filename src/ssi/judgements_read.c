@@ -2,7 +2,8 @@
 #include "base/number.h"
 #include "ssi/judgements.h"
 
-enum { BEIR_FIELDS = 3, TREC_FIELDS = 4, EXAMPLE_SIZE = 80 };
+enum { BEIR_FIELDS = 3, TREC_FIELDS = 4, MOST_FIELDS = 16, EXAMPLE_SIZE = 80 };
+enum { QUERY, DOCUMENT, GAIN, COLUMNS };
 static const double LARGEST_GAIN = 1e6;
 
 /* Names that were not found, for a note. */
@@ -25,7 +26,8 @@ typedef struct qrels_reader {
     be_strings texts;
     be_lines lines;
     be_buffer judgements;
-    size_t fields, matches;
+    size_t fields, columns[COLUMNS]; /* The first line settles these. */
+    size_t matches;
     misses unknown_queries, unknown_documents;
 } qrels_reader;
 
@@ -43,12 +45,6 @@ static be_status take_topic(const be_topic *topic, void *user) {
                    topic->number, topic->id);
 }
 
-static be_text unquoted(be_text field) {
-    bool is_quoted =
-        field.length > 2 && field.data[0] == '"' && field.data[field.length - 1] == '"';
-    return is_quoted ? (be_text){field.data + 1, field.length - 2} : field;
-}
-
 static be_text take_cell(be_text *rest) {
     const char *tab = memchr(rest->data, '\t', rest->length);
     be_text cell = {rest->data, tab ? (size_t)(tab - rest->data) : rest->length};
@@ -56,11 +52,11 @@ static be_text take_cell(be_text *rest) {
     return be_text_trim(cell);
 }
 
-/* Gives the number of fields, up to one more than TREC's. */
+/* Gives the number of fields, up to MOST_FIELDS. */
 static size_t split(be_text line, be_text (*take)(be_text *), be_text *fields) {
     size_t count = 0;
-    for (line = be_text_trim(line); line.length > 0 && count <= TREC_FIELDS;)
-        fields[count++] = unquoted(take(&line));
+    for (line = be_text_trim(line); line.length > 0 && count < MOST_FIELDS;)
+        fields[count++] = be_unquoted(take(&line));
     return count;
 }
 
@@ -82,26 +78,51 @@ static be_status add_judgement(qrels_reader *self, be_text query_id, be_text nam
     return be_buffer_append(&self->judgements, &one, sizeof one);
 }
 
-/* Tabs come first, since a title may hold spaces. */
+/* A header that names all three columns may have them in any order, and others beside them. */
+static bool find_named_columns(const be_text *fields, size_t count, size_t *columns) {
+    static const char *const NAMES[COLUMNS][4] = {{"query-id", "query_id", "qid", "topic"},
+                                                  {"corpus-id", "doc_id", "docid", "docno"},
+                                                  {"score", "relevance", "rel", "label"}};
+    for (size_t column = 0; column < COLUMNS; column++) {
+        size_t place = 0;
+        while (place < count && !be_text_is_one_of(fields[place], NAMES[column], BE_COUNT(*NAMES)))
+            place++;
+        if (place == count)
+            return false;
+        columns[column] = place;
+    }
+    return true;
+}
+
 static be_status read_judgement(qrels_reader *self) {
-    be_text line = self->lines.line, fields[TREC_FIELDS + 1];
-    size_t count = split(line, take_cell, fields);
+    be_text line = self->lines.line, fields[MOST_FIELDS] = {{0}};
+    /* Tabs come first, since a title may hold spaces. */
+    size_t count = split(line, take_cell, fields), *columns = self->columns;
     if (count < be_max(self->fields, BEIR_FIELDS))
         count = split(line, be_text_take_word, fields);
-    if (count < BEIR_FIELDS || count > TREC_FIELDS || (self->fields && count != self->fields))
+    bool is_first = self->fields == 0;
+    if (is_first && find_named_columns(fields, count, columns)) {
+        self->fields = count;
+        return BE_OK;
+    }
+    if (is_first ? count != BEIR_FIELDS && count != TREC_FIELDS : count != self->fields)
         return BE_FAIL_AT(&self->lines,
                           "expected BEIR's 'query-id corpus-id score' or TREC's 'query-id 0 "
                           "document-id relevance', alike on every line, not '%.*s'",
                           BE_QUOTE(line));
-    bool may_be_header = self->fields == 0;
+    if (is_first)
+        memcpy(columns, (size_t[COLUMNS]){0, count - 2, count - 1}, sizeof self->columns);
     self->fields = count;
-    be_text last = fields[count - 1];
+    be_text grade = fields[columns[GAIN]];
     double gain;
-    if (be_parse_real(last.data, last.length, &gain) && gain <= LARGEST_GAIN)
-        return add_judgement(self, fields[0], fields[count - 2], gain > 0 ? (float)gain : 0);
-    return may_be_header ? BE_OK
-                         : BE_FAIL_AT(&self->lines, "'%.*s' is not a relevance, such as 0, 1 or 2",
-                                      BE_QUOTE(last));
+    if (be_parse_real(grade.data, grade.length, &gain) && gain <= LARGEST_GAIN)
+        return add_judgement(self, fields[columns[QUERY]], fields[columns[DOCUMENT]],
+                             gain > 0 ? (float)gain : 0);
+    if (!is_first)
+        return BE_FAIL_AT(&self->lines, "'%.*s' is not a relevance, such as 0, 1 or 2",
+                          BE_QUOTE(grade));
+    be_note("%s: taking '%.*s' for a header", self->lines.stream->name, BE_QUOTE(line));
+    return BE_OK;
 }
 
 static be_status report_misses(const qrels_reader *self, const char *queries_path) {
@@ -169,7 +190,7 @@ static be_status mark_listed(be_lines *lines, be_title_index *names, bool value,
         uint32_t document;
         BE_TRY(be_title_index_find_either(names, name, true, &document));
         if (document == BE_NOT_FOUND)
-            BE_TRY(be_title_index_find_either(names, unquoted(name), true, &document));
+            BE_TRY(be_title_index_find_either(names, be_unquoted(name), true, &document));
         if (document != BE_NOT_FOUND) {
             marks[document] = value;
             ++*count;

@@ -127,7 +127,7 @@ static be_status measure_bm25(assessor *self, be_team *team, be_ssi_relevance *r
     BE_TRY(be_corpus_need_words(corpus));
     BE_TRY(BE_NEW(self->workers, be_team_size(team)));
     be_count_lists *lists = &self->index.counts[BE_FIELD_WHOLE];
-    bool builds_lists = !lists->starts;
+    bool builds_lists = !lists->bases;
     be_status status = builds_lists ? be_corpus_need_vectors(corpus) : BE_OK;
     if (status == BE_OK && builds_lists)
         status = be_count_lists_create(corpus, BE_FIELD_WHOLE, team, lists);

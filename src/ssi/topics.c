@@ -1,9 +1,7 @@
 /* Reads queries: plain lines, lines with ids, or BEIR's JSON Lines. */
 #include "base/json.h"
 #include "base/number.h"
-#include "corpus/titles.h"
-
-#include <besteffort/queries.h>
+#include "ssi/judgements.h"
 
 typedef enum layout { UNDECIDED, PLAIN, WITH_IDS, JSON_LINES } layout;
 
@@ -56,8 +54,8 @@ static be_status parse_id_and_text(topic_reader *self, be_text line) {
         return BE_FAIL_AT(&self->lines, "expected a query's id, a tab and its text, not '%.*s'",
                           BE_QUOTE(line));
     size_t length = (size_t)(tab - line.data);
-    BE_TRY(be_title_clean((be_text){line.data, length}, &self->id));
-    return be_title_clean((be_text){tab + 1, line.length - length - 1}, &self->text);
+    BE_TRY(be_title_clean(be_unquoted((be_text){line.data, length}), &self->id));
+    return be_title_clean(be_unquoted((be_text){tab + 1, line.length - length - 1}), &self->text);
 }
 
 /* A plain query may start with a brace, but not with a quoted key after it. */

@@ -26,12 +26,12 @@ void be_text_query_free(be_text_query *query) {
 }
 
 static be_status fail_damaged(const be_ssi_index *index) {
-    return be_container_damaged(index->file, "a list of counts fails its checksum");
+    return be_container_damaged(index->file, "a list of counts is spoilt");
 }
 
 static bool is_in_a_title(const be_ssi_index *index, uint32_t term) {
-    const uint64_t *starts = index->counts[BE_FIELD_TITLE].starts;
-    return term != BE_NOT_FOUND && starts[term] < starts[term + 1];
+    const be_count_lists *titles = &index->counts[BE_FIELD_TITLE];
+    return term != BE_NOT_FOUND && be_list_start(titles, term) < be_list_start(titles, term + 1);
 }
 
 /* Copies the text up to the word, and then the word's new spelling. */

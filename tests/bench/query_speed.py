@@ -55,7 +55,7 @@ def measure_quality(bench: Bench, one: Collection, corpus: Path, model: Path) ->
 def time_queries(
     bench: Bench, one: Collection, corpus: Path, model: Path, python: str | None
 ) -> list[tuple[float, float]]:
-    """Queries a second in each round: ours as a whole process, and the peer's once it has loaded."""
+    """Queries a second in each round: ours as a whole process, and the peer's once loaded."""
     index, queries = bench.work / "index", bench.work / "queries"
     lines = (one.folder / "queries.jsonl").read_text(encoding="utf-8").splitlines()
     texts = islice(cycle(json.loads(line)["text"] for line in lines), TIMED_QUERIES)

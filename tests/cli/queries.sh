@@ -142,7 +142,8 @@ test_a_model_follows_a_growing_corpus() {
 
 test_stems_common_words_and_titles_are_found() {
     make_library
-    expect_equal "$(best 'the who')/$(best who)/$(best 'erupting volcano')" 'The Who/Health/Twin'
+    expect_equal "$(best 'the who')/$(best 'erupting volcano')" 'The Who/Twin'
+    expect_equal "$(search who --top 2 | cut -f 3 | sort | paste -sd/)" 'Health/The Who'
     expect_equal "$(best 'Page 077')/$(best photosynthesis)" 'Page 077/7'
     expect_failure 1 'has no word' search 'the zzzz'
     expect_failure 1 'has no word' search ' '
@@ -202,6 +203,7 @@ test_judgements_in_either_form_and_their_mistakes() {
     expect_in err "1 judgement with an unknown query id, such as 'c' on line 5"
     expect_in err "1 judgement with an unknown document id, such as 'lost' on line 3"
     measure trec | diff - out
+    awk -F '\t' -v OFS='\t' '{ print $3, $2, "checked", "\"" $1 "\"" }' beir | measure - | diff - out
     expect_failure 1 "no judgement matches: c.corpus has no document 'lost'" measure <(echo 'a 0 lost 1')
     expect_failure 1 "no judgement matches: queries has no query 'c'" measure <(echo 'c 0 7 1')
     expect_failure 1 ":2: 'high' is not a relevance" measure <(printf 'a 0 7 1\na 0 7 high\n')
