@@ -89,7 +89,7 @@ static be_status try_word(corrector *self, const spelt *word) {
                         &found.term));
     if (found.term == BE_NOT_FOUND)
         return BE_OK;
-    spelt usual;
+    spelt usual = {0};
     decode(be_corpus_spelling(self->corpus, found.term), &usual);
     size_t shared = 0;
     while (shared < be_min(usual.length, word->length) &&
