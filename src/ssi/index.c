@@ -8,16 +8,29 @@
 
 enum { DOCUMENTS_A_TASK = 64 };
 
+/* Folding turns I into i, though in Turkish it is the capital of the dotless one. */
+static void dot_every_i(be_buffer *text) {
+    char *out = text->data;
+    for (const char *at = out; *at; at++) {
+        bool is_dotless = strncmp(at, "\xc4\xb1", 2) == 0;
+        *out++ = (char)(is_dotless ? 'i' : *at);
+        at += is_dotless;
+    }
+    text->size = (size_t)(out - (char *)text->data);
+}
+
 static be_status hash_title(const be_corpus *corpus, const char *title, be_buffer buffers[2],
                             uint64_t *hash) {
     be_buffer *key = &buffers[0];
     BE_TRY(be_title_key(be_text_of(title), key));
-    if (be_is_ascii(key->data, key->size) && corpus->rules.folding != BE_FOLD_TURKIC) {
+    if (be_is_ascii(key->data, key->size)) {
         for (char *c = key->data; *c; c++)
             *c = (char)(*c >= 'A' && *c <= 'Z' ? *c | 0x20 : *c);
     } else {
         BE_TRY(be_fold_by(corpus->rules.folding, key->data, key->size, &buffers[1]));
         key = &buffers[1];
+        if (corpus->rules.folding == BE_FOLD_TURKIC)
+            dot_every_i(key);
     }
     *hash = XXH3_64bits(key->data, key->size) | 1;
     return BE_OK;

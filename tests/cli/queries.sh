@@ -149,6 +149,14 @@ test_stems_common_words_and_titles_are_found() {
     expect_failure 1 'has no word' search ' '
 }
 
+test_a_turkish_title_is_matched_in_any_case() {
+    printf '{"title": "%s", "text": "%s"}\n' Irmak 'su akar' İzmir 'bir şehir' >corpus.jsonl
+    besteffort corpus build corpus.jsonl --language turkish -o c.corpus
+    train -o model
+    printf '%s\n' ırmak İZMİR | search --top 1 --explain --json >out
+    expect_json out '[.results[] | select(.parts.title > 9).title] == ["Irmak", "İzmir"]'
+}
+
 test_spelling_is_corrected_with_a_note() {
     make_library
     for slip in photosynthisis photosyntesis photosynthessis photosnythesis; do
