@@ -176,6 +176,7 @@ START_TEST(interrupts_all_through_both_stages_change_no_byte) {
     options.on_progress = count_down;
     options.progress_user = &reports_left;
     do {
+        ck_assert_int_lt(runs, 100);
         options.resume = runs++ > 0;
         interrupt = 0;
         reports_left = 1;
