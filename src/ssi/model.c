@@ -63,8 +63,7 @@ be_status be_ssi_model_to_bytes(const be_ssi_model *model, void **bytes, size_t 
 static be_status load_terms(be_ssi_model *self) {
     const void *terms;
     size_t size, count = 0;
-    if (be_container_section(self->file, "terms", 1, &terms, &size) != BE_OK)
-        return BE_OK; /* Format 1 has none. */
+    BE_TRY(be_container_section(self->file, "terms", 1, &terms, &size));
     self->terms = (be_text){terms, size};
     for (size_t i = 0; i < size; i++)
         count += self->terms.data[i] == '\0';
@@ -109,7 +108,7 @@ static be_status load(be_ssi_model *self) {
     if (self->search_weights && !(weight > 0 && weight < 1e6))
         return be_container_damaged(self->file, "its description is incomplete");
     self->cosine_weight = self->search_weights ? (float)weight : 0;
-    return load_terms(self);
+    return self->file->version > 1 ? load_terms(self) : BE_OK;
 }
 
 /* Takes the file over. */

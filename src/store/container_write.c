@@ -21,11 +21,11 @@ be_kind_info be_kind_describe(be_kind kind) {
     static const be_kind_info KINDS[] = {
         [BE_KIND_ANY] = {"file", 0},
         [BE_KIND_CORPUS] = {"corpus", 2},
-        [BE_KIND_SSI_MODEL] = {"ssi model", 1},
+        [BE_KIND_SSI_MODEL] = {"ssi model", 2},
         [BE_KIND_CHECKPOINT] = {"checkpoint", 1},
         [BE_KIND_GLVQ_MODEL] = {"glvq model", 1},
         [BE_KIND_EYE_MODEL] = {"eye model", 1},
-        [BE_KIND_SSI_INDEX] = {"ssi index", 1},
+        [BE_KIND_SSI_INDEX] = {"ssi index", 2},
     };
     return (size_t)kind < BE_COUNT(KINDS) ? KINDS[kind] : (be_kind_info){0};
 }
