@@ -64,7 +64,7 @@ test_failed_allocations() {
 
 test_a_checkpoint_that_cannot_be_saved_does_not_cost_the_model() {
     echo old >saved
-    (ulimit -f 4 && besteffort ssi train "$TINY/tiny.corpus" --dim 8 --checkpoint saved -o model 2>&1 | cat >err)
+    (ulimit -f 4 && besteffort ssi train "$TINY/tiny.corpus" --variant full --dim 8 --checkpoint saved -o model 2>&1 | cat >err)
     expect_in err 'File too large; training goes on'
     expect_equal "$(cat saved)" old
     besteffort info model
