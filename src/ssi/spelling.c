@@ -80,7 +80,7 @@ typedef struct corrector {
  * a candidate must be that spelling, perhaps with the typed ending, or else share a long stem with
  * it. */
 static be_status try_word(corrector *self, const spelt *word) {
-    be_correction found;
+    be_correction found = {0};
     utf8proc_uint8_t *end = (void *)found.spelling;
     for (size_t i = 1; i <= word->length; i++)
         end += utf8proc_encode_char(word->letters[i], end);
