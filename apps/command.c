@@ -189,24 +189,17 @@ static be_status join_ranks(invocation *call) {
 }
 
 /* Without ranks, each process that a launcher started would train alone and write the same files.
- * SLURM_NTASKS is no sign of that, since sbatch sets it for a script's single process too. */
+ */
 static be_status refuse_lone_copies(const invocation *call) {
-    static const char *const SIZES[] = {"OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE", "PMI_SIZE",
-                                        "SLURM_STEP_NUM_TASKS"};
-    if (call->ranks > 0 || !(call->command->trains || call->command->takes_lists))
-        return BE_OK;
-    /* The first that is set is the nearest launcher's, as mpirun may itself go through srun. */
-    const char *name = NULL, *text = NULL;
-    for (size_t i = 0; i < LENGTH(SIZES) && !text; i++)
-        text = getenv(name = SIZES[i]);
-    size_t processes;
-    if (!text || be_option_count(name, text, 2, SIZE_MAX, &processes) != BE_OK)
+    const char *sign = be_launcher_sign();
+    if (!sign || call->ranks > 0 || !(call->command->trains || call->command->takes_lists))
         return BE_OK;
     const char *remedy = call->command->trains ? "add --backend mpi" : "start only one";
-    return FAIL(BE_ERROR_SYSTEM,
-                "this is one of %zu processes that a launcher started, and each would train alone "
-                "and write the same files; %s, or set %s=1 if each has outputs of its own",
-                processes, remedy, name);
+    return FAIL(
+        BE_ERROR_SYSTEM,
+        "a launcher started several processes (%s=%s), and each would train alone and write "
+        "the same files; %s, or set %s=0 if each has outputs of its own",
+        sign, getenv(sign), remedy, sign);
 }
 
 static be_status prepare(invocation *call) {

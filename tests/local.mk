@@ -18,12 +18,15 @@ CLI_TESTS = \
 	%D%/cli/exports.sh \
 	%D%/cli/fuzzed.sh \
 	%D%/cli/glvq.sh \
+	%D%/cli/ids.sh \
 	%D%/cli/install.sh \
+	%D%/cli/languages.sh \
 	%D%/cli/layers.sh \
 	%D%/cli/machine.sh \
 	%D%/cli/mpi.sh \
 	%D%/cli/neon.sh \
 	%D%/cli/promises.sh \
+	%D%/cli/queries.sh \
 	%D%/cli/recovery.sh \
 	%D%/cli/rerank.sh \
 	%D%/cli/search.sh \
@@ -69,8 +72,8 @@ RUNTIME_TESTS = %D%/unit/converge %D%/unit/crews %D%/unit/glvq %D%/unit/loops %D
 UNIT_TESTS = $(RUNTIME_TESTS) %D%/unit/base %D%/unit/container %D%/unit/dense_kernels \
 	%D%/unit/fork %D%/unit/from_memory %D%/unit/kernels %D%/unit/misuse %D%/unit/programs \
 	%D%/unit/public_images %D%/unit/public_models %D%/unit/public_runs %D%/unit/readers \
-	%D%/unit/row_kernels %D%/unit/ssi %D%/unit/study %D%/unit/texture %D%/unit/toolkit \
-	%D%/unit/vision %D%/unit/wiki %D%/unit/words
+	%D%/unit/row_kernels %D%/unit/ssi %D%/unit/study %D%/unit/terms %D%/unit/texture \
+	%D%/unit/toolkit %D%/unit/typed %D%/unit/vision %D%/unit/wiki %D%/unit/words
 check_PROGRAMS += $(UNIT_TESTS)
 tests_unit_study_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=clock_gettime
 tests_unit_crews_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=be_team_cpus
@@ -81,8 +84,6 @@ libsupport_la_SOURCES = %D%/unit/file_text.h %D%/unit/many_cpus.h \
 libsupport_la_LIBADD = $(CHECK_LIBS)
 tests_unit_public_models_CPPFLAGS = $(tests_fuzz_fuzzer_CPPFLAGS)
 tests_unit_public_runs_CPPFLAGS = $(tests_fuzz_fuzzer_CPPFLAGS)
-include %D%/corpus.mk
-include %D%/search.mk
 TESTS = $(CLI_TESTS) $(UNIT_TESTS)
 else
 TESTS = $(CLI_TESTS) %D%/unit/missing_check.sh

@@ -101,9 +101,9 @@ static bool is_due(const sweep *self, size_t round, size_t index) {
 static double seconds_left(const sweep *self, size_t *runs) {
     double seconds = 0;
     *runs = 0;
-    for (size_t slot = 0; slot < self->rounds * self->count; slot++) {
-        if (is_due(self, slot / self->count, slot % self->count)) {
-            seconds += self->seconds[slot % self->count];
+    for (size_t slot = 0, count = self->count; count > 0 && slot < self->rounds * count; slot++) {
+        if (is_due(self, slot / count, slot % count)) {
+            seconds += self->seconds[slot % count];
             ++*runs;
         }
     }

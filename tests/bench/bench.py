@@ -11,6 +11,7 @@ from pathlib import Path
 
 import glvq_speed
 import histogram_speed
+import query_speed
 import rerank_speed
 import scaling
 import search_speed
@@ -21,6 +22,7 @@ from harness import DATA, Bench, MissingDataError
 SUITES: dict[str, Callable[[Bench], None]] = {
     "ssi": ssi_speed.measure,
     "search": search_speed.measure_quality,
+    "queries": query_speed.measure,
     "dumps": search_speed.measure_dumps,
     "mf": template_speed.measure_mf,
     "svm": template_speed.measure_svm,

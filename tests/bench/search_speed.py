@@ -1,23 +1,20 @@
-"""From a dump to a search engine: quality, reading dumps, the paper's size, and MPI's traffic."""
+"""From a dump to a search engine: quality, reading dumps, and the paper's size."""
 
 import bz2
 import json
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
 from statistics import median
 
-from harness import SOURCE, Bench, MissingDataError, Run, print_ratios, print_table, ratio_row, run
+from harness import SOURCE, Bench, Run, print_ratios, print_table, ratio_row, run
 
 PAPER_DOCUMENTS, DIMENSIONS = 1_863_574, 200
 GREEK = "sample-pages-articles.xml.bz2"
 ENGLISH = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
-# The network that the estimates assume: 10 Gbit Ethernet.
-BYTES_A_SECOND, LATENCY = 1.1e9, 30e-6
 
 
 def build_wikispeedia(bench: Bench) -> tuple[Path, Path]:
@@ -109,35 +106,6 @@ def measure_dumps(bench: Bench) -> None:
         for name, some in runs.items()
     ]
     print_table(["Dump", "Articles", "Links", "Seconds"], rows)
-
-
-def measure_ranks(bench: Bench) -> None:
-    """The estimate divides only what two ranks are seen to divide, by the largest share of the 25
-    parts, and adds one latency and the bytes that a rank receives."""
-    launcher = shutil.which("mpirun.mpich") or shutil.which("mpirun")
-    if not launcher:
-        raise MissingDataError("mpirun")
-    corpus, _ = build_wikispeedia(bench)
-    train = [bench.build / "besteffort", "ssi", "train", corpus, "--backend", "mpi", "--json"]
-    settings = {
-        "basic": "--variant basic --epochs 10",
-        "basic, nothing dropped, batch 256": "--variant basic --epochs 3 --drop-read 0 --batch 256",
-        "full": "--epochs 1",
-    }
-    rows = []
-    for name, options in settings.items():
-        command = [*train, *options.split(), "--threads", 1, "-o", bench.work / "model"]
-        pairs = [[run(launcher, "-n", n, *command) for n in (1, 2)] for _ in bench.seeds()]
-        one, two = (median(p[i]["train_seconds"] / p[i]["batches"] for p in pairs) for i in (0, 1))
-        shared, size = min(one, (one - two) / (1 - 13 / 25)), pairs[0][1]["bytes_per_batch"]
-        estimates = [
-            one / (one - shared * (1 - parts / 25) + LATENCY + size * (1 - 1 / n) / BYTES_A_SECOND)
-            for n, parts in ((8, 4), (25, 1))
-        ]
-        speedups = (f"{value:.1f}x" for value in (one / two, *estimates))
-        rows.append([name, f"{size:,.0f}", f"{1000 * one:.2f}", *speedups])
-    header = ["", "Bytes a batch", "ms a batch", "2 ranks", "8, estimated", "25, estimated"]
-    print_table(header, rows)
 
 
 def build_synthetic(bench: Bench, python: str, documents: int) -> tuple[Path, Run]:

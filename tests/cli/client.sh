@@ -75,7 +75,7 @@ test_a_signal_ends_a_command_while_its_input_loads() {
 test_copies_that_a_launcher_started_do_not_train_alone() {
     local train=(besteffort glvq train "$TINY/fruit.csv" --epochs 1 -o model)
     for variable in PMI_SIZE OMPI_COMM_WORLD_SIZE SLURM_STEP_NUM_TASKS; do
-        expect_failure 1 'one of 4 processes' env $variable=4 "${train[@]}"
+        expect_failure 1 "several processes ($variable=4)" env $variable=4 "${train[@]}"
     done
     expect_in stderr 'add --backend mpi'
     expect_failure 1 'start only one' env PMI_SIZE=2 besteffort study glvq "$TINY/fruit.csv" -o study

@@ -142,7 +142,7 @@ test_kmeans_converges_only_when_every_point_is_nearest_to_its_own_centre() {
 test_a_template_refuses_what_would_lose_or_mix_results() {
     make_ratings_and_text
     expect_failure 1 'train: is both an input and an output' mf train test --log train
-    PMI_SIZE=2 expect_failure 1 'add --backend mpi, or set PMI_SIZE=1' mf train test
+    PMI_SIZE=2 expect_failure 1 'add --backend mpi, or set PMI_SIZE=0' mf train test
     BESTEFFORT_ISA=none expect_failure 1 BESTEFFORT_ISA mf train test
     expect_failure 1 'no line has two words' skipgram <(tr ' ' '\n' <text)
     local study=(mf train test --epochs 1 --study saved --repeats 1 --mode lockstep --no-profile)

@@ -109,8 +109,8 @@ static inline be_status be_main_check(const be_options *options, char **operands
     return be_fail(
         BE_ERROR_SYSTEM,
         "a launcher started several processes, and each would train alone; add --backend "
-        "mpi, or set %s=%d if each has outputs of its own",
-        name, strstr(name, "SIZE") || strstr(name, "TASKS"));
+        "mpi, or set %s=0 if each has outputs of its own",
+        name);
 }
 
 static inline be_status be_main_work(const be_program *program, int argc, char **argv,
