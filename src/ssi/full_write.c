@@ -190,21 +190,6 @@ static void file_uses(band *self, uint32_t end) {
     }
 }
 
-static void step_row(const be_view *view, size_t row, float *gradient) {
-    const be_kernels *kernels = ((const be_ssi_task *)view->user)->kernels;
-    size_t parts = view->end_part - view->first_part;
-    float *values = be_write_begin(view, 0, row), *shared = be_row(view, 1, row);
-    float sums[BE_SSI_MAX_DIMENSIONS / BE_BLOCK];
-    /* A study's perturbation may have made a sum negative. */
-    for (size_t part = 0; part < parts; part++)
-        sums[part] = fabsf(be_load(&shared[part]));
-    kernels->adapt_blocks(gradient, sums, BE_ADAGRAD_FLOOR, parts);
-    for (size_t part = 0; part < parts; part++)
-        be_store(&shared[part], sums[part]);
-    kernels->add(values, (float)view->rate, gradient, view->tables[0].columns);
-    be_write_end(view, 0, row);
-}
-
 static void step_rows(const band *self, uint32_t word, uint32_t end) {
     const writer *shared = self->writer;
     be_matrix gradients = {shared->gradients, shared->full->slots, shared->columns, shared->stride};
@@ -219,16 +204,13 @@ static void step_rows(const band *self, uint32_t word, uint32_t end) {
                                         .dense = self->steps + count * shared->stride};
             count += self->ends[word] > start;
         }
-        for (size_t i = 0; i < count; i++) {
-            for (size_t column = 0; column < shared->columns; column += BE_DENSE_UNIT)
-                __builtin_prefetch(be_row(self->view, 0, rows[i]) + column, 1, 2);
-            for (size_t part = 0; part < self->view->tables[1].columns; part += BE_DENSE_UNIT)
-                __builtin_prefetch(be_row(self->view, 1, rows[i]) + part, 1, 2);
-        }
+        for (size_t i = 0; i < count; i++)
+            be_prefetch_adagrad_row(self->view, rows[i]);
         memset(self->steps, 0, count * shared->stride * sizeof *self->steps);
         shared->full->task.kernels->gather(&gradients, ops, count);
         for (size_t i = 0; i < count; i++)
-            step_row(self->view, rows[i], ops[i].dense);
+            be_adagrad_step(self->view, rows[i], ops[i].dense, (float)self->view->rate,
+                            BE_ADAGRAD_FLOOR);
     }
 }
 

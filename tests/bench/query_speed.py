@@ -70,6 +70,15 @@ def time_queries(
     return rates
 
 
+def compare_training(bench: Bench, one: Collection, corpus: Path, model: Path) -> list[str]:
+    """One round, as the release takes a minute."""
+    release, old = bench.arguments.release.resolve(), bench.work / "old"
+    run(release, "corpus", "build", one.documents, *one.building, "-o", old)
+    before = run(release, "ssi", "train", old, "-o", model).wall_seconds
+    now = bench.run("ssi train", corpus, "--variant", "search", "-o", model).wall_seconds
+    return ratio_row("Time to train, over the release's `ssi train`", "at most 0.1", [now / before])
+
+
 def measure(bench: Bench) -> None:
     corpus, model = bench.work / "corpus", bench.work / "model"
     python = bench.python("bm25s, Stemmer")
@@ -84,6 +93,8 @@ def measure(bench: Bench) -> None:
         speeds.append([one.name, *(f"{rate:,.0f}" if rate else "" for rate in medians)])
         if python:
             ratios.append(ratio_row(f"{one.name}, against bm25s", "1", [a / b for a, b in rates]))
+    if bench.arguments.release:
+        ratios.append(compare_training(bench, one, corpus, model))
     print_table(["nDCG@10", "search", "Range", "BM25", "Bar", "Seconds to train"], quality)
     print_table(["Queries a second, on one thread", "search", "bm25s"], speeds)
     if ratios:

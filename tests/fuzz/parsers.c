@@ -94,6 +94,15 @@ static void fuzz_table(be_bytes input) {
     be_faces_destroy(faces);
     works(be_dataset_read(path, &dataset));
     be_dataset_destroy(dataset);
+    be_ratings *ratings;
+    works(be_ratings_read(path, &ratings));
+    be_ratings_destroy(ratings);
+    be_sentences *sentences;
+    works(be_sentences_read(path, 1 + input.size % 2, &sentences));
+    be_sentences_destroy(sentences);
+    be_judgements *judgements;
+    works(be_judgements_read(stemmed_corpus, path, path, &judgements));
+    be_judgements_destroy(judgements);
 }
 
 static void fuzz_array(be_bytes input) {
