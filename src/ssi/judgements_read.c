@@ -27,7 +27,7 @@ typedef struct qrels_reader {
     be_lines lines;
     be_buffer judgements;
     size_t fields, columns[COLUMNS]; /* The first line settles these. */
-    size_t matches;
+    size_t matches, relevant_matches;
     misses unknown_queries, unknown_documents;
 } qrels_reader;
 
@@ -73,7 +73,8 @@ static be_status add_judgement(qrels_reader *self, be_text query_id, be_text nam
         BE_TRY(be_lexicon_intern(&self->absent_documents, name.data, name.length, &one.document));
         one.document += (uint32_t)self->corpus->documents;
     } else {
-        self->matches += gain > 0;
+        self->matches++;
+        self->relevant_matches += gain > 0;
     }
     return be_buffer_append(&self->judgements, &one, sizeof one);
 }
@@ -134,7 +135,7 @@ static be_status report_misses(const qrels_reader *self, const char *queries_pat
     if (self->matches == 0 && queries->count > 0)
         return BE_FAIL(BE_ERROR_INPUT, "%s:%zu: no judgement matches: %s has no query '%s'", path,
                        queries->first_line, queries_path, queries->first);
-    if (self->matches == 0)
+    if (self->relevant_matches == 0)
         return BE_FAIL(BE_ERROR_INPUT, "%s: has no judgement that finds a document relevant", path);
     if (queries->count > 0)
         be_note("%s: skipped %zu judgement%s with an unknown query id, such as '%s' on line %zu",
@@ -179,8 +180,9 @@ be_status be_judgements_read(const be_corpus *corpus, const char *queries_path,
     return status;
 }
 
-static be_status mark_listed(be_lines *lines, be_title_index *names, bool value, bool *marks,
-                             size_t *count) {
+/* An id names one document, and a title all that have it. */
+static be_status mark_listed(const be_corpus *corpus, be_lines *lines, be_title_index *names,
+                             be_lexicon *titles, bool value, bool *marks, size_t *count) {
     misses unknown = {0};
     for (;;) {
         BE_TRY(be_lines_next_data(lines, ""));
@@ -194,9 +196,20 @@ static be_status mark_listed(be_lines *lines, be_title_index *names, bool value,
         if (document != BE_NOT_FOUND) {
             marks[document] = value;
             ++*count;
+            const char *title = be_corpus_title(corpus, document),
+                       *id = be_corpus_id(corpus, document);
+            bool is_id = strcmp(id, title) != 0 && be_text_equals(be_unquoted(name), id);
+            if (!is_id && title[0] != '\0')
+                BE_TRY(be_lexicon_intern(titles, title, strlen(title), &document));
         } else if (strncmp(name.data, "# ", 2) != 0) {
             add_miss(&unknown, lines, name);
         }
+    }
+    for (size_t document = 0; titles->strings.count > 0 && document < corpus->documents;
+         document++) {
+        const char *title = be_corpus_title(corpus, document);
+        if (be_lexicon_find(titles, be_key_of(title, strlen(title))) != BE_NOT_FOUND)
+            marks[document] = value;
     }
     if (unknown.count > 0)
         be_note("%s: skipped %zu name%s that no document has, such as '%s' on line %zu",
@@ -210,13 +223,15 @@ be_status be_documents_mark(const be_corpus *corpus, const char *path, bool valu
     BE_REQUIRE(corpus, path, marks, count);
     *count = 0;
     be_title_index names = {0};
+    be_lexicon titles = {0};
     be_lines lines = {0};
     be_status status = be_lines_open(&lines, path);
     if (status == BE_OK)
         status = be_corpus_index_titles(corpus, &names);
     if (status == BE_OK)
-        status = mark_listed(&lines, &names, value, marks, count);
+        status = mark_listed(corpus, &lines, &names, &titles, value, marks, count);
     be_lines_close(&lines);
+    be_lexicon_free(&titles);
     be_title_index_free(&names);
     return status;
 }

@@ -87,7 +87,8 @@ static be_status try_word(corrector *self, const spelt *word) {
     *end = '\0';
     BE_TRY(be_find_word(be_corpus_dictionary(self->corpus), found.spelling, self->analyzer,
                         &found.term));
-    if (found.term == BE_NOT_FOUND)
+    /* A stop word is common enough to win, and would leave nothing to search for. */
+    if (found.term == BE_NOT_FOUND || be_corpus_is_stop(self->corpus, found.term))
         return BE_OK;
     spelt usual = {0};
     decode(be_corpus_spelling(self->corpus, found.term), &usual);

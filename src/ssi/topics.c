@@ -83,6 +83,9 @@ static be_status read_line(topic_reader *self) {
     if (is_first)
         self->layout = starts_an_object(trimmed) ? JSON_LINES : self->has_ids ? WITH_IDS : PLAIN;
     if (self->layout == PLAIN) {
+        if (is_first && memchr(trimmed.data, '\t', trimmed.length))
+            be_note("%s: searching for whole lines; if the first column is an id, add --query-ids",
+                    self->lines.stream->name);
         BE_TRY(be_title_clean(line, &self->text));
         return offer(self, NULL, self->text.data);
     }

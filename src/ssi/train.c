@@ -9,7 +9,7 @@
 #include "ssi/search_trainer.h"
 #include "ssi/trainer.h"
 
-enum { DESCRIPTION_SIZE = 1024, MOST_FIRST_STAGE_BATCH = 4 };
+enum { DESCRIPTION_SIZE = 1024, MOST_FIRST_STAGE_BATCH = 4, FEW_LINKS = 100 };
 static const double FIRST_STAGE_TIME_SHARE = 0.25, LEAST_SECONDS = 1e-6;
 
 typedef struct first_stage {
@@ -224,14 +224,33 @@ static be_status train_links(training *self) {
     return status;
 }
 
+/* A corpus would train with no links, so it should with too few. */
+static be_status train_without_links(training *self, const be_ssi_options *given) {
+    be_note("%s; training for typed text alone", be_last_error());
+    free(self->model->trained_weights);
+    self->model->trained_weights = NULL;
+    be_ssi_options ssi;
+    be_ssi_options_init(&ssi, sizeof ssi);
+    BE_TRY(be_adopt_struct(&ssi, sizeof ssi, given, "be_ssi_options"));
+    ssi.variant = BE_SSI_SEARCH;
+    BE_TRY(be_ssi_options_resolve(&ssi, self->corpus, &self->ssi, &self->adds_search));
+    return train_search(self, &self->ssi, &self->options);
+}
+
 static be_status train(training *self, const be_ssi_options *ssi, const be_options *options) {
     be_options_init(&self->options, sizeof self->options);
     BE_TRY(be_adopt_struct(&self->options, sizeof self->options, options, "be_options"));
     self->options.size = sizeof self->options;
     BE_TRY(be_options_check(&self->options));
     BE_TRY(be_ssi_options_resolve(ssi, self->corpus, &self->ssi, &self->adds_search));
-    BE_TRY(self->ssi.variant == BE_SSI_SEARCH ? train_search(self, &self->ssi, &self->options)
-                                              : train_links(self));
+    bool may_leave_links = self->adds_search && !self->ssi.validation && !self->options.resume &&
+                           self->corpus->links->count < FEW_LINKS;
+    be_status status = self->ssi.variant == BE_SSI_SEARCH
+                           ? train_search(self, &self->ssi, &self->options)
+                           : train_links(self);
+    if (status == BE_ERROR_INPUT && may_leave_links)
+        status = train_without_links(self, ssi);
+    BE_TRY(status);
     return be_ssi_model_name_words(self->model, self->corpus);
 }
 

@@ -206,6 +206,8 @@ static be_status prepare_text(const be_ssi_index *index, const char *text, bool 
     BE_TRY(add_bm25(index, counts, query->bm25));
     BE_TRY(match_titles_and_leads(index, counts, query));
     BE_TRY(mark_whole_titles(index, text, reader, query));
+    if (query->corrected.size > 0)
+        BE_TRY(mark_whole_titles(index, query->corrected.data, reader, query));
     uint32_t words[BE_DOCUMENT_WORDS];
     float weights[BE_DOCUMENT_WORDS];
     be_bag bag = {words, weights, BE_DOCUMENT_WORDS, 0, 0};

@@ -171,6 +171,29 @@ test_spelling_is_corrected_with_a_note() {
     [[ ! -s err ]]
 }
 
+test_a_correction_is_no_stop_word_and_may_make_a_title() {
+    make_library
+    expect_failure 1 'has no word' search aanother
+    search helth --explain --top 1 | grep 'Health.*title=10'
+}
+
+test_a_filter_takes_every_document_with_its_title() {
+    make_library
+    expect_equal "$(search thing --only <(echo Twin) | wc -l)" 2
+    expect_equal "$(search thing --only <(echo twin-a) | wc -l)" 1
+    search --queries <(printf '301\tlava\n') --trec 2>err >/dev/null
+    expect_in err 'add --query-ids'
+}
+
+test_too_few_links_train_for_typed_text_alone() {
+    make_documents
+    besteffort corpus build text --links <(head -n 1 links.tsv) -o c.corpus >/dev/null
+    train -o model 2>err
+    expect_in err 'training for typed text alone'
+    best comet | grep 'Page 0[45]'
+    expect_failure 1 'too few links' besteffort ssi train c.corpus --variant full -o other
+}
+
 test_filters_parts_snippets_and_similar_documents() {
     make_library
     printf 'p001\nPage_002\np100\nnowhere\n' >only && echo p002 >exclude

@@ -20,7 +20,7 @@ test_the_greek_dump_trains_and_answers() {
 test_wikispeedia_trains_to_its_target_and_answers() {
     need_data wikispeedia
     local from=$DATA/wikispeedia
-    besteffort corpus build "$from/articles.tar.xz" --links "$from/links-train.tsv" -o c --json >out
+    besteffort corpus build "$from/articles.tar.xz" --links "$from/links-train.tsv" --language none -o c --json >out
     expect_json out '.documents == 4604 and .words == 30000 and .links == 107755 - 110'
     besteffort ssi train c --variant basic --valid-links "$from/links-test.tsv" --target-accuracy 93.5 \
         -o model --json >out
