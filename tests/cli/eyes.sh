@@ -47,6 +47,7 @@ test_gradient_features_have_a_row_for_each_image() {
 }
 
 test_yale_is_listed_trained_on_and_searched() {
+    need_speed
     need_data yale
     local yale=$DATA/yale
     "$PYTHON" "$SOURCE_DIR/datasets/yale.py" "$yale/images" --positions "$yale/facerec-files2.txt" -o .

@@ -10,6 +10,7 @@ expect_full_beats_the_baselines() {
 }
 
 test_the_greek_dump_trains_and_answers() {
+    need_speed
     need_data mediawiki
     besteffort corpus build "$DATA/mediawiki/sample-pages-articles.xml.bz2" -o all
     besteffort corpus split all -o c --held-out test.tsv
@@ -18,6 +19,7 @@ test_the_greek_dump_trains_and_answers() {
 }
 
 test_wikispeedia_trains_to_its_target_and_answers() {
+    need_speed
     need_data wikispeedia
     local from=$DATA/wikispeedia
     besteffort corpus build "$from/articles.tar.xz" --links "$from/links-train.tsv" --language none -o c --json >out
@@ -65,6 +67,7 @@ test_a_pickle_is_read_but_never_run() {
 }
 
 test_foldoc_trains_and_answers() {
+    need_speed
     [[ -e /usr/share/dictd/foldoc.index ]] || skip 'dict-foldoc is not installed'
     "$PYTHON" "$SOURCE_DIR/datasets/foldoc.py" -o foldoc
     besteffort corpus build foldoc/articles.jsonl --links foldoc/links.tsv -o all --json >out

@@ -39,6 +39,11 @@ is_sanitized() {
     grep -q __asan_init "$BUILD_DIR/besteffort"
 }
 
+# For a long run on real data, whose code smaller tests also take through the sanitizers.
+need_speed() {
+    if is_sanitized; then skip 'it takes minutes under the sanitizers'; fi
+}
+
 list_commands() {
     besteffort --help | sed -nE '/^Example:/,$d; s/^  ([a-z]+( [a-z]+)?) .*/\1/p'
 }
