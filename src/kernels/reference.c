@@ -56,7 +56,7 @@ static float dot(const float *row, const float *other, size_t length) {
 static float squared_distance(const float *row, const float *other, size_t length) {
     float sum = 0;
     for (size_t i = 0; i < length; i++) {
-        float difference = be_load(&row[i]) - other[i];
+        float difference = be_load(&row[i]) - be_load(&other[i]);
         sum += difference * difference;
     }
     return sum;

@@ -34,7 +34,7 @@ INLINE float sum_terms(bool distance, bool has_remainder, const float *row, cons
     }
     float sum = sum_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
     for (; i < length; i++) {
-        float a = be_load(&row[i]), b = other[i];
+        float a = be_load(&row[i]), b = be_load(&other[i]);
         sum = distance ? multiply_add_one(a - b, a - b, sum) : multiply_add_one(a, b, sum);
     }
     return sum;
@@ -59,7 +59,7 @@ static void add(float *row, float scale, const float *other, size_t length) {
     for (; i + LANES <= length; i += LANES)
         store(row + i, multiply_add(splat(scale), load(other + i), load(row + i)));
     for (; i < length; i++)
-        be_store(&row[i], multiply_add_one(scale, other[i], be_load(&row[i])));
+        be_store(&row[i], multiply_add_one(scale, be_load(&other[i]), be_load(&row[i])));
 }
 
 INLINE void cross_add_lanes(float *row, float *other, float keep, float step) {
