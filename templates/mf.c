@@ -30,8 +30,8 @@ static be_status descend(const be_view *view, be_span *span) {
     float prediction = be_span_first_product(view, span);
     for (size_t i = 0; i < span->count; i++) {
         float error = span->cells[i].value - prediction;
-        if (__builtin_expect(fabsf(error) > large_error,
-                             0)) /* An outlier must not wreck its rows. */
+        /* An outlier must not wreck its rows. */
+        if (__builtin_expect(fabsf(error) > large_error, 0))
             error = copysignf(large_error, error);
         span->settled[i] = fabsf(error) < small_error; /* For --drop-settled. */
         prediction = be_span_step(view, span, i, keep, rate * error);
