@@ -48,7 +48,7 @@ run_page() {
     BESTEFFORT_PLUGIN_PATH=$BUILD_DIR/plugins bash -euxo pipefail commands
 }
 
-for page in README.md docs/{corpora,search,classification,study,runtime,algorithms,reranking,texture}.md; do
+for page in README.md docs/{corpora,search,classification,eyes,study,runtime,algorithms,reranking,texture}.md; do
     name=${page##*/}
     eval "test_the_commands_in_${name%.md}() { run_page $page; }"
 done
