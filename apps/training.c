@@ -17,6 +17,7 @@ const option_spec RUNTIME_OPTIONS[] = {
     {"drop-share", "X", "Skip this share of the iterations, from 0 to below 1", SETTING},
     {"drop-settled", "N", "Mostly skip an item once it has needed no update N times running",
      SETTING},
+    {"precision", "BITS", "Of the hot loop: 32, or 16 or 8 where the algorithm has them", SETTING},
     {"epochs", "N", "Stop after this many epochs", SETTING},
     {"rate", "X", "The learning rate", SETTING},
     {"target-accuracy", "PERCENT", "Stop at this validation accuracy", SETTING},
@@ -105,6 +106,10 @@ static json_t *summarize(const training *job, const be_progress *progress) {
         if (progress->counter_names[i])
             json_object_set_new(facts, progress->counter_names[i],
                                 json_integer((json_int_t)progress->counters[i]));
+    if (progress->precision < 32)
+        json_object_update_new(facts,
+                               json_pack("{sIsb}", "precision", (json_int_t)progress->precision,
+                                         "saturated", progress->saturated));
     if (!progress->counts_conflicts)
         json_object_set_new(facts, "conflicts_counted", json_false());
     if (progress->keeps_best)

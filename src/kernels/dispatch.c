@@ -1,6 +1,7 @@
 /* Chooses the kernel table. Compiled with no instruction-set flag, so that it runs anywhere. */
 #include "base/error.h"
 #include "base/number.h"
+#include "kernels/isa.h"
 #include "kernels/kernels.h"
 
 #include <besteffort/vector.h>
@@ -9,7 +10,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-enum { MAX_TABLES = 4 };
+enum { MAX_TABLES = 5 };
 
 static const be_kernels *available[MAX_TABLES];
 const be_kernels *_Atomic be_chosen_kernels;
@@ -24,8 +25,15 @@ static size_t list_available(void) {
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
         available[count++] = &be_kernels_avx2;
         if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-            __builtin_cpu_supports("avx512vl"))
+            __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw")) {
             available[count++] = &be_kernels_avx512;
+            /* Only the integer kernels differ; see isa.h. */
+            static be_kernels with_vnni;
+            with_vnni = be_kernels_avx512;
+            with_vnni.name = "avx512vnni";
+            if (__builtin_cpu_supports("avx512vnni"))
+                available[count++] = &with_vnni;
+        }
     }
 #elif defined(__aarch64__)
     available[count++] = &be_kernels_neon;
@@ -61,6 +69,14 @@ const be_kernels *be_choose_kernels(void) {
 const be_kernels *be_kernels_available(size_t index) {
     pthread_once(&chosen, choose);
     return index < MAX_TABLES ? available[index] : NULL;
+}
+
+size_t be_active_isa(void) {
+    const be_kernels *active = be_choose_kernels();
+    size_t index = 0;
+    while (available[index] != active)
+        index++;
+    return index;
 }
 
 be_status be_instruction_set(const char **name) {

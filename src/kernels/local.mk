@@ -1,21 +1,40 @@
-libcore_la_SOURCES += %D%/dense_simd.h %D%/dispatch.c %D%/gradient_simd.h %D%/kernels.h %D%/lanes.h %D%/reference.c \
-	%D%/color_simd.h %D%/row_simd.h %D%/sort_simd.h %D%/sparse_simd.h %D%/vector.c
+libcore_la_SOURCES += \
+	%D%/color_simd.h \
+	%D%/dense_simd.h \
+	%D%/dispatch.c \
+	%D%/fixed_point.c \
+	%D%/fixed_point.h \
+	%D%/gradient_simd.h \
+	%D%/isa.h \
+	%D%/kernels.h \
+	%D%/lanes.h \
+	%D%/reference.c \
+	%D%/row_simd.h \
+	%D%/sort_simd.h \
+	%D%/sparse_simd.h \
+	%D%/vector.c
 
-# One source, a library for each instruction set. Nothing else gets these flags.
+# These are also built with VNNI; see isa.h.
+INTEGER_KERNELS =
+
+# The same sources, in a library for each instruction set. Nothing else gets these flags.
 if X86_64
-noinst_LTLIBRARIES += libsse2.la libavx2.la libavx512.la
-libcore_la_LIBADD += libsse2.la libavx2.la libavx512.la
-libsse2_la_SOURCES = %D%/simd.c
+AVX512_FLAGS = -mavx512f -mavx512dq -mavx512vl -mavx512bw -mfma
+noinst_LTLIBRARIES += libsse2.la libavx2.la libavx512.la libavx512vnni.la
+libcore_la_LIBADD += libsse2.la libavx2.la libavx512.la libavx512vnni.la
+libsse2_la_SOURCES = %D%/simd.c $(INTEGER_KERNELS)
 libsse2_la_CFLAGS = $(AM_CFLAGS) -mno-avx
-libavx2_la_SOURCES = %D%/simd.c
+libavx2_la_SOURCES = %D%/simd.c $(INTEGER_KERNELS)
 libavx2_la_CFLAGS = $(AM_CFLAGS) -mavx2 -mfma -mno-avx512f
-libavx512_la_SOURCES = %D%/simd.c
-libavx512_la_CFLAGS = $(AM_CFLAGS) -mavx512f -mavx512dq -mavx512vl -mfma
+libavx512_la_SOURCES = %D%/simd.c $(INTEGER_KERNELS)
+libavx512_la_CFLAGS = $(AM_CFLAGS) $(AVX512_FLAGS) -mno-avx512vnni
+libavx512vnni_la_SOURCES = $(INTEGER_KERNELS)
+libavx512vnni_la_CFLAGS = $(AM_CFLAGS) $(AVX512_FLAGS) -mavx512vnni
 endif
 
 if AARCH64
 noinst_LTLIBRARIES += libneon.la
 libcore_la_LIBADD += libneon.la
-libneon_la_SOURCES = %D%/simd.c
+libneon_la_SOURCES = %D%/simd.c $(INTEGER_KERNELS)
 libneon_la_CFLAGS = $(AM_CFLAGS)
 endif

@@ -63,9 +63,10 @@ static be_status write_tables(const be_run *run, be_writer *writer) {
 
 static be_status write_sections(const be_run *run, be_writer *writer) {
     const be_progress *now = &run->progress;
-    BE_TRY(be_writer_meta(writer, json_pack("{sIsIso}", "epochs", (json_int_t)now->epochs,
-                                            "iterations", (json_int_t)now->iterations, "settings",
-                                            be_run_describe_settings(run))));
+    BE_TRY(be_writer_meta(writer,
+                          json_pack("{sIsIsbso}", "epochs", (json_int_t)now->epochs, "iterations",
+                                    (json_int_t)now->iterations, "saturated", now->saturated,
+                                    "settings", be_run_describe_settings(run))));
     totals counts = {
         .position = run->schedule.position,
         .epochs = now->epochs,
@@ -164,6 +165,7 @@ static be_status read_sections(be_run *run, const be_container *file) {
         return BE_FAIL(BE_ERROR_INPUT, "%s: cannot resume: it is already past --epochs %zu", path,
                        run->options.epochs);
     adopt_totals(run, &counts);
+    run->saturated = json_is_true(json_object_get(file->meta, "saturated"));
 
     const void *history;
     size_t records;
@@ -175,6 +177,15 @@ static be_status read_sections(be_run *run, const be_container *file) {
             BE_TRY(read_table(run, file, BE_COPY_BEST, t));
     }
     return BE_OK;
+}
+
+void be_checkpoint_adopt_defaults(const char *path, be_algorithm *algorithm) {
+    const char *const tables[] = {"table.0", "table.1", "best.0", "best.1", "global", NULL};
+    be_container *file;
+    if (be_container_open_partly(path, BE_KIND_CHECKPOINT, tables, &file) != BE_OK)
+        return;
+    be_adopt_saved_defaults(json_object_get(file->meta, "settings"), algorithm);
+    be_container_close(file);
 }
 
 be_status be_checkpoint_load(be_run *run) {

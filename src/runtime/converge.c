@@ -30,9 +30,9 @@ const char *be_run_summary(be_run *run) {
         be_format(quality, sizeof quality, "%s %.6g, ", now->quality_name, now->quality);
     be_format(run->summary, sizeof run->summary,
               "%sepochs %" PRIu64 ", iterations %" PRIu64 ", dropped %" PRIu64
-              ", conflicts %s, rescheduled %" PRIu64 ", seconds %.3f, stop: %s",
+              ", conflicts %s, rescheduled %" PRIu64 ", seconds %.3f, %sstop: %s",
               quality, now->epochs, now->iterations, now->dropped, conflicts, now->rescheduled,
-              now->train_seconds, be_stop_name(now->stop));
+              now->train_seconds, now->saturated ? "saturated, " : "", be_stop_name(now->stop));
     return run->summary;
 }
 
@@ -64,7 +64,7 @@ static be_status evaluate(be_run *run) {
         }
     }
     progress->eval_seconds += be_now() - start;
-    return BE_OK;
+    return be_run_poll_saturation(run);
 }
 
 static void print_log(const be_run *run, be_output *log) {
@@ -162,6 +162,7 @@ static be_status finish(be_run *run) {
         BE_TRY(evaluate(run));
     if (run->options.patience > 0) {
         BE_TRY(be_run_copy_model(run, BE_COPY_BEST));
+        BE_TRY(be_run_on_shards(run, run->algorithm.refresh));
         progress->quality = progress->best_quality;
         be_model_forget_best(&run->model);
     }

@@ -146,6 +146,7 @@ be_status be_run_epoch(be_run *run) {
         if (saves)
             BE_TRY(take_checkpoint(run));
         BE_TRY(run_stretch(run));
+        BE_TRY(be_run_poll_saturation(run));
         if (be_schedule_between_epochs(&run->schedule))
             return BE_OK;
         be_run_report(run);

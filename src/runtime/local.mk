@@ -29,6 +29,7 @@ libcore_la_SOURCES += \
 	%D%/parameters.c \
 	%D%/partials.c \
 	%D%/partials.h \
+	%D%/precision.c \
 	%D%/probe.c \
 	%D%/probe.h \
 	%D%/relaxed.c \

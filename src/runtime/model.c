@@ -1,6 +1,7 @@
 #include "runtime/model.h"
 
 #include "base/memory.h"
+#include "kernels/fixed_point.h"
 
 #include <float.h>
 #include <math.h>
@@ -38,9 +39,22 @@ be_slice be_table_rectangle(const be_table *table, size_t first_part, size_t end
     return (be_slice){.end_row = table->rows, .first_column = first, .columns = end - first};
 }
 
-/* Cannot overflow: rows and columns each fit 32 bits. */
-static size_t slice_floats(const be_slice *slice) {
-    return (slice->end_row - slice->first_row) * slice->stride;
+static size_t value_size(const be_view *view, size_t table) {
+    return view->fraction_bits[table] > 0 ? sizeof(int16_t) : sizeof(float);
+}
+
+/* The count of values cannot overflow: rows and columns each fit 32 bits. */
+static size_t slice_bytes(const be_view *view, size_t table) {
+    const be_slice *slice = &view->tables[table];
+    return be_times((slice->end_row - slice->first_row) * slice->stride, value_size(view, table));
+}
+
+/* `values` is the view's slice of the table, or a copy of it. */
+static void *value_at(const be_view *view, size_t table, float *values, size_t row, size_t column) {
+    const be_slice *slice = &view->tables[table];
+    return (char *)values +
+           ((row - slice->first_row) * slice->stride + column - slice->first_column) *
+               value_size(view, table);
 }
 
 static be_status allocate_shard(const be_model *model, be_shard *shard, bool keeps_best) {
@@ -48,14 +62,18 @@ static be_status allocate_shard(const be_model *model, be_shard *shard, bool kee
         be_slice *slice = &shard->view.tables[t];
         *slice =
             be_table_rectangle(&model->tables[t], shard->view.first_part, shard->view.end_part);
-        /* Rows start on a cache line, unless they are short enough to share one. */
-        slice->stride = slice->columns <= LINE_FLOATS / 2
-                            ? slice->columns
-                            : be_round_up(slice->columns, LINE_FLOATS);
+        /* Rows start on a cache line, unless they are of so few floats as to share one. A kernel
+         * in fixed point reads whole lines, from any column, so a spare one ends the table. */
+        bool is_fixed = shard->view.fraction_bits[t] > 0;
+        slice->stride =
+            !is_fixed && slice->columns <= LINE_FLOATS / 2
+                ? slice->columns
+                : be_round_up(slice->columns, BE_CACHE_LINE / value_size(&shard->view, t));
+        size_t bytes = be_plus(slice_bytes(&shard->view, t), is_fixed ? BE_CACHE_LINE : 0);
         slice->locks = model->locks ? model->locks + t * model->most_rows : NULL;
-        slice->values = be_allocate_untouched(slice_floats(slice), sizeof(float));
+        slice->values = be_allocate_untouched(bytes, 1);
         if (keeps_best)
-            shard->best[t] = be_allocate_untouched(slice_floats(slice), sizeof(float));
+            shard->best[t] = be_allocate_untouched(bytes, 1);
         if (!slice->values || (keeps_best && !shard->best[t]))
             return BE_ERROR_MEMORY;
     }
@@ -136,17 +154,15 @@ be_view be_model_narrow(const be_model *model, const be_view *view, size_t first
         be_slice slice = be_table_rectangle(&model->tables[t], first, end);
         slice.stride = wide->stride;
         slice.locks = wide->locks;
-        slice.values = be_row(view, t, slice.first_row) + (slice.first_column - wide->first_column);
+        slice.values = value_at(view, t, wide->values, slice.first_row, slice.first_column);
         narrow.tables[t] = slice;
     }
     return narrow;
 }
 
 void be_shard_clear(const be_model *model, const be_shard *shard) {
-    for (size_t t = 0; t < model->table_count; t++) {
-        const be_slice *slice = &shard->view.tables[t];
-        memset(slice->values, 0, slice_floats(slice) * sizeof(float));
-    }
+    for (size_t t = 0; t < model->table_count; t++)
+        memset(shard->view.tables[t].values, 0, slice_bytes(&shard->view, t));
 }
 
 static float *values_of(const be_shard *shard, be_copy copy, size_t table) {
@@ -156,14 +172,15 @@ static float *values_of(const be_shard *shard, be_copy copy, size_t table) {
 void be_shard_copy(const be_model *model, const be_shard *shard, be_copy from) {
     be_copy to = from == BE_COPY_BEST ? BE_COPY_LIVE : BE_COPY_BEST;
     for (size_t t = 0; t < model->table_count; t++)
-        memcpy(values_of(shard, to, t), values_of(shard, from, t),
-               slice_floats(&shard->view.tables[t]) * sizeof(float));
+        memcpy(values_of(shard, to, t), values_of(shard, from, t), slice_bytes(&shard->view, t));
 }
 
 bool be_view_is_finite(const be_model *model, const be_view *view) {
     int faults = 0;
     for (size_t t = 0; t < model->table_count; t++) {
         const be_slice *slice = &view->tables[t];
+        if (view->fraction_bits[t] > 0)
+            continue;
         for (size_t row = slice->first_row; row < slice->end_row; row++) {
             const float *values = be_row(view, t, row);
             for (size_t column = 0; column < slice->columns; column++)
@@ -177,14 +194,21 @@ static void transfer_rows(const be_model *model, be_copy copy, size_t table, siz
                           size_t count, float *values, bool into_model) {
     size_t columns = model->tables[table].columns;
     for (size_t s = 0; s < model->shard_count; s++) {
-        const be_slice *slice = &model->shards[s].view.tables[table];
+        const be_view *view = &model->shards[s].view;
+        const be_slice *slice = &view->tables[table];
+        int bits = view->fraction_bits[table];
         float *held = values_of(&model->shards[s], copy, table);
         size_t end = be_min(first + count, slice->end_row);
         for (size_t row = be_max(first, slice->first_row); row < end; row++) {
-            float *inside = held + (row - slice->first_row) * slice->stride;
+            void *inside = value_at(view, table, held, row, slice->first_column);
             float *outside = values + (row - first) * columns + slice->first_column;
-            memcpy(into_model ? inside : outside, into_model ? outside : inside,
-                   slice->columns * sizeof(float));
+            if (bits == 0)
+                memcpy(into_model ? inside : outside, into_model ? outside : inside,
+                       slice->columns * sizeof(float));
+            else if (!into_model)
+                be_from_fixed(outside, inside, slice->columns, bits);
+            else if (!be_to_fixed(inside, outside, slice->columns, bits))
+                be_report_saturation(view);
         }
     }
 }

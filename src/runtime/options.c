@@ -11,6 +11,7 @@ enum { MAX_EPOCHS = 1000000000, MAX_STREAK = 255 };
 static const char *const MODES[] = {"lockstep", "sequential", "conventional", "relaxed"};
 static const char *const MITIGATIONS[] = {"none", "atomic-write", "atomic", "reschedule"};
 static const char *const BACKENDS[] = {"tbb", "openmp", "mpi"};
+static const char *const PRECISIONS[] = {"32", "16", "8"};
 
 const char *be_mode_name(be_mode mode) {
     return (size_t)mode < BE_COUNT(MODES) ? MODES[mode] : NULL;
@@ -31,6 +32,17 @@ void be_options_init(be_options *options, size_t size) {
         memcpy(options, &defaults, be_min(size, sizeof defaults));
 }
 
+/* A program built with older headers has a shorter struct, which a newer option would overrun. */
+static be_status check_room(const be_options *options, const void *field, const char *name) {
+    size_t offset = (size_t)((const char *)field - (const char *)options);
+    if (offset >= offsetof(be_options, lanes) && offset >= options->size)
+        return BE_FAIL(BE_ERROR_ARGUMENT,
+                       "there is no option --%s in a program built for an older "
+                       "version of the library",
+                       name);
+    return BE_OK;
+}
+
 static be_status set_name(be_options *options, const char *name, const char *value) {
     size_t choice;
     if (strcmp(name, "mode") == 0) {
@@ -42,6 +54,10 @@ static be_status set_name(be_options *options, const char *name, const char *val
     } else if (strcmp(name, "backend") == 0) {
         BE_TRY(be_option_choice(name, value, BACKENDS, BE_COUNT(BACKENDS), &choice));
         options->backend = (be_backend)choice;
+    } else if (strcmp(name, "precision") == 0) {
+        BE_TRY(check_room(options, &options->precision, name));
+        BE_TRY(be_option_choice(name, value, PRECISIONS, BE_COUNT(PRECISIONS), &choice));
+        options->precision = (size_t)BE_FULL_PRECISION >> choice;
     } else if (strcmp(name, "checkpoint") == 0) {
         options->checkpoint = value;
         options->checkpoint_seconds = fmax(options->checkpoint_seconds, 0);
@@ -56,17 +72,6 @@ static be_status set_name(be_options *options, const char *name, const char *val
 static bool is_flag(const char *name, void *user) {
     (void)user;
     return strcmp(name, "resume") == 0 || strcmp(name, "count-conflicts") == 0;
-}
-
-/* A program built with older headers has a shorter struct, which a newer option would overrun. */
-static be_status check_room(const be_options *options, const void *field, const char *name) {
-    size_t offset = (size_t)((const char *)field - (const char *)options);
-    if (offset >= offsetof(be_options, lanes) && offset >= options->size)
-        return BE_FAIL(BE_ERROR_ARGUMENT,
-                       "there is no option --%s in a program built for an older "
-                       "version of the library",
-                       name);
-    return BE_OK;
 }
 
 be_status be_options_set(be_options *options, const char *name, const char *value) {
@@ -138,6 +143,9 @@ static const char *first_fault(const be_options *options, bool has_loop) {
         options->epochs > MAX_EPOCHS || options->lanes > BE_MAX_LANES ||
         options->grid > BE_MAX_GRID)
         return "the batch, the lanes, the grid, the number of epochs or drop_settled is too large";
+    if (options->precision != 0 && options->precision != BE_FULL_PRECISION &&
+        options->precision != 16 && options->precision != 8)
+        return "--precision takes 32, 16 or 8";
     if (!(options->drop_share >= 0 && options->drop_share < 1))
         return "--drop-share must be at least 0 and below 1";
     if (!(options->rate >= 0 && isfinite(options->rate) && options->time_limit >= 0))

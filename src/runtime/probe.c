@@ -13,6 +13,7 @@ static be_status set_up(be_probe *probe, const be_algorithm *algorithm, const be
     be_options sequential;
     be_options_init(&sequential, sizeof sequential);
     sequential.mode = BE_MODE_SEQUENTIAL;
+    sequential.precision = BE_FULL_PRECISION;
     sequential.seed = options->seed;
     sequential.rate = options->rate;
     sequential.epochs = options->epochs;

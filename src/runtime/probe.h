@@ -12,7 +12,8 @@ static inline bool be_can_probe(const be_algorithm *algorithm) {
     return algorithm->write != NULL;
 }
 
-/* Of the options, only the seed, the rate and the epochs count. */
+/* Of the options, only the seed, the rate and the epochs count. The precision is 32, so that an
+ * experiment's perturbation is the only one, and every table holds floats. */
 be_status be_probe_create(const be_algorithm *algorithm, const be_options *options,
                           be_probe **probe);
 void be_probe_destroy(be_probe *probe);

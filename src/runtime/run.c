@@ -32,6 +32,9 @@ void be_fill_defaults(be_algorithm *algorithm, be_options *options) {
         options->patience = algorithm->default_patience;
     if (options->rate == 0)
         options->rate = algorithm->default_rate;
+    if (options->precision == 0)
+        options->precision =
+            algorithm->default_precision ? algorithm->default_precision : BE_FULL_PRECISION;
 }
 
 static be_status adopt(be_run *run, const be_algorithm *given_algorithm, const be_options *given) {
@@ -50,6 +53,8 @@ static be_status adopt(be_run *run, const be_algorithm *given_algorithm, const b
         return BE_FAIL(BE_ERROR_ARGUMENT, "--grid applies only to an algorithm with strata");
     if (options->lanes > 0 && (has_strata || !algorithm->loop))
         return BE_FAIL(BE_ERROR_ARGUMENT, "--lanes applies only to an algorithm with lanes");
+    if (options->resume && options->checkpoint)
+        be_checkpoint_adopt_defaults(options->checkpoint, algorithm);
     be_fill_defaults(algorithm, options);
     if (options->mode == BE_MODE_SEQUENTIAL)
         options->threads = 1;
@@ -60,7 +65,8 @@ static be_status adopt(be_run *run, const be_algorithm *given_algorithm, const b
     if (algorithm->loop && algorithm->anneals && options->patience > 0 && !options->quiet)
         be_note("the rate falls over all %zu epochs, so --patience may stop while it is still high",
                 options->epochs);
-    return be_check_options(options, algorithm->loop != NULL);
+    BE_TRY(be_check_options(options, algorithm->loop != NULL));
+    return be_check_precision(algorithm, options);
 }
 
 static be_status check_outputs(const be_options *options) {
@@ -96,7 +102,11 @@ static be_status allocate_state(be_run *run) {
         .wants_rows = true,
         .threads = 1,
         .task_scratch_offset = step_scratch,
+        .precision = options->precision,
+        .saturated = &run->saturated,
     };
+    for (size_t t = 0; options->precision == 16 && t < BE_MAX_TABLES; t++)
+        common.fraction_bits[t] = algorithm->fraction_bits[t];
     BE_TRY(be_model_create(&run->model, algorithm->tables, algorithm->loop ? NULL : run->cluster,
                            be_wanted_shards(run), &common, options->patience > 0));
     BE_TRY(be_schedule_create(&run->schedule, algorithm, options, run->team));
@@ -127,6 +137,7 @@ static be_status set_up(be_run *run, const be_algorithm *algorithm, const be_opt
         .best_quality = NAN,
         .keeps_best = run->options.patience > 0,
         .ranks = be_cluster_size(run->cluster),
+        .precision = run->options.precision,
     };
     for (size_t i = 0; i < BE_MAX_COUNTERS; i++)
         run->progress.counter_names[i] = run->algorithm.counter_names[i];
@@ -135,7 +146,9 @@ static be_status set_up(be_run *run, const be_algorithm *algorithm, const be_opt
     BE_TRY(be_parallel_for(run->team, run->model.shard_count, clear_shard, &run->model));
     BE_TRY(run->options.resume ? be_checkpoint_load(run)
                                : be_run_on_shards(run, run->algorithm.initialize));
+    BE_TRY(be_run_on_shards(run, run->algorithm.refresh));
     BE_TRY(be_run_check_ranks_alike(run));
+    BE_TRY(be_run_poll_saturation(run));
     run->started = be_now();
     return BE_OK;
 }

@@ -1,6 +1,7 @@
 #include "runtime/settings.h"
 
 #include "base/hash.h"
+#include "base/json.h"
 #include "base/number.h"
 
 #include <besteffort/vector.h>
@@ -32,7 +33,7 @@ static bool add_number(json_t *settings, const char *option, double value) {
 
 static bool add_optional_settings(json_t *settings, const be_run *run) {
     const be_options *options = &run->options;
-    bool added = true;
+    bool added = add_number(settings, "precision", (double)options->precision);
     for (const be_parameter *one = run->algorithm.parameters; one && one->name; one++)
         if (one->count || one->real)
             added &= add_number(settings, one->name, one->count ? (double)*one->count : *one->real);
@@ -79,6 +80,9 @@ be_status be_run_check_ranks_alike(be_run *run) {
     json_decref(settings);
     if (!text)
         return be_fail_memory();
+    /* VNNI only speeds up integer kernels, whose results are the same on every set. */
+    if (strcmp(instruction_set, "avx512vnni") == 0)
+        instruction_set = "avx512";
     struct identity {
         uint64_t settings, instruction_set, position, epochs;
     } own = {XXH3_64bits(text, strlen(text)), XXH3_64bits(instruction_set, strlen(instruction_set)),
@@ -116,10 +120,36 @@ static be_status compare_settings(const char *path, json_t *ours, json_t *saved)
     return BE_OK;
 }
 
+/* Leaves a value that reads the same alone, since the text has fewer digits. */
+static double saved_number(const json_t *saved, const char *option, double present) {
+    const char *text = be_text_at(saved, option);
+    char present_text[32];
+    be_format(present_text, sizeof present_text, "%.15g", present);
+    double value;
+    return strcmp(text, present_text) != 0 && be_parse_real(text, strlen(text), &value) &&
+                   value >= 0 && value <= INT32_MAX
+               ? value
+               : present;
+}
+
+void be_adopt_saved_defaults(const json_t *saved, be_algorithm *algorithm) {
+    algorithm->default_precision = (size_t)saved_number(saved, "--precision", BE_FULL_PRECISION);
+    if (json_object_get(saved, "--precision"))
+        return;
+    /* Version 0.1.0 had no such option, and its defaults may not be today's. */
+    algorithm->default_rate = saved_number(saved, "--rate", algorithm->default_rate);
+    algorithm->default_batch =
+        (size_t)saved_number(saved, "--batch", (double)algorithm->default_batch);
+    algorithm->default_patience =
+        (size_t)saved_number(saved, "--patience", (double)algorithm->default_patience);
+}
+
 be_status be_run_check_saved_settings(const be_run *run, json_t *saved) {
     json_t *ours = be_run_describe_settings(run);
+    bool is_whole = ours && (!json_is_object(saved) || json_object_get(saved, "--precision") ||
+                             add_number(saved, "precision", BE_FULL_PRECISION));
     be_status status =
-        ours ? compare_settings(run->options.checkpoint, ours, saved) : be_fail_memory();
+        is_whole ? compare_settings(run->options.checkpoint, ours, saved) : be_fail_memory();
     json_decref(ours);
     return status;
 }

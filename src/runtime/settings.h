@@ -10,6 +10,9 @@
 /* Texts by name. NULL if memory runs out. */
 json_t *be_run_describe_settings(const be_run *run);
 
+/* Makes a checkpoint's precision the algorithm's default, so that the run goes on as it began. */
+void be_adopt_saved_defaults(const json_t *saved, be_algorithm *algorithm);
+
 /* Fails, naming the first difference. */
 be_status be_run_check_saved_settings(const be_run *run, json_t *saved);
 

@@ -9,6 +9,8 @@
 
 #include <besteffort/run.h>
 
+enum { BE_FULL_PRECISION = 32 };
+
 /* A row of the log. Checkpoints store it as it is. */
 typedef struct be_epoch_record {
     uint64_t epoch, iterations, dropped, conflicts, rescheduled;
@@ -48,6 +50,7 @@ struct be_run {
     uint64_t writes_this_epoch;
     be_buffer history; /* Of be_epoch_record. */
     bool is_over;      /* Converged or failed. */
+    bool saturated;    /* On this rank. The progress has what all ranks have agreed on. */
 
     size_t stretch; /* The iterations to run between two looks at the clock. */
     double started, checkpoint_due, log_due;
@@ -64,6 +67,11 @@ void be_fill_defaults(be_algorithm *algorithm, be_options *options);
 
 /* be_options_check, for any algorithm or for one with a loop. */
 be_status be_check_options(const be_options *options, bool has_loop);
+
+/* Fails unless the algorithm offers the run's precision. */
+be_status be_check_precision(const be_algorithm *algorithm, const be_options *options);
+/* Brings be_progress.saturated up to date, with a note when it turns true. All ranks call it. */
+be_status be_run_poll_saturation(be_run *run);
 
 /* be_cluster_gather from an engine, which counts its bytes and its time as a wait. */
 be_status be_run_exchange(be_run *run, void *bytes, const size_t *starts, size_t unit);
@@ -95,6 +103,9 @@ be_status be_run_epoch(be_run *run);
 be_status be_run_end_epoch(be_run *run);
 void be_run_report(const be_run *run);
 
+/* Puts the settings of the checkpoint to be resumed in place of the algorithm's defaults. A fault
+ * in the file is left for be_checkpoint_load to report, by when the ranks can fail together. */
+void be_checkpoint_adopt_defaults(const char *path, be_algorithm *algorithm);
 be_status be_checkpoint_save(be_run *run);
 be_status be_checkpoint_load(be_run *run);
 /* Notes a save that the system refused, since stopping then would be sure to lose the work. */

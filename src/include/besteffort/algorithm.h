@@ -145,6 +145,17 @@ typedef struct be_algorithm {
 
     be_merge merges[BE_MAX_TABLES];
     size_t default_lanes; /* 0: 8. */
+
+    /* The widths that it offers beside 32 bits: 16, 8 or 16 | 8. Callbacks find the one that was
+     * chosen in be_view.precision, and report an overflow with be_report_saturation. */
+    size_t precisions;
+    size_t default_precision; /* 0: 32. */
+    /* For parts. At precision 16, a table with 1 to 30 fraction bits is held in fixed point; see
+     * be_fixed_row. Checkpoints and be_run_read_table still have it as floats. */
+    int fraction_bits[BE_MAX_TABLES];
+    /* Called once the model is initialised or resumed, and when it returns to its best, so that a
+     * narrow copy of the model or the data can be made. */
+    be_parts_fn *refresh;
 } be_algorithm;
 
 #endif

@@ -67,7 +67,7 @@ static inline void be_main_help(const be_program *program) {
          "  --mode lockstep|sequential|conventional|relaxed, --batch\n"
          "  --lanes for lanes, or --grid for strata\n"
          "  --mitigate none|atomic-write|atomic|reschedule, --count-conflicts\n"
-         "  --drop-share, --drop-settled\n"
+         "  --drop-share, --drop-settled, --precision\n"
          "  --checkpoint FILE, --checkpoint-every, --resume\n"
          "  --study FOLDER or --tune, under which the runtime's options take lists\n\n"
          "The manual's pages runtime.md and study.md explain them.");

@@ -82,15 +82,19 @@ typedef struct be_options {
     /* Racing threads count their conflicts only where that costs little, unless this is set. */
     bool count_conflicts;
     bool quiet; /* Give no note that threads are left idle. */
+
+    /* The bits of the hot loop: 32, or 16 or 8 if the algorithm offers them. 0: those of the
+     * checkpoint that is resumed, or else the algorithm's default. */
+    size_t precision;
 } be_options;
 
 /* Fills in the defaults. Pass sizeof(be_options). */
 BE_API void be_options_init(be_options *options, size_t size);
 
 /* Sets an option from text, by its command-line name without the dashes: mode, mitigate, backend,
- * threads, owners, seed, rate, batch, lanes, grid, drop-share, drop-settled, epochs, target,
- * patience, time-limit, checkpoint, checkpoint-every or log; or resume or count-conflicts, whose
- * value is NULL. Keeps a path's pointer. */
+ * threads, owners, seed, rate, batch, lanes, grid, precision, drop-share, drop-settled, epochs,
+ * target, patience, time-limit, checkpoint, checkpoint-every or log; or resume or count-conflicts,
+ * whose value is NULL. Keeps a path's pointer. */
 BE_API be_status be_options_set(be_options *options, const char *name, const char *value);
 
 /* Applies every `--name value` or `--name=value` in a program's arguments and removes it, leaving

@@ -43,6 +43,9 @@ typedef struct be_progress {
 
     uint64_t workers;      /* The threads that the batch and the model can keep busy. */
     bool counts_conflicts; /* If not, `conflicts` stays 0. See be_options.count_conflicts. */
+
+    uint64_t precision; /* The bits of the hot loop. */
+    bool saturated;     /* Some value did not fit them, and was clipped. */
 } be_progress;
 
 /* Allocates the state, and initialises it or loads the checkpoint. Copies both structs. */

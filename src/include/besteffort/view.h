@@ -14,7 +14,7 @@
 typedef struct be_slice {
     size_t first_row, end_row;
     size_t first_column, columns;
-    size_t stride;        /* Floats from one row to the next. */
+    size_t stride;        /* Values from one row to the next. */
     float *values;        /* The value at (first_row, first_column). */
     unsigned char *locks; /* For the accessors below. */
 } be_slice;
@@ -36,6 +36,10 @@ typedef struct be_view {
     /* For be_share_out. */
     struct be_crew *crew;
     size_t task_scratch_offset;
+
+    size_t precision;                 /* 32, or one of be_algorithm.precisions. */
+    int fraction_bits[BE_MAX_TABLES]; /* Of a table in fixed point. 0: it holds floats. */
+    bool *saturated;                  /* For be_report_saturation. */
 } be_view;
 
 /* For a step of an algorithm that shares its work (see be_sharing). Calls `task` once for each
@@ -49,6 +53,20 @@ BE_API be_status be_share_out(const be_view *view, size_t count, be_task_fn *tas
 static inline float *be_row(const be_view *view, size_t table, size_t row) {
     const be_slice *slice = &view->tables[table];
     return slice->values + (row - slice->first_row) * slice->stride;
+}
+
+/* The same for a table in fixed point, on which be_row, vector.h and batch.h do not work. A value
+ * stands for itself over 2 to the power of fraction_bits. Rows are whole cache lines apart. */
+static inline int16_t *be_fixed_row(const be_view *view, size_t table, size_t row) {
+    const be_slice *slice = &view->tables[table];
+    return (int16_t *)(void *)slice->values + (row - slice->first_row) * slice->stride;
+}
+
+/* Says that a value did not fit the run's precision, and was clipped. Any callback may. The run
+ * goes on, gives a note that names --precision 32, and sets be_progress.saturated. */
+static inline void be_report_saturation(const be_view *view) {
+    if (!__atomic_load_n(view->saturated, __ATOMIC_RELAXED))
+        __atomic_store_n(view->saturated, true, __ATOMIC_RELAXED);
 }
 
 static inline bool be_owns_row(const be_view *view, size_t table, size_t row) {
