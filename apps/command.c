@@ -18,6 +18,22 @@ static const option_spec COMMON_OPTIONS[] = {
     {0},
 };
 
+static const option_spec TEXT_OPTIONS[] = {
+    {"encoding", "NAME", "The encoding of text files, as iconv names it (default: UTF-8)", SETTING},
+    {0},
+};
+
+static bool reads_text(const command *chosen) {
+    static const command *const OTHERS[] = {
+        &info_command,       &corpus_split_command, &corpus_export_command,
+        &ssi_index_command,  &ssi_export_command,   &glvq_export_command,
+        &study_from_command, &texture_command,      &compare_command};
+    for (size_t i = 0; i < LENGTH(OTHERS); i++)
+        if (chosen == OTHERS[i])
+            return false;
+    return true;
+}
+
 const char *get_text(const invocation *call, const char *name) {
     for (size_t i = 0; i < call->option_count; i++)
         if (strcmp(call->options[i]->name, name) == 0)
@@ -110,7 +126,8 @@ static error_t take_argument(int key, char *value, struct argp_state *state) {
 
 static be_status parse(invocation *call, int argc, char **argv) {
     const command *chosen = call->command;
-    const option_spec *lists[] = {[MAX_OPTION_LISTS] = COMMON_OPTIONS};
+    const option_spec *lists[] = {[MAX_OPTION_LISTS] = reads_text(chosen) ? TEXT_OPTIONS : NULL,
+                                  COMMON_OPTIONS};
     memcpy(lists, chosen->options, sizeof chosen->options);
     struct argp_option table[MAX_OPTIONS + 2] = {
         {"output", 'o', "PATH", 0,
@@ -212,6 +229,7 @@ static be_status prepare(invocation *call) {
         if (value && !call->command->takes_lists)
             BE_TRY(be_options_set(&call->runtime, NAMES[i], value));
     }
+    BE_TRY(be_set_encoding(get_text(call, "encoding")));
     call->json = get_text(call, "json") != NULL;
     call->quiet = get_text(call, "quiet") != NULL;
     if (call->runtime.backend == BE_BACKEND_MPI)

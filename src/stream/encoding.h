@@ -10,6 +10,9 @@
 size_t be_decode_character(const char *text, const char *end, int32_t *character);
 
 bool be_is_ascii(const char *text, size_t length);
+bool be_is_utf8(const char *text, size_t length);
+/* Says that Windows-1252 is assumed for an input, and names the option that settles it. */
+void be_note_windows_1252(const char *name);
 /* Whether two strings have the same characters, although one may be UTF-8 and the other not. */
 bool be_same_characters(const char *a, const char *b);
 

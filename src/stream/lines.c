@@ -15,6 +15,7 @@ void be_lines_close(be_lines *lines) {
     be_stream_close(lines->stream);
     be_buffer_free(&lines->raw);
     be_buffer_free(&lines->repaired);
+    be_buffer_free(&lines->ahead);
     *lines = (be_lines){0};
 }
 
@@ -58,27 +59,77 @@ static be_status read_raw_line(be_lines *lines) {
     return BE_OK;
 }
 
-be_status be_lines_next(be_lines *lines) {
-    lines->line = (be_text){0};
-    lines->number++;
+static be_status repair(be_lines *lines, be_text *line) {
+    /* Files that were joined keep their byte-order marks. */
+    if (line->length >= 3 && memcmp(line->data, "\xef\xbb\xbf", 3) == 0)
+        *line = (be_text){line->data + 3, line->length - 3};
+    if (be_is_utf8(line->data, line->length))
+        return BE_OK;
+    if (!lines->is_repaired)
+        be_note_windows_1252(lines->stream->name);
+    lines->is_repaired = true;
+    lines->repaired.size = 0;
+    BE_TRY(be_append_utf8(&lines->repaired, line->data, line->length));
+    BE_TRY(be_buffer_terminate(&lines->repaired));
+    *line = (be_text){lines->repaired.data, lines->repaired.size};
+    return BE_OK;
+}
+
+static be_status read_line(be_lines *lines, be_text *line) {
+    *line = (be_text){0};
+    if (!lines->stream)
+        return BE_OK;
     BE_TRY(read_raw_line(lines));
     be_buffer *text = &lines->raw;
     if (!lines->is_terminated && text->size > 0 && be_buffer_end(text)[-1] == END_OF_FILE_MARK)
         text->size--;
-    if (!lines->is_terminated && text->size == 0) {
-        lines->number -= lines->number > 1;
+    if (!lines->is_terminated && text->size == 0)
+        return BE_OK;
+    BE_TRY(be_buffer_terminate(text));
+    *line = (be_text){text->data, text->size};
+    return be_is_ascii(line->data, line->length) ? BE_OK : repair(lines, line);
+}
+
+static be_text line_ahead(const be_lines *lines, size_t offset) {
+    const char *start = (const char *)lines->ahead.data + lines->ahead_start + offset;
+    return (be_text){start, (size_t)((const char *)rawmemchr(start, '\n') - start)};
+}
+
+be_status be_lines_next(be_lines *lines) {
+    lines->number++;
+    if (lines->ahead_start < lines->ahead.size) {
+        lines->line = line_ahead(lines, 0);
+        lines->ahead_start += lines->line.length + 1;
+        ((char *)lines->ahead.data)[lines->ahead_start - 1] = '\0';
         return BE_OK;
     }
-    if (!be_is_ascii(text->data, text->size)) {
-        /* Files that were joined keep their byte-order marks. */
-        size_t mark =
-            be_bytes_start_with((be_bytes){text->data, text->size}, "\xef\xbb\xbf", 3) ? 3 : 0;
-        lines->repaired.size = 0;
-        BE_TRY(be_append_utf8(&lines->repaired, (char *)text->data + mark, text->size - mark));
-        text = &lines->repaired;
+    BE_TRY(read_line(lines, &lines->line));
+    lines->number -= !lines->line.data && lines->number > 1;
+    return BE_OK;
+}
+
+static be_status put_ahead(be_lines *lines, be_text line) {
+    BE_TRY(be_buffer_append(&lines->ahead, line.data, line.length));
+    return be_buffer_append(&lines->ahead, "\n", 1);
+}
+
+be_status be_lines_look_ahead(be_lines *lines, size_t *offset, be_text *line) {
+    if (lines->ahead_start == lines->ahead.size)
+        lines->ahead_start = lines->ahead.size = 0;
+    if (lines->ahead_start + *offset == lines->ahead.size) {
+        BE_TRY(read_line(lines, line));
+        if (!line->data)
+            return BE_OK;
+        BE_TRY(put_ahead(lines, *line));
     }
-    BE_TRY(be_buffer_terminate(text));
-    lines->line = (be_text){text->data, text->size};
+    *line = line_ahead(lines, *offset);
+    *offset += line->length + 1;
+    return BE_OK;
+}
+
+be_status be_lines_open_text(be_lines *lines, be_text text) {
+    while (text.length > 0)
+        BE_TRY(put_ahead(lines, be_text_take_line(&text)));
     return BE_OK;
 }
 

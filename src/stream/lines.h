@@ -18,7 +18,10 @@ typedef struct be_lines {
     size_t number; /* Of the current line, from 1. */
     be_text line;  /* Ends in a NUL. Its data is NULL after the last line. */
     bool is_terminated;
+    bool is_repaired; /* A line so far was not UTF-8, and a note has said so. */
     be_buffer raw, repaired;
+    be_buffer ahead; /* Lines that were looked at before their turn, each with a line feed. */
+    size_t ahead_start;
 } be_lines;
 
 /* Start from zero, and either open a path or set `stream` to one that is decoded. Call
@@ -26,6 +29,11 @@ typedef struct be_lines {
 be_status be_lines_open(be_lines *lines, const char *path);
 void be_lines_close(be_lines *lines);
 be_status be_lines_next(be_lines *lines);
+/* Shows a coming line, and leaves it to be read. `offset` starts at 0, and moves past the line. The
+ * line's data is NULL at the end. The current line does not outlast this call. */
+be_status be_lines_look_ahead(be_lines *lines, size_t *offset, be_text *line);
+/* Starts lines, from zero, over a copy of some text. They have no stream. */
+be_status be_lines_open_text(be_lines *lines, be_text text);
 
 /* Moves on to the next line that is not blank and does not start with one of `comment_marks`. */
 be_status be_lines_next_data(be_lines *lines, const char *comment_marks);

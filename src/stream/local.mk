@@ -5,6 +5,7 @@ libcore_la_SOURCES += \
 	%D%/array.h \
 	%D%/bzip2.c \
 	%D%/bzip2.h \
+	%D%/decode.c \
 	%D%/decompress.c \
 	%D%/encoding.c \
 	%D%/encoding.h \

@@ -96,9 +96,13 @@ be_status be_stream_open_dialogue(const char *path, be_stream **stream) {
 }
 
 bool be_stream_would_wait(const be_stream *stream) {
-    if (!stream->is_dialogue ||
-        memchr(stream->window + stream->start, '\n', stream->end - stream->start))
-        return false;
+    for (;; stream = stream->below) {
+        if (!stream->is_dialogue ||
+            memchr(stream->window + stream->start, '\n', stream->end - stream->start))
+            return false;
+        if (!stream->below)
+            break;
+    }
     struct pollfd input = {.fd = *(int *)stream->state, .events = POLLIN};
     return poll(&input, 1, 0) == 0;
 }

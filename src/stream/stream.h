@@ -46,8 +46,13 @@ void be_stream_close(be_stream *stream);
 be_status be_stream_push(be_stream **stream, const char *name, be_fill_fn *fill,
                          void (*release)(void *), void *state);
 be_status be_stream_decompress(be_stream **stream);
-/* Drops a byte-order mark, and turns UTF-16 or UTF-32 into UTF-8. */
+/* Turns text into UTF-8: from what its byte-order mark says, or else from the encoding that this
+ * thread has set. With neither, the bytes pass as they are, unless they are plainly UTF-16. */
 be_status be_stream_decode(be_stream **stream);
+/* The same on a worker, given what be_encoding() returned on the caller's thread. */
+be_status be_stream_decode_as(be_stream **stream, const char *encoding);
+/* What be_set_encoding has set for this thread, or NULL. */
+const char *be_encoding(void);
 
 /* Shows the coming bytes: at least `wanted`, up to a window's worth, unless the stream ends. */
 be_status be_stream_peek(be_stream *stream, size_t wanted, be_bytes *bytes);

@@ -42,7 +42,7 @@ static be_status load(be_whole_file *file, const char *path, be_stream **stream)
         BE_TRY(be_stream_decode(stream));
         BE_TRY(be_stream_peek(*stream, BE_STREAM_WINDOW, &head));
     }
-    if (try_mapping(file, path, head))
+    if (!(*stream)->below && try_mapping(file, path, head))
         return BE_OK;
     BE_TRY(be_stream_read_all(*stream, be_memory_limit() / 2, &file->copy));
     BE_TRY(be_buffer_terminate(&file->copy));

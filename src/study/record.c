@@ -34,7 +34,7 @@ static be_status add_machine(be_arena *arena, be_record *record, const be_machin
 static be_status name_processor(be_arena *arena, const char **name) {
     be_lines lines = {0};
     const char *colon = NULL;
-    be_status status = be_lines_open(&lines, "/proc/cpuinfo");
+    be_status status = be_stream_open("/proc/cpuinfo", &lines.stream);
     while (status == BE_OK && !colon && (status = be_lines_next(&lines)) == BE_OK &&
            lines.line.data)
         if (strncmp(lines.line.data, "model name", 10) == 0)

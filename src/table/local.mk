@@ -1,6 +1,8 @@
 libcore_la_SOURCES += \
 	%D%/array_write.c \
 	%D%/array_write.h \
+	%D%/cells.c \
+	%D%/cells.h \
 	%D%/classes.c \
 	%D%/classes.h \
 	%D%/dataset.c \

@@ -1,73 +1,12 @@
 #include "table/sheet.h"
 
-#include <string.h>
+#include "base/number.h"
+#include "table/cells.h"
+
+#include <math.h>
 
 enum { SNIFFED_ROWS = 200 };
 static const char SEPARATORS[] = "\t;,| ";
-
-static bool separates(char separator, char c) {
-    return c == separator || (separator == ' ' && c == '\t');
-}
-
-static const char *skip_blanks(const char *at, const char *end, char separator) {
-    while (at < end && (*at == ' ' || *at == '\t') && !separates(separator, *at))
-        at++;
-    return at;
-}
-
-/* If a well-formed quoted cell starts at `at`, unquotes it into `out` and returns where it ends.
- * Any other quotation mark is just a character. */
-static const char *take_quoted(const char *at, const char *end, char separator, char *out,
-                               size_t *length) {
-    at = skip_blanks(at, end, separator);
-    if (at == end || *at != '"')
-        return NULL;
-    for (*length = 0, at++; at < end; at++) {
-        if (*at == '"' && (++at == end || *at != '"')) {
-            at = skip_blanks(at, end, separator);
-            return at == end || separates(separator, *at) ? at : NULL;
-        }
-        out[(*length)++] = *at;
-    }
-    return NULL;
-}
-
-static be_status split(be_sheet *sheet, be_text line) {
-    sheet->cell_storage.size = sheet->text_storage.size = sheet->count = 0;
-    BE_TRY(be_buffer_reserve(&sheet->text_storage, line.length));
-    char *unquoted = sheet->text_storage.data;
-    const char *at = line.data, *end = line.data + line.length;
-    for (size_t taken = 0; at < end; at += at < end) {
-        be_text cell = {unquoted, 0};
-        const char *after = take_quoted(at, end, sheet->separator, unquoted, &cell.length);
-        if (after) {
-            unquoted += cell.length;
-        } else {
-            for (after = at; after < end && !separates(sheet->separator, *after);)
-                after++;
-            cell = (be_text){at, (size_t)(after - at)};
-        }
-        bool is_gap = sheet->separator == ' ' && after == at;
-        at = after;
-        if (is_gap)
-            continue;
-        cell = be_text_trim(cell);
-        BE_TRY(be_buffer_append(&sheet->cell_storage, &cell, sizeof cell));
-        taken++;
-        if (cell.length > 0)
-            sheet->count = taken;
-    }
-    sheet->cells = sheet->cell_storage.data;
-    sheet->width = sheet->cell_storage.size / sizeof(be_text) +
-                   (sheet->separator != ' ' && line.length > 0 && end[-1] == sheet->separator);
-    be_text first = sheet->count > 0 ? sheet->cells[0] : (be_text){"", 0};
-    be_bytes start = {(const unsigned char *)first.data, first.length};
-    sheet->looks_like_comment = be_bytes_start_with(start, "#", 1) || be_text_is(first, "%") ||
-                                be_bytes_start_with(start, "% ", 2) ||
-                                be_bytes_start_with(start, "%%", 2) ||
-                                be_bytes_start_with(start, "//", 2);
-    return BE_OK;
-}
 
 typedef struct evidence {
     size_t rows, split_rows, recognized_rows;
@@ -89,11 +28,11 @@ static size_t commonest_count(const evidence *found) {
     return commonest;
 }
 
-static be_status try_separator(be_sheet *sheet, be_text sample, be_recognize_fn *recognize,
-                               void *user, evidence *found) {
-    *found = (evidence){0};
-    while (sample.length > 0 && found->rows < SNIFFED_ROWS) {
-        BE_TRY(split(sheet, be_text_take_line(&sample)));
+static be_status gather(be_sheet *sheet, be_recognize_fn *recognize, void *user, evidence *found) {
+    while (found->rows < SNIFFED_ROWS) {
+        BE_TRY(be_cells_read(sheet));
+        if (!sheet->lines.line.data)
+            break;
         if (sheet->count == 0 || sheet->looks_like_comment)
             continue;
         found->counts[found->rows++] = sheet->count;
@@ -104,6 +43,17 @@ static be_status try_separator(be_sheet *sheet, be_text sample, be_recognize_fn 
             recognize && recognize(sheet->cells, sheet->count, user) >= needed;
     }
     return BE_OK;
+}
+
+static be_status try_separator(const be_sheet *sheet, be_text sample, be_recognize_fn *recognize,
+                               void *user, evidence *found) {
+    *found = (evidence){0};
+    be_sheet trial = {.separator = sheet->separator, .cells_span_lines = sheet->cells_span_lines};
+    be_status status = be_lines_open_text(&trial.lines, sample);
+    if (status == BE_OK)
+        status = gather(&trial, recognize, user, found);
+    be_sheet_close(&trial);
+    return status;
 }
 
 static be_status choose_separator(be_sheet *sheet, be_text sample, be_recognize_fn *recognize,
@@ -150,18 +100,79 @@ be_status be_sheet_open(be_sheet *sheet, const char *path, be_recognize_fn *reco
 }
 
 be_status be_sheet_next(be_sheet *sheet) {
-    do {
-        sheet->count = 0;
-        BE_TRY(be_lines_next(&sheet->lines));
-        if (!sheet->lines.line.data)
-            return BE_OK;
-        BE_TRY(split(sheet, sheet->lines.line));
-    } while (sheet->count == 0);
+    do
+        BE_TRY(be_cells_read(sheet));
+    while (sheet->count == 0 && sheet->lines.line.data);
     return BE_OK;
 }
 
 void be_sheet_close(be_sheet *sheet) {
     be_lines_close(&sheet->lines);
-    be_buffer_free(&sheet->cell_storage);
-    be_buffer_free(&sheet->text_storage);
+    be_cells_free(sheet);
+    be_strings_free(&sheet->header);
+}
+
+be_status be_sheet_take_header(be_sheet *sheet) {
+    if (sheet->count + 1 == sheet->usual_count)
+        BE_TRY(be_strings_add(&sheet->header, "", 0));
+    for (size_t i = 0; i < sheet->count; i++)
+        BE_TRY(be_strings_add(&sheet->header, sheet->cells[i].data, sheet->cells[i].length));
+    sheet->columns = sheet->header.count;
+    sheet->first_row = sheet->lines.number;
+    return BE_OK;
+}
+
+size_t be_sheet_find_column(const be_sheet *sheet, const char *const *lower_case, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        for (size_t column = 0; column < sheet->header.count; column++)
+            if (be_text_is(be_sheet_name(sheet, column), lower_case[i]))
+                return column;
+    return BE_NO_COLUMN;
+}
+
+bool be_is_row_names_heading(be_text name) {
+    static const char *const STARTS[] = {"unnamed: ", "..."};
+    for (size_t i = 0; i < BE_COUNT(STARTS); i++) {
+        size_t length = strlen(STARTS[i]);
+        if (name.length > length && be_text_is((be_text){name.data, length}, STARTS[i]))
+            return name.data[length] == "01"[i] &&
+                   (name.length == length + 1 || name.data[length + 1] == '.');
+    }
+    return name.length == 0;
+}
+
+be_status be_sheet_fail(const be_sheet *sheet, size_t column, const char *format, ...) {
+    char cause[BE_MESSAGE_SIZE], name[96] = "";
+    va_list arguments;
+    va_start(arguments, format);
+    be_vformat(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    if (column < sheet->header.count)
+        be_format(name, sizeof name, " ('%.*s')", BE_QUOTE(be_sheet_name(sheet, column)));
+    return be_fail(BE_ERROR_INPUT, "%s: row %zu, column %zu%s: %s", sheet->lines.stream->name,
+                   sheet->lines.number, column + 1, name, cause);
+}
+
+be_status be_sheet_check_row(be_sheet *sheet) {
+    if (sheet->columns == 0) {
+        sheet->columns = be_max(sheet->count, be_min(sheet->width, sheet->usual_count));
+        sheet->first_row = sheet->lines.number;
+    }
+    if (sheet->count <= sheet->columns && sheet->width >= sheet->columns)
+        return BE_OK;
+    size_t width = sheet->count > sheet->columns ? sheet->count : sheet->width;
+    return be_sheet_fail(sheet, be_min(width, sheet->columns),
+                         "the row has %zu column%s, but row %zu has %zu", width, be_plural(width),
+                         sheet->first_row, sheet->columns);
+}
+
+bool be_parse_whole(be_text cell, uint64_t *value) {
+    if (be_parse_count(cell.data, cell.length, value))
+        return true;
+    double real;
+    bool is_whole = !memchr(cell.data, ',', cell.length) &&
+                    be_parse_real(cell.data, cell.length, &real) && real >= 0 && real <= 0x1p53 &&
+                    real == floor(real);
+    *value = is_whole ? (uint64_t)real : 0;
+    return is_whole;
 }

@@ -2,10 +2,18 @@
 #ifndef BE_TABLE_SHEET_H
 #define BE_TABLE_SHEET_H
 
+#include "base/string_list.h"
 #include "stream/lines.h"
 
+#define BE_NO_COLUMN SIZE_MAX
+
+typedef struct be_quoted_row be_quoted_row;
+
 typedef struct be_sheet {
-    be_lines lines;
+    be_lines lines; /* Its line is the whole of the current row, and its number the row's first. */
+    /* Set by the caller, unless the file may be a plain list, where one line can open with a
+     * quotation mark and a later one end in another. */
+    bool cells_span_lines;
     char separator;     /* A space stands for any run of blanks. */
     bool is_recognized; /* The separator was chosen by what the cells hold. */
     size_t usual_count; /* The commonest count of cells in the first rows. */
@@ -15,7 +23,13 @@ typedef struct be_sheet {
     size_t width; /* The count with those empty cells. */
     /* It starts as a comment does. The caller judges, since a title may start that way too. */
     bool looks_like_comment;
-    be_buffer cell_storage, text_storage;
+
+    be_strings header;         /* A name for each column, once a header is taken. */
+    size_t columns, first_row; /* Set by the header, or else by the first row that is checked. */
+
+    be_buffer cell_storage;
+    be_quoted_row *quoted;
+    size_t further_lines;
 } be_sheet;
 
 /* How many of a row's cells the caller can make sense of. */
@@ -32,5 +46,32 @@ void be_sheet_close(be_sheet *sheet);
 
 /* Moves to the next row that is not empty. */
 be_status be_sheet_next(be_sheet *sheet);
+
+/* Empty past the row's end. */
+static inline be_text be_sheet_cell(const be_sheet *sheet, size_t column) {
+    return column < sheet->count ? sheet->cells[column] : (be_text){"", 0};
+}
+
+/* Takes the current row for the header. If it is one cell short, as R writes it, the first column
+ * gets an empty name. */
+be_status be_sheet_take_header(be_sheet *sheet);
+
+static inline be_text be_sheet_name(const be_sheet *sheet, size_t column) {
+    return be_text_of(column < sheet->header.count ? be_strings_get(&sheet->header, column) : "");
+}
+
+/* The column with the earliest of these names, in any case, or BE_NO_COLUMN. */
+size_t be_sheet_find_column(const be_sheet *sheet, const char *const *lower_case, size_t count);
+/* What R and pandas put above row names: nothing, or `Unnamed: 0` or `...1` once saved again. */
+bool be_is_row_names_heading(be_text name);
+
+/* Fails if the current row is ragged. */
+be_status be_sheet_check_row(be_sheet *sheet);
+/* Returns BE_ERROR_INPUT, with "FILE: row R, column C ('NAME'): message". */
+be_status be_sheet_fail(const be_sheet *sheet, size_t column, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* A whole number from 0, which NumPy and pandas may write as 7.0 or 7.0e+00. */
+bool be_parse_whole(be_text cell, uint64_t *value);
 
 #endif

@@ -85,6 +85,23 @@ START_TEST(text_stays_text) {
 }
 END_TEST
 
+START_TEST(a_named_encoding_reaches_a_reader) {
+    be_samples *samples;
+    be_samples_recipe recipe = {sizeof recipe, "table", .header = BE_NO};
+    write_text("table", "1,\"\xe4\xe0\"\n2,\xed\xe5\xf2\n");
+    ASSERT_FAILS(be_set_encoding("no such"), BE_ERROR_ARGUMENT, "'no such' is not");
+    ASSERT_OK(be_set_encoding("UTF-8"));
+    ASSERT_FAILS(be_samples_read(&recipe, &samples), BE_ERROR_INPUT, "table:1: is not UTF-8");
+    const char *const encodings[] = {"CP1251", NULL}, *const classes[] = {"да", "äà"};
+    for (size_t i = 0; i < BE_COUNT(encodings); i++) {
+        ASSERT_OK(be_set_encoding(encodings[i]));
+        ASSERT_OK(be_samples_read(&recipe, &samples));
+        ck_assert_str_eq(samples->class_names[0], classes[i]);
+        be_samples_destroy(samples);
+    }
+}
+END_TEST
+
 static be_status see_path(const char *path, void *user) {
     (void)user;
     be_format(seen + strlen(seen), 100, "%s;", path);
@@ -217,6 +234,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_outfile_is_made_only_when_it_is_written);
     tcase_add_test(tests, an_array_that_a_program_writes_is_read_back);
     tcase_add_loop_test(tests, text_stays_text, 0, 3);
+    tcase_add_test(tests, a_named_encoding_reaches_a_reader);
     tcase_add_test(tests, images_and_queries_come_in_order);
     tcase_add_test(tests, options_and_classes_are_read_from_text);
     tcase_add_test(tests, numbers_are_those_of_the_c_library);

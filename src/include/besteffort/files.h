@@ -11,6 +11,11 @@
 /* Releases a block that the library has handed over, where a function's comment says so. */
 BE_API void be_free(void *block);
 
+/* Names the encoding, as iconv does, of the text files that this thread's later calls read. A
+ * byte-order mark overrides it. NULL restores the default: UTF-8 or UTF-16, and Windows-1252, with
+ * a note, for any byte that is neither. Strings that a program passes are always UTF-8. */
+BE_API be_status be_set_encoding(const char *name);
+
 typedef struct be_outfile be_outfile;
 
 typedef enum be_outfile_kind {

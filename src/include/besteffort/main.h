@@ -69,6 +69,7 @@ static inline void be_main_help(const be_program *program) {
          "  --mitigate none|atomic-write|atomic|reschedule, --count-conflicts\n"
          "  --drop-share, --drop-settled, --precision\n"
          "  --checkpoint FILE, --checkpoint-every, --resume\n"
+         "  --encoding NAME of the input, as iconv names it\n"
          "  --study FOLDER or --tune, under which the runtime's options take lists\n\n"
          "The manual's pages runtime.md and study.md explain them.");
 }
@@ -113,12 +114,30 @@ static inline be_status be_main_check(const be_options *options, char **operands
         name);
 }
 
+/* Applies --encoding, and takes it out of the arguments. */
+static inline be_status be_main_take_encoding(int *argc, char **argv) {
+    static const char OPTION[] = "--encoding=";
+    const size_t length = sizeof OPTION - 1;
+    int kept = 1;
+    for (int i = 1; i < *argc; i++) {
+        if (strncmp(argv[i], OPTION, length) == 0)
+            BE_TRY(be_set_encoding(argv[i] + length));
+        else if (strcmp(argv[i], "--encoding") == 0)
+            BE_TRY(be_set_encoding(i + 1 < *argc ? argv[++i] : ""));
+        else
+            argv[kept++] = argv[i];
+    }
+    argv[ *argc = kept] = NULL;
+    return BE_OK;
+}
+
 static inline be_status be_main_work(const be_program *program, int argc, char **argv,
                                      be_study **study, be_run **run) {
     be_options options;
     be_options_init(&options, sizeof options);
     if (program->defaults)
         options = *program->defaults;
+    BE_TRY(be_main_take_encoding(&argc, argv));
     if (program->parameters)
         BE_TRY(be_parameters_parse(program->parameters, &argc, argv));
     BE_TRY(be_study_parse(&argc, argv, study));
