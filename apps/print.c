@@ -48,6 +48,21 @@ be_status print_json(const invocation *call, json_t *value) {
     return BE_OK;
 }
 
+void show_share(double share, void *user) {
+    static double next_line_at = 1;
+    double seconds = seconds_now() - *(double *)user;
+    char line[80];
+    if (seconds < next_line_at)
+        return;
+    format_text(line, sizeof line, "%.0f%% in %.0f s, %.0f s left", 100 * share, seconds,
+                seconds * (1 - share) / share);
+    next_line_at = isatty(STDERR_FILENO) ? seconds + 0.2 : 2 * seconds;
+    if (isatty(STDERR_FILENO))
+        print_status(line);
+    else
+        fprintf(stderr, "%s\n", line);
+}
+
 void print_clean(FILE *output, const char *text) {
     char *clean;
     if (be_text_convert(text, BE_TEXT_PRINTABLE, &clean) != BE_OK)
@@ -140,4 +155,18 @@ json_t *json_floats(const float *values, size_t count) {
 
 bool results_are_on_a_terminal(const invocation *call) {
     return !call->output && isatty(STDOUT_FILENO);
+}
+
+bool results_are_csv(const invocation *call) {
+    return call->output && has_ending(call->output, ".csv");
+}
+
+void print_cell(const invocation *call, const char *text, char end) {
+    bool is_csv = results_are_csv(call);
+    char *cell;
+    if (be_text_convert(text, is_csv ? BE_TEXT_CSV : BE_TEXT_PRINTABLE, &cell) != BE_OK)
+        exit_for_memory();
+    fputs(cell, call->results);
+    putc(is_csv && end == '\t' ? ',' : end, call->results);
+    be_free(cell);
 }

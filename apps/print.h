@@ -19,8 +19,16 @@ _Noreturn void exit_for_memory(void);
 /* A line on standard error that the next one, or a note, overwrites. "" clears it. */
 void print_status(const char *line);
 
+/* Progress of a long job that is not training. `user` points to seconds_now() at its start. */
+void show_share(double share, void *user);
+
 /* Text from anyone, without what would steer a terminal or break a row. */
 void print_clean(FILE *output, const char *text);
+
+/* Whether the results go to a file whose name ends in .csv. */
+bool results_are_csv(const invocation *call);
+/* Text from anyone as a cell of the results, and then `end`. In CSV a tab stands for a comma. */
+void print_cell(const invocation *call, const char *text, char end);
 
 /* These take the JSON over; NULL stands for a failed allocation. */
 be_status print_json(const invocation *call, json_t *value);

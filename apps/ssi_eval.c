@@ -11,14 +11,21 @@ static const option_spec OPTIONS[] = {
     NO_SPELLING_OPTION,
     INDEX_OPTION,
     {"max-queries", "N",
-     "With --links, rank for at most this many queries; 0 is all (default: 20000)", SETTING},
+     "Rank for a sample of this many queries; 0 is all (default: 20000, or fewer with --links on a "
+     "large corpus)",
+     SETTING},
     {0},
 };
+
+/* Link prediction ranks every document three times for each query, so its sample shrinks as the
+ * corpus grows. */
+enum { MOST_QUERIES = 20000, FEWEST_QUERIES = 500, MOST_SCORES = 1000000000 };
 
 typedef struct request {
     const char *links;
     be_numbering numbering;
-    size_t max_queries;
+    be_ssi_search_options options;
+    double start;
 } request;
 
 static json_t *describe(be_ssi_quality quality) {
@@ -28,12 +35,17 @@ static json_t *describe(be_ssi_quality quality) {
 
 static be_status evaluate(invocation *call, const ssi_files *files, void *user) {
     static const char *const RANKERS[BE_RANKER_COUNT] = {"model", "tfidf", "tfidf_popularity"};
-    const request *asked = user;
+    request *asked = user;
     be_links *links;
     be_ssi_quality quality[BE_RANKER_COUNT];
     BE_TRY(be_links_read(files->corpus, asked->links, asked->numbering, &links));
-    be_status status = be_ssi_evaluate(files->index, call->team, links, call->runtime.seed,
-                                       asked->max_queries, quality);
+    if (!get_text(call, "max-queries"))
+        asked->options.max_queries = MIN(
+            MOST_QUERIES, MAX(FEWEST_QUERIES, MOST_SCORES / be_corpus_documents(files->corpus)));
+    asked->start = seconds_now();
+    be_status status = be_ssi_evaluate_with(files->index, call->team, &asked->options, links,
+                                            call->runtime.seed, quality);
+    print_status("");
     be_links_destroy(links);
     BE_TRY(status);
     if (call->json) {
@@ -54,17 +66,19 @@ static json_t *describe_relevance(be_ssi_relevance one) {
                      "recall100", one.recall100);
 }
 
-static be_status evaluate_queries(invocation *call, const ssi_files *files, void *unused) {
-    (void)unused;
+static be_status evaluate_queries(invocation *call, const ssi_files *files, void *user) {
+    request *asked = user;
     be_judgements *judgements;
-    be_ssi_search_options options = {.size = sizeof options,
-                                     .keeps_spelling = get_text(call, "no-spelling") != NULL};
     be_ssi_relevance results[] = {{.size = sizeof *results}, {.size = sizeof *results}};
     BE_TRY(be_judgements_read(files->corpus, get_text(call, "queries"), get_text(call, "qrels"),
                               &judgements));
     size_t queries = be_judgements_queries(judgements);
-    be_status status = be_ssi_evaluate_queries(files->index, call->team, &options, judgements,
-                                               &results[0], &results[1]);
+    if (asked->options.max_queries > 0)
+        queries = MIN(queries, asked->options.max_queries);
+    asked->start = seconds_now();
+    be_status status = be_ssi_evaluate_queries(files->index, call->team, &asked->options,
+                                               judgements, &results[0], &results[1]);
+    print_status("");
     be_judgements_destroy(judgements);
     BE_TRY(status);
     if (call->json) {
@@ -84,26 +98,30 @@ static be_status evaluate_queries(invocation *call, const ssi_files *files, void
     return BE_OK;
 }
 
-static be_status run_on_queries(invocation *call) {
+static be_status run_on_queries(invocation *call, request *asked) {
     const char *path;
     BE_TRY(need_text(call, "queries", &path));
     BE_TRY(need_text(call, "qrels", &path));
-    if (get_text(call, "links") || get_text(call, "link-base") || get_text(call, "max-queries"))
-        return FAIL(BE_ERROR_ARGUMENT,
-                    "--links, --link-base and --max-queries do not go with --queries");
-    return use_ssi_model(call, (ssi_needs){true, BE_SSI_SEARCH}, evaluate_queries, NULL);
+    if (get_text(call, "links") || get_text(call, "link-base"))
+        return FAIL(BE_ERROR_ARGUMENT, "--links and --link-base do not go with --queries");
+    return use_ssi_model(call, (ssi_needs){true, BE_SSI_SEARCH}, evaluate_queries, asked);
 }
 
 static be_status run(invocation *call) {
+    request asked = {.links = get_text(call, "links"),
+                     .options = {.size = sizeof asked.options,
+                                 .keeps_spelling = get_text(call, "no-spelling") != NULL,
+                                 .max_queries = MOST_QUERIES,
+                                 .on_progress = call->quiet ? NULL : show_share,
+                                 .progress_user = &asked.start}};
+    BE_TRY(get_count(call, "max-queries", 0, UINT32_MAX, &asked.options.max_queries));
     if (get_text(call, "queries") || get_text(call, "qrels"))
-        return run_on_queries(call);
+        return run_on_queries(call, &asked);
     if (!get_text(call, "links"))
         return FAIL(BE_ERROR_ARGUMENT, "--links is required, or else --queries with --qrels");
     if (get_text(call, "no-spelling") || get_text(call, "query-ids"))
         return FAIL(BE_ERROR_ARGUMENT, "--no-spelling and --query-ids apply to --queries");
-    request asked = {.links = get_text(call, "links"), .max_queries = 20000};
     BE_TRY(get_numbering(call, "link-base", &asked.numbering));
-    BE_TRY(get_count(call, "max-queries", 0, UINT32_MAX, &asked.max_queries));
     return use_ssi_model(call, NEEDS_LINK_MODEL, evaluate, &asked);
 }
 

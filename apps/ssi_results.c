@@ -38,21 +38,38 @@ static be_status print_object(const result_printer *self, search_result result, 
                                             "snippet", lead));
 }
 
+static void print_header(const result_printer *self, const be_ssi_parts *parts) {
+    FILE *output = self->call->results;
+    if (results_are_csv(self->call)) {
+        fputs("query,rank,title,score", output);
+        for (size_t i = 0; parts && parts->names[i]; i++)
+            fprintf(output, ",%s", parts->names[i]);
+        fputs(self->has_snippets ? ",snippet\n" : "\n", output);
+    } else if (results_are_on_a_terminal(self->call)) {
+        fprintf(output, "query\trank\ttitle\tscore%s%s\n", parts ? "\tparts" : "",
+                self->has_snippets ? "\tsnippet" : "");
+    }
+}
+
 static void print_columns(const result_printer *self, search_result result, const char *lead) {
     FILE *output = self->call->results;
-    if (self->printed == 0 && results_are_on_a_terminal(self->call))
-        fprintf(output, "query\trank\ttitle\tscore%s%s\n", result.parts ? "\tparts" : "",
-                lead ? "\tsnippet" : "");
-    fprintf(output, "%s\t%zu\t%s\t%.7g", result.query, result.rank,
-            title_or_id(self->corpus, result.hit.document), (double)result.hit.score);
+    bool is_csv = results_are_csv(self->call);
+    char separator = is_csv ? ',' : '\t';
+    if (self->printed == 0)
+        print_header(self, result.parts);
+    print_cell(self->call, result.query, '\t');
+    fprintf(output, "%zu%c", result.rank, separator);
+    print_cell(self->call, title_or_id(self->corpus, result.hit.document), '\t');
+    fprintf(output, "%.7g", (double)result.hit.score);
     for (size_t i = 0; result.parts && result.parts->names[i]; i++)
-        fprintf(output, "%c%s=%.4f", i == 0 ? '\t' : ' ', result.parts->names[i],
-                (double)result.parts->values[i]);
-    if (lead) {
-        putc('\t', output);
-        print_clean(output, lead);
-    }
-    putc('\n', output);
+        if (is_csv)
+            fprintf(output, ",%.4f", (double)result.parts->values[i]);
+        else
+            fprintf(output, "%c%s=%.4f", i == 0 ? '\t' : ' ', result.parts->names[i],
+                    (double)result.parts->values[i]);
+    putc(lead ? separator : '\n', output);
+    if (lead)
+        print_cell(self->call, lead, '\n');
 }
 
 be_status print_result(result_printer *printer, search_result result) {

@@ -7,18 +7,24 @@ static be_status print_scores(const invocation *call, const ssi_files *files, co
                               size_t count) {
     if (call->json)
         fprintf(call->results, "{\"scores\": [");
+    else if (results_are_csv(call))
+        fprintf(call->results, "query,document,score\n");
     else if (results_are_on_a_terminal(call))
         fprintf(call->results, "query\tdocument\tscore\n");
     for (size_t i = 0; i < count; i++) {
         const char *query = title_or_id(files->corpus, pairs[i].source);
         const char *document = title_or_id(files->corpus, pairs[i].target);
         double score = be_ssi_score(files->index, pairs[i].source, pairs[i].target);
+        if (isnan(score))
+            return BE_ERROR_INPUT; /* The library has said that the index is damaged. */
         if (call->json) {
             fprintf(call->results, "%s", i > 0 ? ", " : "");
             BE_TRY(print_json(
                 call, json_pack("{sssssf}", "query", query, "document", document, "score", score)));
         } else {
-            fprintf(call->results, "%s\t%s\t%.7g\n", query, document, score);
+            print_cell(call, query, '\t');
+            print_cell(call, document, '\t');
+            fprintf(call->results, "%.7g\n", score);
         }
     }
     if (call->json)
@@ -47,8 +53,7 @@ const command ssi_score_command = {
     .operands = "MODEL CORPUS PAIRS",
     .summary = "Score pairs of documents",
     .details = "PAIRS has two titles or ids on each line, as a link list does. Each gives a line "
-               "of query, "
-               "document and score, in the same order.",
+               "of query, document and score, in the same order.",
     .example = "besteffort ssi score wiki.model wiki.corpus pairs.tsv",
     .fewest_operands = 3,
     .most_operands = 3,

@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 enum { MOST_QUERIES_AT_ONCE = 1008, MOST_HITS_AT_ONCE = 1 << 20 };
+/* On a large corpus, --like-all takes fewer, so that progress shows every few seconds. */
+enum { FEWEST_QUERIES_AT_ONCE = 36, SCORES_A_REPORT = 1 << 27 };
 
 static const option_spec OPTIONS[] = {
     {"queries", "FILE", "Search for each line of this file, or of BEIR's queries.jsonl",
@@ -133,9 +135,17 @@ static be_status answer_all(searcher *self) {
     const be_corpus *corpus = self->files->corpus;
     size_t document;
     if (get_text(call, "like-all")) {
-        for (document = 0; document < be_corpus_documents(corpus); document++)
+        double start = seconds_now();
+        size_t documents = be_corpus_documents(corpus);
+        self->capacity =
+            MIN(self->capacity, MAX(FEWEST_QUERIES_AT_ONCE, SCORES_A_REPORT / documents));
+        for (document = 0; document < documents; document++) {
             BE_TRY(add_document(self, document));
+            if (self->labels.count == 0 && !call->quiet && !results_are_on_a_terminal(call))
+                show_share((double)(document + 1) / (double)documents, &start);
+        }
         BE_TRY(answer_queries(self));
+        print_status("");
         if (self->unanswered > 0)
             note("skipped %zu document%s with no word that the model knows", self->unanswered,
                  PLURAL(self->unanswered));
@@ -245,7 +255,8 @@ const command ssi_search_command = {
     .name = "ssi search",
     .operands = "MODEL CORPUS [TEXT]",
     .summary = "Find the documents that best suit a text or another document",
-    .details = "Each result is a line of query, rank, title and score. With no query, it answers "
+    .details = "Each result is a line of query, rank, title and score; CSV if -o ends in .csv. "
+               "With no query, it answers "
                "each line of standard input as that comes. Rare words are corrected, with a note.",
     .example = "besteffort ssi search wiki.model wiki.corpus \"volcanic islands\"",
     .fewest_operands = 2,

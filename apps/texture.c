@@ -1,30 +1,12 @@
 #include "print.h"
 #include "texture_options.h"
 
-#include <stdio.h>
-#include <unistd.h>
-
 static const option_spec OPTIONS[] = {
     {"window", "W", "The window's side, up to 256 (default: 7)", SETTING},
     {"edges", "crop|nan", "Where a window passes the image's edge (default: crop)", SETTING},
     {"preview", "FILE.png", "Also write a small picture of the maps, side by side", OUTPUT_FILE},
     {0},
 };
-
-static void show_share(double share, void *user) {
-    static double next_line_at = 1;
-    double seconds = seconds_now() - *(double *)user;
-    char line[80];
-    if (seconds < next_line_at)
-        return;
-    format_text(line, sizeof line, "%.0f%% in %.0f s, %.0f s left", 100 * share, seconds,
-                seconds * (1 - share) / share);
-    next_line_at = isatty(STDERR_FILENO) ? seconds + 0.2 : 2 * seconds;
-    if (isatty(STDERR_FILENO))
-        print_status(line);
-    else
-        fprintf(stderr, "%s\n", line);
-}
 
 static be_status run(invocation *call) {
     static const char *const EDGES[] = {"crop", "nan"};

@@ -8,6 +8,8 @@ libcore_la_SOURCES += \
 	%D%/isa.h \
 	%D%/kernels.h \
 	%D%/lanes.h \
+	%D%/nibbles.c \
+	%D%/nibbles.h \
 	%D%/reference.c \
 	%D%/row_simd.h \
 	%D%/sort_simd.h \
@@ -15,7 +17,7 @@ libcore_la_SOURCES += \
 	%D%/vector.c
 
 # These are also built with VNNI; see isa.h.
-INTEGER_KERNELS =
+INTEGER_KERNELS = %D%/nibbles_simd.c
 
 # The same sources, in a library for each instruction set. Nothing else gets these flags.
 if X86_64

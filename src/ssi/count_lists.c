@@ -2,8 +2,6 @@
  * of each list, and the other writes it. */
 #include "ssi/count_lists.h"
 
-#include "base/hash.h"
-
 #include <math.h>
 
 enum { MOST_SHARES = 8, LONGEST_ENTRY = 10 };
@@ -171,7 +169,9 @@ be_status be_count_lists_create(const be_corpus *corpus, be_field field, be_team
     BE_TRY(BE_NEW(self.pieces, self.shares * self.terms));
     be_status status = invert(&self, team, lists);
     free(self.pieces);
-    return status;
+    BE_TRY(status);
+    return corpus->documents > BE_STRETCH ? be_count_lists_add_skips(lists, self.terms, team)
+                                          : BE_OK;
 }
 
 void be_count_lists_free(be_count_lists *lists) {
@@ -179,80 +179,5 @@ void be_count_lists_free(be_count_lists *lists) {
     free((void *)lists->bases);
     free((void *)lists->offsets);
     free((void *)lists->norms);
-}
-
-uint32_t be_count_list_checksum(const be_count_lists *lists, size_t term) {
-    return (uint32_t)XXH3_64bits(lists->bytes + be_list_start(lists, term),
-                                 be_list_start(lists, term + 1) - be_list_start(lists, term));
-}
-
-static inline uint32_t take_number(const unsigned char **at, const unsigned char *end) {
-    uint32_t number = 0;
-    for (unsigned shift = 0; *at < end && shift < 32; shift += 7) {
-        unsigned char byte = *(*at)++;
-        number |= (uint32_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            break;
-    }
-    return number;
-}
-
-typedef struct cursor {
-    const unsigned char *at, *end;
-    size_t document;
-    uint32_t times;
-} cursor;
-
-static cursor open_list(const be_count_lists *lists, uint32_t term) {
-    return (cursor){lists->bytes + be_list_start(lists, term),
-                    lists->bytes + be_list_start(lists, term + 1), SIZE_MAX, 0};
-}
-
-static inline bool advance(cursor *self) {
-    const unsigned char *at = self->at;
-    uint32_t code;
-    /* Most entries have one byte for each number, and need no branch on whether both come. */
-    if (self->end - at > 1 && (at[0] | (at[1] & -(at[0] & 1))) < 0x80) {
-        code = at[0];
-        self->times = 1 + ((at[1] - 1U) & -(code & 1));
-        self->at += 1 + (code & 1);
-    } else if (at < self->end) {
-        code = take_number(&self->at, self->end);
-        self->times = code & 1 ? take_number(&self->at, self->end) : 1;
-    } else {
-        return false;
-    }
-    self->document += 1 + code / 2;
-    return true;
-}
-
-bool be_terms_meet(const be_count_lists *lists, uint32_t term, uint32_t other) {
-    cursor a = open_list(lists, term), b = open_list(lists, other);
-    bool goes_on = advance(&a) && advance(&b);
-    while (goes_on && a.document != b.document)
-        goes_on = advance(a.document < b.document ? &a : &b);
-    return goes_on;
-}
-
-static inline bool add_list(const be_count_lists *lists, uint32_t term, float weight,
-                            size_t documents, bool saturates, float *scores) {
-    if (lists->checksums && lists->checksums[term] != be_count_list_checksum(lists, term))
-        return false;
-    for (cursor entry = open_list(lists, term); advance(&entry);) {
-        if (entry.document >= documents)
-            return false;
-        float norm = lists->norms[entry.document], times = (float)entry.times;
-        scores[entry.document] += weight * (saturates ? times / (times + norm) : norm);
-    }
-    return true;
-}
-
-bool be_add_bm25(const be_count_lists *lists, uint32_t term, float weight, size_t documents,
-                 float *scores) {
-    return add_list(lists, term, weight, documents, true, scores);
-}
-
-bool be_add_matches(const be_count_lists *lists, uint32_t term, float weight, size_t documents,
-                    float *scores) {
-    return add_list(lists, term, weight, documents, false, scores);
+    free((void *)lists->skips);
 }

@@ -11,6 +11,8 @@
 #include <string.h>
 
 enum { BLOCK = 32, PRECISION_AT = 10 };
+/* Each worker passes over about this many between two reports of progress. */
+enum { DOCUMENTS_A_WAVE = 200000 };
 static const float POPULARITY_POWER = 0.35F;
 
 typedef struct workspace {
@@ -30,7 +32,8 @@ typedef struct evaluation {
     be_triple *triples;
     size_t triple_count;
     uint32_t *queries;
-    size_t query_count, most_relevant;
+    be_ssi_search_options options;
+    size_t query_count, most_relevant, first_task;
     workspace *workspaces;
     be_ssi_quality (*results)[BE_RANKER_COUNT]; /* Sums, for each task. */
 } evaluation;
@@ -111,6 +114,7 @@ static void measure_ranking(const evaluation *self, uint32_t query, float *score
 
 static be_status measure_queries(size_t task, size_t worker, void *user) {
     const evaluation *self = user;
+    task += self->first_task;
     const uint32_t *queries = self->queries + task * BLOCK;
     size_t count = be_min(BLOCK, self->query_count - task * BLOCK),
            documents = self->corpus->documents;
@@ -177,7 +181,8 @@ static be_status choose_queries(evaluation *self, size_t max_queries) {
     for (size_t i = 0; i < self->query_count; i++)
         self->queries[i] = self->queries[i * count / self->query_count];
     if (self->query_count < count)
-        be_note("MAP and P@10 are over %zu of the %zu queries", self->query_count, count);
+        be_note("MAP and P@10 are over a sample of %zu of the %zu queries", self->query_count,
+                count);
     return BE_OK;
 }
 
@@ -192,7 +197,14 @@ static be_status measure(evaluation *self, be_team *team, be_ssi_quality *qualit
     size_t query_tasks = be_divide_up(self->query_count, BLOCK);
     BE_TRY(BE_NEW(self->results, be_max(triple_tasks, query_tasks)));
     BE_TRY(be_parallel_for(team, triple_tasks, measure_accuracy, self));
-    BE_TRY(be_parallel_for(team, query_tasks, measure_queries, self));
+    size_t wave = be_team_size(team) * be_divide_up(DOCUMENTS_A_WAVE, self->corpus->documents);
+    for (; self->first_task < query_tasks; self->first_task += wave) {
+        size_t some = be_min(wave, query_tasks - self->first_task);
+        BE_TRY(be_parallel_for(team, some, measure_queries, self));
+        if (self->options.on_progress)
+            self->options.on_progress((double)(self->first_task + some) / (double)query_tasks,
+                                      self->options.progress_user);
+    }
     for (size_t ranker = 0; ranker < BE_RANKER_COUNT; ranker++) {
         be_ssi_quality sum = {0};
         for (size_t task = 0; task < be_max(triple_tasks, query_tasks); task++) {
@@ -207,22 +219,31 @@ static be_status measure(evaluation *self, be_team *team, be_ssi_quality *qualit
     return BE_OK;
 }
 
-static be_status prepare(evaluation *self, uint64_t seed, size_t max_queries) {
+static be_status prepare(evaluation *self, uint64_t seed) {
+    BE_TRY(be_index_verify(&self->index, self->index.vectors, 0, self->corpus->documents));
     BE_TRY(BE_NEW(self->triples, BE_TEST_TRIPLES));
     BE_TRY(be_draw_test_triples(self->corpus, self->held_out, seed, self->triples,
                                 &self->triple_count));
     BE_TRY(find_popularity(self));
-    return choose_queries(self, max_queries);
+    return choose_queries(self, self->options.max_queries);
 }
 
 be_status be_ssi_evaluate(const be_ssi_index *index, be_team *team, const be_links *held_out,
                           uint64_t seed, size_t max_queries,
                           be_ssi_quality quality[BE_RANKER_COUNT]) {
-    BE_REQUIRE(index, held_out, quality);
+    be_ssi_search_options options = {.size = sizeof options, .max_queries = max_queries};
+    return be_ssi_evaluate_with(index, team, &options, held_out, seed, quality);
+}
+
+be_status be_ssi_evaluate_with(const be_ssi_index *index, be_team *team,
+                               const be_ssi_search_options *options, const be_links *held_out,
+                               uint64_t seed, be_ssi_quality quality[BE_RANKER_COUNT]) {
+    BE_REQUIRE(index, options, held_out, quality);
     BE_TRY(be_corpus_need_vectors(index->corpus));
     evaluation self = {.index = *index, .corpus = index->corpus, .held_out = held_out};
+    BE_TRY(be_adopt_struct(&self.options, sizeof self.options, options, "be_ssi_search_options"));
     BE_TRY(BE_NEW(self.workspaces, be_team_size(team)));
-    be_status status = prepare(&self, seed, max_queries);
+    be_status status = prepare(&self, seed);
     if (status == BE_OK)
         status = measure(&self, team, quality);
     for (size_t worker = 0; worker < be_team_size(team); worker++) {

@@ -5,8 +5,11 @@
 #include "corpus/corpus.h"
 
 #include <math.h>
+#include <string.h>
 
 #define BE_MATCH_FLOOR 0.001F
+#define BE_MENTION_UNIT 0.01F
+#define BE_NEARLY_ALL 0.9999F
 
 /* How a query meets a document. Each is a sum over their terms, taken in rising order wherever it
  * is computed, so that training, scoring and searching agree. */
@@ -37,13 +40,12 @@ extern const char *const BE_SIGNAL_NAMES[BE_SIGNALS];
 
 /* `popularity` is ln(1 + links into the document). */
 static inline void be_signals_of(be_overlap overlap, float popularity, float *signals) {
-    const float mention_unit = 0.01F, nearly_all = 0.9999F;
     signals[BE_SIGNAL_MATCH] = overlap.match > 0 ? logf(1 + overlap.match / BE_MATCH_FLOOR) : 0;
     signals[BE_SIGNAL_POPULARITY] = popularity;
     signals[BE_SIGNAL_MENTION] =
-        overlap.mention > 0 ? overlap.coverage * logf(1 + overlap.mention / mention_unit) : 0;
+        overlap.mention > 0 ? overlap.coverage * logf(1 + overlap.mention / BE_MENTION_UNIT) : 0;
     signals[BE_SIGNAL_COVERAGE] = overlap.coverage;
-    signals[BE_SIGNAL_WHOLE] = overlap.coverage > nearly_all ? 1 : 0;
+    signals[BE_SIGNAL_WHOLE] = overlap.coverage > BE_NEARLY_ALL ? 1 : 0;
 }
 
 static inline float be_exact_score(const float *weights, be_overlap overlap, float popularity) {
@@ -52,6 +54,26 @@ static inline float be_exact_score(const float *weights, be_overlap overlap, flo
     for (size_t i = 0; i < BE_SIGNALS; i++)
         score += weights[i] * signals[i];
     return score;
+}
+
+/* At least weight ln(1 + max(value, 0)). A float's bits are its logarithm to within 0.03. */
+static inline float be_logarithm_ceiling(float weight, float value) {
+    const float ln2 = 0.6931472F, error = 0.031F;
+    float argument = 1 + (value > 0 ? value : 0);
+    int32_t bits;
+    memcpy(&bits, &argument, sizeof bits);
+    return weight * (ln2 * ((float)bits / (1 << 23) - 127) + 0.03F) + fabsf(weight) * error;
+}
+
+/* At least be_exact_score, in a form that the compiler can vectorise. */
+static inline float be_exact_ceiling(const float *weights, be_overlap overlap, float popularity) {
+    const float rounding = 1e-4F;
+    return be_logarithm_ceiling(weights[BE_SIGNAL_MATCH], overlap.match * (1 / BE_MATCH_FLOOR)) +
+           be_logarithm_ceiling(weights[BE_SIGNAL_MENTION] * overlap.coverage,
+                                overlap.mention * (1 / BE_MENTION_UNIT)) +
+           weights[BE_SIGNAL_POPULARITY] * popularity +
+           weights[BE_SIGNAL_COVERAGE] * overlap.coverage +
+           (overlap.coverage > BE_NEARLY_ALL ? weights[BE_SIGNAL_WHOLE] : 0) + rounding;
 }
 
 /* ln(1 + links into it), for each document. Free it. */

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { SCORES_A_GLANCE = 32, LANES = 64 };
+enum { LANES = 64 };
 
 static bool is_worse(be_ssi_hit a, be_ssi_hit b) {
     return (a.score < b.score) | ((a.score == b.score) & (a.document > b.document));
@@ -25,14 +25,6 @@ static void replace_worst(be_ssi_hit *heap, size_t size, be_ssi_hit hit) {
 void be_hits_offer(be_ssi_hit *heap, size_t size, be_ssi_hit hit) {
     if (is_worse(heap[0], hit))
         replace_worst(heap, size, hit);
-}
-
-/* The compiler makes vector instructions of this, and most runs of scores end here. */
-static bool any_reaches(const float *scores, float least) {
-    int count = 0;
-    for (size_t i = 0; i < SCORES_A_GLANCE; i++)
-        count += scores[i] >= least;
-    return count > 0;
 }
 
 /* A score that at least `wanted` of them reach, from the best of each of some interleaved lanes. It
@@ -56,13 +48,13 @@ static float find_floor(const float *scores, size_t count, size_t wanted) {
 
 void be_hits_offer_all(be_ssi_hit *heap, size_t size, be_hit_filter filter, size_t first,
                        const float *scores, size_t count) {
-    size_t places[SCORES_A_GLANCE] = {0};
+    size_t places[BE_SCORES_A_GLANCE] = {0};
     if (heap[0].document == BE_NO_DOCUMENT && !filter.allowed && size < LANES && count >= LANES)
         filter.least_score = fmaxf(filter.least_score, find_floor(scores, count, size + 1));
-    for (size_t start = 0; start < count; start += SCORES_A_GLANCE) {
-        size_t end = be_min(start + SCORES_A_GLANCE, count);
+    for (size_t start = 0; start < count; start += BE_SCORES_A_GLANCE) {
+        size_t end = be_min(start + BE_SCORES_A_GLANCE, count);
         float least = heap[0].score > filter.least_score ? heap[0].score : filter.least_score;
-        if (end - start == SCORES_A_GLANCE && !any_reaches(scores + start, least))
+        if (end - start == BE_SCORES_A_GLANCE && !be_any_reaches(scores + start, least))
             continue;
         size_t found = 0;
         for (size_t i = start; i < end; i++) {
@@ -70,7 +62,7 @@ void be_hits_offer_all(be_ssi_hit *heap, size_t size, be_hit_filter filter, size
             found += scores[i] >= least;
         }
         for (const size_t *place = places; place < places + found; place++)
-            if (*place != filter.excluded && (!filter.allowed || filter.allowed[*place]))
+            if (be_filter_admits(filter, *place))
                 be_hits_offer(heap, size, (be_ssi_hit){*place, scores[*place - first]});
     }
 }

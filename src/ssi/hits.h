@@ -20,6 +20,20 @@ typedef struct be_hit_filter {
     float least_score;
 } be_hit_filter;
 
+static inline bool be_filter_admits(be_hit_filter filter, size_t document) {
+    return document != filter.excluded && (!filter.allowed || filter.allowed[document]);
+}
+
+enum { BE_SCORES_A_GLANCE = 32 };
+
+/* The compiler makes vector instructions of this, and most runs of scores end here. */
+static inline bool be_any_reaches(const float *scores, float least) {
+    int count = 0;
+    for (size_t i = 0; i < BE_SCORES_A_GLANCE; i++)
+        count += scores[i] >= least;
+    return count > 0;
+}
+
 /* Offers the documents from `first` on, which have these scores. */
 void be_hits_offer_all(be_ssi_hit *heap, size_t size, be_hit_filter filter, size_t first,
                        const float *scores, size_t count);

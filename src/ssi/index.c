@@ -1,10 +1,11 @@
-/* Computes an index, and exports its vectors. */
+/* Computes an index. */
 #include "ssi/index.h"
 
 #include "base/hash.h"
 #include "corpus/tokenize.h"
 #include "stream/encoding.h"
-#include "table/array_write.h"
+
+#include <wchar.h>
 
 enum { DOCUMENTS_A_TASK = 64 };
 
@@ -44,6 +45,27 @@ be_status be_hash_query(const be_corpus *corpus, const char *text, be_buffer buf
     return BE_OK;
 }
 
+size_t be_index_find_title(const be_ssi_index *index, uint64_t hash, size_t first, size_t end) {
+    /* The C library looks for half of a hash many times as fast as a loop would. */
+    const wchar_t *start = (const void *)index->title_hashes;
+    const wchar_t *stop = (const void *)(index->title_hashes + end);
+    for (const wchar_t *at = (const void *)(index->title_hashes + first);
+         hash && (at = wmemchr(at, (wchar_t)hash, (size_t)(stop - at))); at++) {
+        size_t document = (size_t)(at - start) * sizeof *at / sizeof hash;
+        if (index->title_hashes[document] == hash)
+            return document;
+    }
+    return end;
+}
+
+be_status be_index_verify(const be_ssi_index *index, const float *vectors, size_t first,
+                          size_t count) {
+    const be_sketch *sketch = vectors == index->vectors ? &index->sketch : &index->text_sketch;
+    return !index->file || be_sketch_vouches(sketch, vectors, first, count)
+               ? BE_OK
+               : be_container_damaged(index->file, "a document's vector fails its checksum");
+}
+
 static be_status embed_texts(size_t task, size_t worker, void *user) {
     (void)worker;
     const be_ssi_index *index = user;
@@ -64,8 +86,14 @@ static be_status embed_texts(size_t task, size_t worker, void *user) {
 }
 
 be_status be_index_embed_texts(be_ssi_index *index, be_team *team) {
-    return be_parallel_for(team, be_divide_up(index->corpus->documents, DOCUMENTS_A_TASK),
-                           embed_texts, index);
+    size_t documents = index->corpus->documents;
+    BE_TRY(be_parallel_for(team, be_divide_up(documents, DOCUMENTS_A_TASK), embed_texts, index));
+    be_sketch_free(&index->text_sketch);
+    be_status status = be_sketch_create(index->text_vectors, documents, index->model->dimensions,
+                                        team, &index->text_sketch);
+    if (index->model->variant == BE_SSI_SEARCH)
+        index->sketch = index->text_sketch;
+    return status;
 }
 
 static be_status compute_for_texts(be_ssi_index *self, be_team *team) {
@@ -121,8 +149,12 @@ static be_status compute(be_ssi_index *self, be_team *team) {
         BE_TRY(be_postings_create(corpus, false, team, &self->bodies));
         BE_TRY(be_postings_create(corpus, true, team, &self->titles));
     }
-    return be_parallel_for(team, be_divide_up(corpus->documents, DOCUMENTS_A_TASK), index_documents,
-                           self);
+    BE_TRY(be_parallel_for(team, be_divide_up(corpus->documents, DOCUMENTS_A_TASK), index_documents,
+                           self));
+    return variant == BE_SSI_SEARCH
+               ? BE_OK
+               : be_sketch_create(self->vectors, corpus->documents, self->model->dimensions, team,
+                                  &self->sketch);
 }
 
 be_status be_ssi_index_create(const be_ssi_model *model, const be_corpus *corpus, be_team *team,
@@ -148,6 +180,9 @@ void be_ssi_index_destroy(be_ssi_index *index) {
         if (index->vectors != index->text_vectors)
             free((void *)index->vectors);
         free((void *)index->text_vectors);
+        if (index->sketch.axes != index->text_sketch.axes)
+            be_sketch_free(&index->sketch);
+        be_sketch_free(&index->text_sketch);
         for (be_field field = 0; field < BE_FIELDS; field++)
             be_count_lists_free(&index->counts[field]);
         free((void *)index->popularity);
@@ -161,62 +196,7 @@ void be_ssi_index_destroy(be_ssi_index *index) {
 }
 
 const float *be_ssi_document_vectors(const be_ssi_index *index) {
-    return index ? index->vectors : NULL;
-}
-
-static void write_queries(const be_ssi_index *index, be_output *output) {
-    size_t shape[] = {index->corpus->documents, index->model->dimensions};
-    be_npy_write_header(output, shape, BE_COUNT(shape));
-    for (size_t document = 0; document < shape[0]; document++) {
-        float vector[BE_SSI_MAX_DIMENSIONS];
-        be_ssi_embed_query(index->model, be_corpus_terms(index->corpus, document), vector);
-        be_output_write(output, vector, shape[1] * sizeof *vector);
-    }
-}
-
-be_status be_ssi_export(const be_ssi_index *index, const char *folder) {
-    BE_REQUIRE(index, folder);
-    BE_TRY(be_corpus_need_vectors(index->corpus));
-    enum {
-        WORD_VECTORS,
-        DOCUMENT_VECTORS,
-        WORDS,
-        TITLES,
-        BIAS,
-        QUERY_WORDS = BIAS,
-        QUERIES,
-        FILES
-    };
-    const be_ssi_model *model = index->model;
-    bool is_full = model->variant == BE_SSI_FULL;
-    const char *names[FILES] = {"words.npy",
-                                "documents.npy",
-                                "words.txt",
-                                "titles.txt",
-                                is_full ? "query_words.npy" : "bias.npy",
-                                "queries.npy"};
-    be_output *outputs[FILES] = {0};
-    be_status status = be_output_open_folder(folder, names,
-                                             is_full                          ? FILES
-                                             : model->variant == BE_SSI_BASIC ? QUERIES
-                                                                              : BIAS,
-                                             outputs);
-    if (status != BE_OK)
-        return be_output_finish_all(outputs, FILES, status);
-    be_npy_write(outputs[WORD_VECTORS], model->weights, model->words, model->dimensions);
-    be_npy_write(outputs[DOCUMENT_VECTORS], index->vectors, index->corpus->documents,
-                 model->dimensions);
-    for (size_t word = 0; word < model->words; word++)
-        be_output_print(outputs[WORDS], "%s\n", be_corpus_word(index->corpus, word));
-    be_corpus_print_titles(index->corpus, outputs[TITLES]);
-    if (is_full) {
-        be_npy_write(outputs[QUERY_WORDS], model->weights + model->words * model->dimensions,
-                     model->words, model->dimensions);
-        write_queries(index, outputs[QUERIES]);
-    } else if (model->variant == BE_SSI_BASIC) {
-        float bias[BE_SSI_MAX_DIMENSIONS];
-        be_ssi_embed_document(model, (be_document){0}, bias);
-        be_npy_write(outputs[BIAS], bias, 0, model->dimensions);
-    }
-    return be_output_finish_all(outputs, FILES, BE_OK);
+    return index && be_index_verify(index, index->vectors, 0, index->sketch.documents) == BE_OK
+               ? index->vectors
+               : NULL;
 }

@@ -32,6 +32,8 @@ struct be_ssi_index {
     const float *text_vectors;
     be_count_lists counts[BE_FIELDS];
     be_speller *speller;
+    /* Of `vectors` and `text_vectors`. They are one if those are. */
+    be_sketch sketch, text_sketch;
 
     be_container *file; /* All but the speller lie in this, unless it is NULL. */
 };
@@ -43,6 +45,14 @@ static inline const float *be_ssi_vector(const be_ssi_index *index, size_t docum
 static inline size_t be_text_vector_floats(const be_ssi_index *index) {
     return index->corpus->documents * index->model->dimensions + BE_DENSE_UNIT;
 }
+
+/* Opening a file does not verify the vectors that have a sketch, since a search reads few of them.
+ */
+be_status be_index_verify(const be_ssi_index *index, const float *vectors, size_t first,
+                          size_t count);
+
+/* The first document from `first` whose title has this hash, or else `end`. */
+size_t be_index_find_title(const be_ssi_index *index, uint64_t hash, size_t first, size_t end);
 
 /* Computes `text_vectors` again, for a model that has changed. */
 be_status be_index_embed_texts(be_ssi_index *index, be_team *team);
@@ -59,6 +69,7 @@ typedef struct be_prepared_query {
     float *vector;
     uint64_t title_hash; /* 0 unless the query is a text. */
     bool is_answerable;
+    be_sketch_probe probe;
     be_buffer storage, buffers[2];
 } be_prepared_query;
 
@@ -72,6 +83,13 @@ enum { BE_SCORED_AT_ONCE = 1024 };
 /* Scores up to BE_SCORED_AT_ONCE documents, from `first`. */
 void be_score_documents(const be_ssi_index *index, const be_prepared_query *prepared, size_t first,
                         size_t count, float *scores);
+
+/* For a stretch of documents, adds to each ceiling one for the terms of the score that need no
+ * vector. It fills in `overlaps` for be_score_overlapping. */
+void be_add_signal_ceilings(const be_ssi_index *index, const be_prepared_query *prepared,
+                            be_score_range ceilings, be_overlap *overlaps);
+float be_score_overlapping(const be_ssi_index *index, const be_prepared_query *prepared,
+                           size_t document, const be_overlap *overlap);
 
 be_ssi_parts be_score_parts(const be_ssi_index *index, const be_prepared_query *prepared,
                             size_t document);

@@ -8,11 +8,13 @@ libcore_la_SOURCES += \
 	%D%/contrastive_write.c \
 	%D%/count_lists.c \
 	%D%/count_lists.h \
+	%D%/count_lists_read.c \
 	%D%/evaluate.c \
 	%D%/exact.c \
 	%D%/exact.h \
 	%D%/examples.c \
 	%D%/examples.h \
+	%D%/export.c \
 	%D%/fit.c \
 	%D%/full.c \
 	%D%/full.h \
@@ -41,6 +43,8 @@ libcore_la_SOURCES += \
 	%D%/search.h \
 	%D%/search_trainer.c \
 	%D%/search_trainer.h \
+	%D%/sketch.c \
+	%D%/sketch.h \
 	%D%/spelling.c \
 	%D%/spelling.h \
 	%D%/study.c \
@@ -54,5 +58,7 @@ libcore_la_SOURCES += \
 	%D%/triples.h \
 	%D%/typed.c \
 	%D%/typed.h \
+	%D%/typed_read.c \
+	%D%/typed_terms.h \
 	%D%/validate.c \
 	%D%/validate.h

@@ -24,7 +24,17 @@ typedef struct assessor {
     be_ssi_hit *hits;
     bm25_worker *workers;
     size_t corrections, unanswered;
+    size_t done, planned; /* Queries, over the model and BM25. */
 } assessor;
+
+static size_t count_queries(const assessor *self) {
+    size_t all = be_judgements_queries(self->judgements), most = self->request.options.max_queries;
+    return most > 0 ? be_min(most, all) : all;
+}
+
+static size_t sampled_query(const assessor *self, size_t place) {
+    return place * be_judgements_queries(self->judgements) / count_queries(self);
+}
 
 static int compare_ids(const void *first, const void *second, void *corpus) {
     return strcmp(be_corpus_id(corpus, ((const be_ssi_hit *)second)->document),
@@ -90,7 +100,7 @@ static be_status rank_by_bm25(size_t q, size_t worker, void *user) {
 
 /* With workers it measures BM25, and otherwise the model. */
 static be_status measure(assessor *self, be_team *team, be_ssi_relevance *result) {
-    size_t count = be_judgements_queries(self->judgements);
+    size_t count = count_queries(self);
     be_ssi_relevance sums = {0};
     self->request.queries = self->queries;
     self->request.corrections = &self->corrections;
@@ -99,11 +109,17 @@ static be_status measure(assessor *self, be_team *team, be_ssi_relevance *result
     for (size_t first = 0; first < count; first += BLOCK) {
         size_t some = self->request.count = be_min(BLOCK, count - first);
         for (size_t q = 0; q < some; q++)
-            self->queries[q].text = be_strings_get(&self->judgements->texts, first + q);
+            self->queries[q].text =
+                be_strings_get(&self->judgements->texts, sampled_query(self, first + q));
         BE_TRY(self->workers ? be_parallel_for(team, some, rank_by_bm25, self)
                              : be_search(&self->index, team, self->request, self->hits));
         for (size_t q = 0; q < some; q++)
-            add_measures(self, first + q, self->hits + q * self->request.top, &sums);
+            add_measures(self, sampled_query(self, first + q), self->hits + q * self->request.top,
+                         &sums);
+        self->done += some;
+        if (self->request.options.on_progress)
+            self->request.options.on_progress((double)self->done / (double)self->planned,
+                                              self->request.options.progress_user);
     }
     *result =
         (be_ssi_relevance){result->size, sums.ndcg10 / (double)count, sums.map / (double)count,
@@ -113,7 +129,7 @@ static be_status measure(assessor *self, be_team *team, be_ssi_relevance *result
 
 static be_status measure_model(assessor *self, be_team *team, be_ssi_relevance *result) {
     BE_TRY(measure(self, team, result));
-    size_t count = be_judgements_queries(self->judgements);
+    size_t count = count_queries(self);
     if (self->corrections > 0)
         be_note("corrected the spelling of %zu of the %zu queries", self->corrections, count);
     if (self->unanswered > 0)
@@ -158,6 +174,10 @@ be_status be_ssi_evaluate_queries(const be_ssi_index *index, be_team *team,
         BE_TRY(be_adopt_struct(&self.request.options, sizeof self.request.options, options,
                                "be_ssi_search_options"));
     self.request.options.parts = NULL;
+    self.planned = count_queries(&self) * (model && bm25 ? 2 : 1);
+    if (count_queries(&self) < be_judgements_queries(judgements))
+        be_note("the measures are over a sample of %zu of the %zu queries", count_queries(&self),
+                be_judgements_queries(judgements));
     be_status status = model ? measure_model(&self, team, model) : BE_OK;
     if (status == BE_OK && bm25)
         status = measure_bm25(&self, team, bm25);

@@ -9,7 +9,9 @@ static const float TITLE_BONUS = 20;
 
 float be_ssi_score(const be_ssi_index *index, size_t query, size_t document) {
     if (!index || index->corpus->is_outline || query >= index->corpus->documents ||
-        document >= index->corpus->documents)
+        document >= index->corpus->documents ||
+        be_index_verify(index, index->vectors, query, 1) != BE_OK ||
+        be_index_verify(index, index->vectors, document, 1) != BE_OK)
         return NAN;
     const be_ssi_model *model = index->model;
     const be_kernels *kernels = be_kernels_active();
@@ -50,20 +52,26 @@ be_status be_prepare_query(const be_ssi_index *index, be_ssi_query query, be_wei
     if (query.text && is_full)
         BE_TRY(be_hash_query(corpus, query.text, prepared->buffers, &prepared->title_hash));
     prepared->is_answerable = terms->words.length > 0 || (is_full && terms->extras.length > 0);
-    for (size_t i = 0; prepared->title_hash && !prepared->is_answerable && i < corpus->documents;
-         i++)
-        prepared->is_answerable = index->title_hashes[i] == prepared->title_hash;
+    prepared->is_answerable =
+        prepared->is_answerable ||
+        (is_full && be_index_find_title(index, prepared->title_hash, 0, corpus->documents) <
+                        corpus->documents);
+    if (!query.text)
+        BE_TRY(be_index_verify(index, index->vectors, query.document, 1));
     if (index->model->variant == BE_SSI_SEARCH)
         memcpy(prepared->vector, be_ssi_vector(index, query.document),
                index->model->dimensions * sizeof *prepared->vector);
     else
         be_ssi_embed_query(index->model, *terms, prepared->vector);
+    if (index->sketch.axes)
+        BE_TRY(be_sketch_aim(&index->sketch, prepared->vector, &prepared->probe));
     BE_TRY(verify_postings(index, terms->words));
     return verify_postings(index, terms->extras);
 }
 
 void be_prepared_query_free(be_prepared_query *prepared) {
     free(prepared->vector);
+    free(prepared->probe.factors);
     be_buffer_free(&prepared->storage);
     be_buffer_free(&prepared->buffers[0]);
     be_buffer_free(&prepared->buffers[1]);
@@ -86,25 +94,47 @@ static void add_overlaps(const be_ssi_index *index, be_document terms, float sca
     }
 }
 
-void be_score_documents(const be_ssi_index *index, const be_prepared_query *prepared, size_t first,
-                        size_t count, float *scores) {
-    const be_ssi_model *model = index->model;
-    const be_kernels *kernels = be_kernels_active();
-    for (size_t i = 0; i < count; i++)
-        scores[i] =
-            kernels->dot(be_ssi_vector(index, first + i), prepared->vector, model->dimensions);
-    if (model->variant != BE_SSI_FULL)
-        return;
-    be_overlap overlaps[BE_SCORED_AT_ONCE];
+static void find_overlaps(const be_ssi_index *index, const be_prepared_query *prepared,
+                          size_t first, size_t count, be_overlap *overlaps) {
     memset(overlaps, 0, count * sizeof *overlaps);
     add_overlaps(index, prepared->terms.words, prepared->terms.scale, first, count, overlaps);
     add_overlaps(index, prepared->terms.extras, 1, first, count, overlaps);
-    for (size_t i = 0; i < count; i++) {
-        scores[i] +=
-            be_exact_score(model->signal_weights, overlaps[i], index->popularity[first + i]);
-        if (index->title_hashes[first + i] == prepared->title_hash)
-            scores[i] += TITLE_BONUS;
-    }
+}
+
+float be_score_overlapping(const be_ssi_index *index, const be_prepared_query *prepared,
+                           size_t document, const be_overlap *overlap) {
+    const be_ssi_model *model = index->model;
+    float score = be_kernels_active()->dot(be_ssi_vector(index, document), prepared->vector,
+                                           model->dimensions);
+    if (model->variant != BE_SSI_FULL)
+        return score;
+    score += be_exact_score(model->signal_weights, *overlap, index->popularity[document]);
+    return index->title_hashes[document] == prepared->title_hash ? score + TITLE_BONUS : score;
+}
+
+void be_score_documents(const be_ssi_index *index, const be_prepared_query *prepared, size_t first,
+                        size_t count, float *scores) {
+    be_overlap overlaps[BE_SCORED_AT_ONCE];
+    if (index->model->variant == BE_SSI_FULL)
+        find_overlaps(index, prepared, first, count, overlaps);
+    for (size_t i = 0; i < count; i++)
+        scores[i] = be_score_overlapping(index, prepared, first + i, &overlaps[i]);
+}
+
+void be_add_signal_ceilings(const be_ssi_index *index, const be_prepared_query *prepared,
+                            be_score_range ceilings, be_overlap *overlaps) {
+    if (index->model->variant != BE_SSI_FULL)
+        return;
+    size_t first = ceilings.first, end = first + ceilings.count;
+    find_overlaps(index, prepared, first, ceilings.count, overlaps);
+    float weights[BE_SIGNALS];
+    memcpy(weights, index->model->signal_weights, sizeof weights);
+    const float *popularity = index->popularity + first;
+    for (size_t i = 0; i < ceilings.count; i++)
+        ceilings.scores[i] += be_exact_ceiling(weights, overlaps[i], popularity[i]);
+    for (size_t at = first; (at = be_index_find_title(index, prepared->title_hash, at, end)) < end;
+         at++)
+        ceilings.scores[at - first] += TITLE_BONUS;
 }
 
 be_ssi_parts be_score_parts(const be_ssi_index *index, const be_prepared_query *prepared,
@@ -118,9 +148,8 @@ be_ssi_parts be_score_parts(const be_ssi_index *index, const be_prepared_query *
                                                     prepared->vector, model->dimensions)}};
     if (model->variant != BE_SSI_FULL)
         return parts;
-    be_overlap overlap = {0};
-    add_overlaps(index, prepared->terms.words, prepared->terms.scale, document, 1, &overlap);
-    add_overlaps(index, prepared->terms.extras, 1, document, 1, &overlap);
+    be_overlap overlap;
+    find_overlaps(index, prepared, document, 1, &overlap);
     be_signals_of(overlap, index->popularity[document], parts.values + 1);
     for (size_t i = 0; i < BE_SIGNALS; i++)
         parts.values[1 + i] *= model->signal_weights[i];

@@ -8,13 +8,16 @@
 #include <stdalign.h>
 
 enum { QUERIES_AT_ONCE = 2 * BE_VECTORS_IN_CACHE };
-/* A typed query holds three scores for each document, which bounds a block on a large corpus. */
+/* A typed query holds two scores for each document, which bounds a block on a large corpus. */
 enum { MOST_DOCUMENT_SCORES = 1 << 24 };
 
 typedef struct searcher {
     alignas(BE_APART) be_weigher weigher;
     be_text_reader reader;
     be_ssi_hit *heaps; /* For each query of the block. */
+    /* For a stretch that is screened. */
+    float *ceilings;
+    be_overlap *overlaps;
 } searcher;
 
 typedef struct search {
@@ -38,20 +41,96 @@ static be_status prepare_query(size_t q, size_t worker, void *user) {
     search *job = user;
     searcher *self = &job->workers[worker];
     if (is_typed(job, q))
-        return be_prepare_text_query(job->index, job->queries[q], job->options.keeps_spelling,
-                                     &self->reader, &job->texts[q]);
+        return be_read_text_query(job->index, job->queries[q], job->options.keeps_spelling,
+                                  &self->reader, &job->texts[q]);
     if (job->queries[q].text && !self->weigher.sums)
         BE_TRY(be_weigher_create(&self->weigher, job->index->model->words));
     return be_prepare_query(job->index, job->queries[q], &self->weigher, &job->prepared[q]);
 }
 
+static size_t count_stretches(const search *job) {
+    return be_divide_up(job->index->corpus->documents, BE_STRETCH);
+}
+
+static be_status match_stretch(size_t task, size_t worker, void *user) {
+    search *job = user;
+    size_t q = task / count_stretches(job);
+    return is_typed(job, q) ? be_match_text_query(job->index, task % count_stretches(job),
+                                                  &job->workers[worker].reader, &job->texts[q])
+                            : BE_OK;
+}
+
+static be_status settle_query(size_t q, size_t worker, void *user) {
+    (void)worker;
+    search *job = user;
+    return is_typed(job, q) ? be_settle_text_query(job->index, &job->texts[q]) : BE_OK;
+}
+
+static be_hit_filter filter_of(const search *job, size_t q) {
+    return (be_hit_filter){job->options.allowed,
+                           job->queries[q].text ? BE_NO_DOCUMENT : job->queries[q].document,
+                           -INFINITY};
+}
+
 static void offer_scores(const search *job, size_t worker, size_t q, size_t first,
                          const float *scores, size_t count) {
-    be_hit_filter filter = {job->options.allowed,
-                            job->queries[q].text ? BE_NO_DOCUMENT : job->queries[q].document,
-                            -INFINITY};
-    be_hits_offer_all(job->workers[worker].heaps + q * job->top, job->top, filter, first, scores,
-                      count);
+    be_hits_offer_all(job->workers[worker].heaps + q * job->top, job->top, filter_of(job, q), first,
+                      scores, count);
+}
+
+static void find_ceilings(const search *job, searcher *self, size_t q, be_score_range range) {
+    const be_ssi_index *index = job->index;
+    if (!is_typed(job, q)) {
+        be_sketch_ceilings(&index->sketch, &job->prepared[q].probe, range.first, range.count,
+                           range.scores);
+        be_add_signal_ceilings(index, &job->prepared[q], range, self->overlaps);
+        return;
+    }
+    const be_text_query query = job->texts[q];
+    be_sketch_ceilings(&index->text_sketch, &query.probe, range.first, range.count, range.scores);
+    for (size_t i = 0; i < range.count; i++)
+        range.scores[i] += be_text_match(&query, range.first + i);
+}
+
+static be_status screen(const search *job, searcher *self, size_t q, size_t first, size_t count) {
+    const be_ssi_index *index = job->index;
+    const float *ceilings = self->ceilings;
+    be_ssi_hit *heap = self->heaps + q * job->top;
+    bool is_text = is_typed(job, q);
+    find_ceilings(job, self, q, (be_score_range){self->ceilings, first, count});
+    for (size_t start = 0; start < count; start += BE_SCORES_A_GLANCE) {
+        if (!be_any_reaches(ceilings + start, heap->score))
+            continue;
+        for (size_t i = start; i < be_min(start + BE_SCORES_A_GLANCE, count); i++) {
+            size_t document = first + i;
+            if (ceilings[i] < heap->score || !be_filter_admits(filter_of(job, q), document))
+                continue;
+            BE_TRY(be_index_verify(index, is_text ? index->text_vectors : index->vectors, document,
+                                   1));
+            float score = is_text ? be_text_score(index, &job->texts[q], document)
+                                  : be_score_overlapping(index, &job->prepared[q], document,
+                                                         &self->overlaps[i]);
+            /* A score above its ceiling would count only when other documents came later, which
+             * depends on the threads. */
+            be_hits_offer(heap, job->top, (be_ssi_hit){document, fminf(score, ceilings[i])});
+        }
+    }
+    return BE_OK;
+}
+
+static be_status screen_stretch(size_t stretch, size_t worker, void *user) {
+    const search *job = user;
+    searcher *self = &job->workers[worker];
+    if (!self->ceilings)
+        BE_TRY(BE_NEW(self->ceilings, BE_STRETCH));
+    if (!self->overlaps)
+        BE_TRY(BE_NEW(self->overlaps, BE_STRETCH));
+    size_t first = stretch * BE_STRETCH;
+    for (size_t q = 0; q < job->count; q++)
+        if (is_typed(job, q) ? job->texts[q].is_answerable : job->prepared[q].is_answerable)
+            BE_TRY(screen(job, self, q, first,
+                          be_min(BE_STRETCH, job->index->corpus->documents - first)));
+    return BE_OK;
 }
 
 static be_status search_range(size_t range, size_t worker, void *user) {
@@ -96,6 +175,12 @@ static void report(const search *job, size_t q, const be_ssi_hit *hits) {
     }
 }
 
+static be_status prepare_block(search *job, be_team *team) {
+    BE_TRY(be_parallel_for(team, job->count, prepare_query, job));
+    BE_TRY(be_parallel_for(team, job->count * count_stretches(job), match_stretch, job));
+    return be_parallel_for(team, job->count, settle_query, job);
+}
+
 static be_status search_block(search *job, be_team *team, be_ssi_hit *hits) {
     size_t places = job->count * job->top, workers = be_team_size(team);
     for (searcher *one = job->workers; one < job->workers + workers; one++) {
@@ -103,9 +188,13 @@ static be_status search_block(search *job, be_team *team, be_ssi_hit *hits) {
             BE_TRY(BE_NEW(one->heaps, places));
         be_hits_clear(one->heaps, places);
     }
-    BE_TRY(be_parallel_for(team, job->count, prepare_query, job));
-    BE_TRY(be_parallel_for(team, be_divide_up(job->index->corpus->documents, BE_SCORED_AT_ONCE),
-                           search_range, job));
+    BE_TRY(prepare_block(job, team));
+    const be_ssi_index *index = job->index;
+    if (index->sketch.axes)
+        BE_TRY(be_parallel_for(team, count_stretches(job), screen_stretch, job));
+    else
+        BE_TRY(be_parallel_for(team, be_divide_up(index->corpus->documents, BE_SCORED_AT_ONCE),
+                               search_range, job));
     memcpy(hits, job->workers->heaps, places * sizeof *hits);
     for (size_t q = 0; q < job->count; q++, hits += job->top) {
         for (const searcher *one = job->workers + 1; one < job->workers + workers; one++)
@@ -131,6 +220,8 @@ static void release(search *job, size_t workers) {
         be_weigher_destroy(&one->weigher);
         be_text_reader_free(&one->reader);
         free(one->heaps);
+        free(one->ceilings);
+        free(one->overlaps);
     }
     for (size_t q = 0; q < QUERIES_AT_ONCE; q++) {
         be_prepared_query_free(&job->prepared[q]);
@@ -152,12 +243,12 @@ be_status be_ssi_query_vectors(const be_ssi_index *index, const be_ssi_query *qu
     if (model.variant != BE_SSI_SEARCH)
         model.search_weights = NULL;
     narrowed.model = &model;
-    search job = {.index = &narrowed};
+    search job = {.index = &narrowed, .count = 1};
     BE_TRY(BE_NEW(job.workers, 1));
     be_status status = BE_OK;
     for (size_t q = 0; status == BE_OK && q < count; q++) {
         job.queries = queries + q;
-        status = prepare_query(0, 0, &job);
+        status = prepare_block(&job, NULL);
         if (status == BE_OK)
             memcpy(vectors + q * model.dimensions,
                    is_typed(&job, 0) ? job.texts->vector : job.prepared->vector,

@@ -89,7 +89,7 @@ BE_API be_status be_ssi_index_open(const char *path, const be_ssi_model *model,
                                    const be_corpus *corpus, be_ssi_index **index);
 BE_API void be_ssi_index_destroy(be_ssi_index *index);
 
-/* A row for each document, which stays the index's. NULL for NULL. */
+/* A row for each document, which stays the index's. NULL for NULL, or if its file is damaged. */
 BE_API const float *be_ssi_document_vectors(const be_ssi_index *index);
 
 /* The score of one of the index's documents, for another as the query. NAN if either is out of
@@ -130,6 +130,11 @@ typedef struct be_ssi_search_options {
     bool finds_similar;
     const bool *allowed; /* For each document, whether it may be a hit. NULL: all may. */
     be_ssi_parts *parts; /* To be filled in, one for each place in `hits`. */
+    /* An evaluation takes an even sample of this many queries, with a note. 0: all of them. */
+    size_t max_queries;
+    /* An evaluation calls this now and then, on the caller's thread. It may be NULL. */
+    void (*on_progress)(double share_done, void *user);
+    void *progress_user;
 } be_ssi_search_options;
 
 /* be_ssi_search, with options. */
@@ -162,6 +167,12 @@ typedef struct be_ssi_quality {
 BE_API be_status be_ssi_evaluate(const be_ssi_index *index, be_team *team, const be_links *held_out,
                                  uint64_t seed, size_t max_queries,
                                  be_ssi_quality quality[BE_RANKER_COUNT]);
+
+/* The same, with the options' `max_queries` and `on_progress`. */
+BE_API be_status be_ssi_evaluate_with(const be_ssi_index *index, be_team *team,
+                                      const be_ssi_search_options *options,
+                                      const be_links *held_out, uint64_t seed,
+                                      be_ssi_quality quality[BE_RANKER_COUNT]);
 
 /* Means over the judged queries, as trec_eval defines them, on the best 1,000 documents for each.
  * Set `size` to sizeof(be_ssi_relevance). */
