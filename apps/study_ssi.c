@@ -5,10 +5,6 @@
 static be_status study_ssi(invocation *call, ssi_setup *setup, be_study **study) {
     BE_TRY(create_study(call, SSI_KNOBS, study));
     BE_TRY(load_ssi(call, setup));
-    /* The default is in points of accuracy, and nDCG runs from 0 to 1. */
-    if (call->command == &tune_ssi_command && setup->valid_judgements &&
-        !get_text(call, "max-loss"))
-        BE_TRY(be_study_set(*study, "max-loss", "0.003"));
     defer_signals();
     return end_study(call, *study, be_ssi_study(*study, setup->corpus, &setup->options));
 }

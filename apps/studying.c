@@ -6,7 +6,16 @@
 #include <string.h>
 #include <unistd.h>
 
+#define MEASURE_OPTION                                                                             \
+    {                                                                                              \
+        "measure", "NAME",                                                                         \
+            "accuracy, map or ndcg10 (default: map for SSI's full, ndcg10 with judgements, or "    \
+            "else accuracy)",                                                                      \
+            SETTING                                                                                \
+    }
+
 const option_spec STUDY_OPTIONS[] = {
+    MEASURE_OPTION,
     {"repeats", "N", "Runs of each setting (default: 5)", SETTING},
     {"paper", NULL, "Run the paper's comparison, for each combination of the lists", SETTING},
     {"characterize", NULL, "Also measure how forgiving the workload is", SETTING},
@@ -18,7 +27,11 @@ const option_spec STUDY_OPTIONS[] = {
 };
 
 const option_spec TUNE_OPTIONS[] = {
-    {"max-loss", "POINTS", "The accuracy that may be lost (default: 0.3)", SETTING},
+    MEASURE_OPTION,
+    {"max-loss", "POINTS",
+     "The quality that may be lost (default: 0.3). A point of MAP or nDCG is 0.01; with --measure, "
+     "give the loss in its units",
+     SETTING},
     {0},
 };
 
@@ -55,7 +68,15 @@ static void show_run(const char *line, void *user) {
 be_status create_study(const invocation *call, const option_spec *knobs, be_study **study) {
     static const option_spec MACHINE[] = {
         {"threads", "", "", SETTING}, {"backend", "", "", SETTING}, {"seed", "", "", SETTING}, {0}};
+    static const char *const MEASURES[] = {"accuracy", "map", "ndcg10"};
+    size_t measure = 0;
+    BE_TRY(get_choice(call, "measure", MEASURES, LENGTH(MEASURES), &measure));
+    if (measure > 0 && get_text(call, "target-accuracy"))
+        return FAIL(BE_ERROR_ARGUMENT, "--target-accuracy does not go with --measure %s",
+                    MEASURES[measure]);
+    const char *slash = strrchr(call->operands[0], '/');
     BE_TRY(be_study_create(study));
+    BE_TRY(be_study_set(*study, "data-name", slash ? slash + 1 : call->operands[0]));
     BE_TRY(is_tuning(call) ? be_study_set(*study, "tune", NULL)
                            : be_study_set(*study, "study", call->output));
     BE_TRY(be_study_set(*study, "command", call->command_line));
@@ -104,6 +125,17 @@ static void print_configurations(FILE *output, const json_t *result) {
     }
 }
 
+static void print_untrained(FILE *output, const json_t *result) {
+    const json_t *all = json_object_get(result, "untrained");
+    for (size_t i = 0; i < json_array_size(all); i++) {
+        const json_t *one = json_array_get(all, i);
+        fputs(i == 0 ? "\nUntrained, " : ", ", output);
+        print_clean(output, phrase(one, "name"));
+        fprintf(output, " has %#.4g%s", figure(one, phrase(result, "quality")),
+                i + 1 == json_array_size(all) ? "." : "");
+    }
+}
+
 be_status print_study(const invocation *call, const be_study *study, const char *folder) {
     json_t *result = json_loads(be_study_result(study), 0, NULL);
     if (is_tuning(call) && result && !json_is_true(json_object_get(result, "found")))
@@ -118,6 +150,7 @@ be_status print_study(const invocation *call, const be_study *study, const char 
         print_clean(call->results, be_study_conclusion(study));
         fprintf(call->results, "\n");
         print_configurations(call->results, result);
+        print_untrained(call->results, result);
         fprintf(call->results, "\nThe tolerance is %.3g. The report is ",
                 figure(result, "tolerance"));
         print_clean(call->results, folder);

@@ -18,12 +18,14 @@ be_status print_study(const invocation *call, const be_study *study, const char 
 
 #define STUDY_DETAILS                                                                              \
     "Options of training take lists with commas, and every valid combination is run against the "  \
-    "sequential mode with nothing dropped. With no lists, it runs the comparison of Meng et al. "  \
+    "sequential mode at 32 bits with nothing dropped. With no lists, it runs the comparison of "   \
+    "Meng et al. "                                                                                 \
     "With --target-accuracy runs are compared at equal accuracy, and otherwise at equal work. "    \
     "The "                                                                                         \
     "same command continues an interrupted study."
 #define TUNE_DETAILS                                                                               \
-    "Searches modes, batches, threads and dropping, and confirms its choice on fresh seeds. A "    \
+    "Searches modes, batches, threads, precision and dropping, and confirms its choice on fresh "  \
+    "seeds. A "                                                                                    \
     "list "                                                                                        \
     "for one of those narrows the search to it. --time-limit bounds the search (default: 180)."
 

@@ -8,8 +8,8 @@
 
 static const char STYLE[] =
     "body{font:16px/1.5 system-ui,sans-serif;color:#1c2430;background:#fff;max-width:68rem;"
-    "margin:2rem auto;padding:0 1rem}h1{font-size:1.45rem;line-height:1.35}"
-    "h2{margin-top:2.5rem;border-bottom:1px solid #d5dae1}.scroll{overflow-x:auto}"
+    "margin:2rem auto;padding:0 1rem}h1{font-size:1.7rem;line-height:1.35}"
+    "h2{font-size:1.3rem;margin-top:2.5rem;border-bottom:1px solid #d5dae1}.scroll{overflow-x:auto}"
     "table{border-collapse:collapse;font-size:.88rem;margin:1rem 0}"
     "th,td{padding:.25rem .6rem;border-bottom:1px solid #e3e7ec;text-align:left;vertical-align:top}"
     "th{vertical-align:bottom}.number{text-align:right;white-space:nowrap;"
@@ -20,6 +20,8 @@ static const char STYLE[] =
     ".item{display:inline-block;width:76px;margin:2px;padding:2px;vertical-align:top;font-size:"
     "11px;"
     "overflow-wrap:anywhere;border:3px solid #d5dae1}.item img{display:block;margin:auto}"
+    ".lead{font-size:1.08rem;background:#f3f5f8;border-left:4px solid #0072b2;padding:.7rem 1rem}"
+    "figure>svg{width:100%}.best{background:#eaf4fb}.caption{color:#566173;font-size:.9rem}"
     ".right{border-color:#1b8a4a}.wrong{border:3px dashed #d1420f}";
 
 void be_html_begin(be_output *page, const char *title) {
@@ -61,7 +63,9 @@ void be_html_table(be_output *page, const char *header) {
     be_output_print(page, "<div class=\"scroll\"><table><tr>");
     for (size_t length; *header; header += length + (header[length] == '|')) {
         length = strcspn(header, "|");
-        be_html_element(page, "th", "%.*s", (int)length, header);
+        bool is_numeric = *header == '>';
+        be_html_element(page, is_numeric ? "th class=\"number\"" : "th", "%.*s",
+                        (int)length - is_numeric, header + is_numeric);
     }
 }
 

@@ -12,7 +12,8 @@ void be_html_text(be_output *page, const char *text);
 void be_html_element(be_output *page, const char *tag, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* `header` has a bar between its cells. Each be_html_row starts a row. */
+/* `header` has a bar between its cells, and > before one that stands over numbers. Each be_html_row
+ * starts a row. */
 void be_html_table(be_output *page, const char *header);
 void be_html_row(be_output *page);
 /* Writes a cell with a number, or a dash if that is not finite. */

@@ -1,5 +1,7 @@
 libcore_la_SOURCES += \
 	%D%/html.c \
 	%D%/html.h \
+	%D%/labels.c \
+	%D%/labels.h \
 	%D%/plot.c \
 	%D%/plot.h

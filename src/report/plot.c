@@ -76,8 +76,24 @@ void be_plot_set(be_plotter *plotter, const char *format, ...) {
     append(plotter, &plotter->script, "\n");
 }
 
+void be_plot_set_text(be_plotter *plotter, const char *before, const char *text, const char *format,
+                      ...) {
+    char quoted[512], after[512];
+    va_list arguments;
+    va_start(arguments, format);
+    be_vformat(after, sizeof after, format, arguments);
+    va_end(arguments);
+    be_plot_set(plotter, "%s %s %s", before, quote(plotter, text, quoted), after);
+}
+
 void be_plot_begin(be_plotter *plotter, const char *name, const char *x_label,
                    const char *y_label) {
+    be_plot_begin_tall(plotter, name, x_label, y_label, BE_PLOT_HEIGHT);
+}
+
+/* The PDF has the SVG's proportions, so that labels which are apart in one are apart in both. */
+void be_plot_begin_tall(be_plotter *plotter, const char *name, const char *x_label,
+                        const char *y_label, size_t height) {
     char quoted[512];
     plotter->name = name;
     plotter->series_count = 0;
@@ -86,15 +102,17 @@ void be_plot_begin(be_plotter *plotter, const char *name, const char *x_label,
         "# gnuplot %s.gp draws the SVG, and gnuplot -e 'pdf=1' %s.gp the PDF.\n"
         "set encoding utf8\n"
         "if (exists('pdf')) {\n"
-        "    set terminal pdfcairo noenhanced size 7.5in,4in font 'sans,11'; set output '%s.pdf'\n"
+        "    set terminal pdfcairo noenhanced size 7.5in,%.2fin font 'sans,12'; set output "
+        "'%s.pdf'\n"
         "} else {\n"
-        "    set terminal svg noenhanced size 880,440 font 'sans-serif,13' background 'white'\n"
+        "    set terminal svg noenhanced size %d,%zu font 'sans-serif,%d' background 'white'\n"
         "    set output '%s.svg'\n"
         "}\n"
         "set border 3; set tics nomirror; set grid linecolor '#c8cdd4'\n"
         "set key outside right top Left reverse samplen 2\n"
         "set offsets graph 0.04, graph 0.04, graph 0.06, graph 0.06",
-        name, name, name, name);
+        name, name, 7.5 * (double)height / BE_PLOT_WIDTH, name, BE_PLOT_WIDTH, height,
+        BE_PLOT_FONT_SIZE, name);
     be_plot_set(plotter, "set xlabel %s", quote(plotter, x_label, quoted));
     be_plot_set(plotter, "set ylabel %s", quote(plotter, y_label, quoted));
 }

@@ -9,6 +9,8 @@
 
 #include <limits.h>
 
+enum { BE_PLOT_WIDTH = 880, BE_PLOT_HEIGHT = 440, BE_PLOT_FONT_SIZE = 13 }; /* In pixels. */
+
 /* A report's plots, one at a time. The first failure is remembered. */
 typedef struct be_plotter {
     be_output *page;
@@ -26,6 +28,11 @@ typedef struct be_plotter {
 be_status be_plotter_open(be_plotter *plotter, be_output *page, const char *folder, bool wants_pdf);
 
 void be_plot_begin(be_plotter *plotter, const char *name, const char *x_label, const char *y_label);
+void be_plot_begin_tall(be_plotter *plotter, const char *name, const char *x_label,
+                        const char *y_label, size_t height);
+/* Adds a line with a user's text between two parts that hold none. */
+void be_plot_set_text(be_plotter *plotter, const char *before, const char *text, const char *format,
+                      ...) __attribute__((format(printf, 4, 5)));
 /* Adds a line to the script. It must hold no text from a user. */
 void be_plot_set(be_plotter *plotter, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -101,8 +101,9 @@ be_status be_probe_check_finite(be_probe *probe) {
     return be_run_check_finite(probe->run);
 }
 
-void be_preview_defaults(be_algorithm *algorithm, be_options *options) {
+be_status be_preview_defaults(be_algorithm *algorithm, be_options *options) {
     be_fill_defaults(algorithm, options);
+    return be_check_precision(algorithm, options);
 }
 
 be_status be_iterate_in_cycle(be_run *run, size_t cycle) {

@@ -36,8 +36,9 @@ be_status be_probe_evaluate(be_probe *probe, double *quality);
 /* BE_ERROR_DIVERGED unless every value of the model is finite. */
 be_status be_probe_check_finite(be_probe *probe);
 
-/* Fills in the defaults that be_run_create would, but for the threads, without making a run. */
-void be_preview_defaults(be_algorithm *algorithm, be_options *options);
+/* Fills in the defaults that be_run_create would, but for the threads, without making a run.
+ * Fails if the algorithm lacks the precision. */
+be_status be_preview_defaults(be_algorithm *algorithm, be_options *options);
 
 /* Iterates until the run's time limit, counted from now. Unless `cycle` is 0, the first that many
  * iterations repeat, so that the rows which they touch stay in cache. */

@@ -1,10 +1,12 @@
 /* SSI as the subject of a study, or of tuning. */
+#include "study/study.h"
 #include "base/number.h"
 #include "ssi/options.h"
 #include "ssi/search_trainer.h"
 #include "ssi/trainer.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_WEIGHTS = 2000000 };
 
@@ -21,6 +23,7 @@ static const be_preset PRESETS[] = {
 };
 
 typedef struct job {
+    be_study *study;
     const be_corpus *corpus;
     be_ssi_trainer trainer;
     be_search_trainer search;
@@ -52,7 +55,23 @@ static be_status sample_weights(job *self) {
     return BE_OK;
 }
 
-static be_status run(job *self, be_study *study) {
+static be_status measure_bm25(be_run *run, void *user) {
+    const job *self = user;
+    be_ssi_relevance bm25 = {.size = sizeof bm25};
+    BE_TRY(be_ssi_evaluate_queries(self->search.index, be_run_team(run), NULL,
+                                   self->options->valid_judgements, NULL, &bm25));
+    return be_add_untrained(self->study, "BM25", bm25.ndcg10);
+}
+
+static be_subject_extras choose_extras(const job *self) {
+    if (self->options->variant == BE_SSI_SEARCH)
+        return self->options->valid_judgements
+                   ? (be_subject_extras){.measure_untrained = measure_bm25, .is_share = true}
+                   : (be_subject_extras){0};
+    return (be_subject_extras){0};
+}
+
+static be_status run(job *self) {
     BE_TRY(sample_weights(self));
     be_ssi_options *options = self->options;
     char variant[32];
@@ -70,25 +89,53 @@ static be_status run(job *self, be_study *study) {
         .weights = self->weights.data,
         .weight_count = self->weights.size / sizeof(float),
     };
-    return be_study_run(study, &subject);
+    return be_study_run_with(self->study, &subject, choose_extras(self));
+}
+
+static bool is_measured_by(const be_study *study, const char *name) {
+    return strcmp(study->measure, name) == 0;
+}
+
+/* A study takes one variant, and only `search` has a use for judgements. */
+static be_status choose_options(const be_study *study, const be_corpus *corpus,
+                                const be_ssi_options *given, be_ssi_options *options) {
+    be_ssi_options own;
+    bool adds_search;
+    be_ssi_options_init(&own, sizeof own);
+    BE_TRY(be_adopt_struct(&own, sizeof own, given, "be_ssi_options"));
+    own.size = sizeof own;
+    if (own.variant == BE_SSI_DEFAULT && (own.judgements || own.valid_judgements))
+        own.variant = BE_SSI_SEARCH;
+    BE_TRY(be_ssi_options_resolve(&own, corpus, options, &adds_search));
+    bool wants_accuracy =
+        study->measure[0] ? is_measured_by(study, "accuracy") : !isnan(study->target);
+    if (options->judgements && !options->valid_judgements && !wants_accuracy) {
+        be_note("measuring on the judgements of --qrels, and so not learning from them; with "
+                "--valid-qrels for others they are learnt from");
+        options->valid_judgements = options->judgements;
+        options->judgements = NULL;
+    }
+    if (is_measured_by(study, "ndcg10") && !options->valid_judgements)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--measure ndcg10 is for typed queries, and needs "
+                                          "--queries with --qrels or --valid-qrels");
+    if (is_measured_by(study, "map") && options->variant == BE_SSI_SEARCH)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--measure map is for links, in the variants full and "
+                                          "basic; typed queries have ndcg10");
+    return BE_OK;
 }
 
 be_status be_ssi_study(be_study *study, const be_corpus *corpus,
                        const be_ssi_options *ssi_options) {
     BE_REQUIRE(study, corpus, ssi_options);
     be_ssi_options options;
-    bool adds_search;
-    BE_TRY(be_ssi_options_resolve(ssi_options, corpus, &options, &adds_search));
-    if (adds_search && (options.judgements || options.valid_judgements))
-        return BE_FAIL(BE_ERROR_ARGUMENT,
-                       "a study takes one variant, and judgements need --variant search");
-    job self = {.corpus = corpus};
+    BE_TRY(choose_options(study, corpus, ssi_options, &options));
+    job self = {.study = study, .corpus = corpus};
     bool is_search = options.variant == BE_SSI_SEARCH;
     self.options = is_search ? &self.search.options : &self.trainer.options;
     be_status status = is_search ? be_search_trainer_create(&self.search, corpus, &options)
                                  : be_ssi_trainer_create(&self.trainer, corpus, &options);
     if (status == BE_OK)
-        status = run(&self, study);
+        status = run(&self);
     be_buffer_free(&self.weights);
     be_ssi_trainer_destroy(&self.trainer);
     be_search_trainer_destroy(&self.search);

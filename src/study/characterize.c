@@ -3,6 +3,8 @@
 #include "study/statistics.h"
 
 enum { BATCH_STEP = 4, LARGEST_BATCH = 4096, MOST_SEEDS = 3 };
+/* A batch may take as many bytes as the model, or else this many. */
+enum { LEAST_BATCH_ROOM = 64 << 20 };
 /* A plain loop is tried from this many times below its default batch to this many above. */
 enum { BELOW_DEFAULT = 64, ABOVE_DEFAULT = 16 };
 
@@ -33,8 +35,16 @@ static be_status try_batches(be_study *study, be_findings *findings) {
         smallest = be_divide_up(options.batch, BELOW_DEFAULT);
         largest = be_min(options.batch * ABOVE_DEFAULT, BE_MAX_LOOP_BATCH);
     }
-    for (size_t batch = smallest; batch <= largest; batch *= BATCH_STEP)
+    size_t room = be_max(be_model_bytes(&algorithm), LEAST_BATCH_ROOM);
+    for (size_t batch = smallest; batch <= largest; batch *= BATCH_STEP) {
+        if (batch > smallest && be_times(batch, be_iteration_bytes(&algorithm)) > room) {
+            be_note("batches of %zu and more are not tried, since they would take more memory than "
+                    "the model",
+                    batch);
+            break;
+        }
         BE_TRY(try_batch(study, setting, batch, findings));
+    }
     return BE_OK;
 }
 
@@ -59,13 +69,11 @@ static be_status run_experiment(be_study *study, be_experiment experiment) {
 }
 
 be_status be_characterize(be_study *study) {
-    bool has_steps;
-    BE_TRY(be_subject_has_steps(study, &has_steps));
-    if (!has_steps)
+    if (!study->has_steps)
         be_note("the writes, perturbations and traffic are not measured, since this algorithm runs "
                 "its iterations in a loop of its own");
     for (be_experiment experiment = 0; experiment < BE_EXPERIMENT_COUNT; experiment++)
-        if ((has_steps || experiment == BE_EXPERIMENT_BATCHES) &&
+        if ((study->has_steps || experiment == BE_EXPERIMENT_BATCHES) &&
             !be_findings_have(&study->record.findings, experiment))
             BE_TRY(run_experiment(study, experiment));
     return BE_OK;

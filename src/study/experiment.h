@@ -9,6 +9,21 @@
 typedef be_status be_experiment_fn(be_study *study, be_findings *findings);
 be_experiment_fn be_trace_writes, be_perturb, be_split_traffic;
 
+static inline size_t be_model_bytes(const be_algorithm *algorithm) {
+    size_t values = 0;
+    for (size_t t = 0; t < BE_MAX_TABLES; t++)
+        values = be_plus(values, be_times(algorithm->tables[t].rows, algorithm->tables[t].columns));
+    return be_times(values, sizeof(float));
+}
+
+/* The working memory of each iteration of a batch. */
+static inline size_t be_iteration_bytes(const be_algorithm *algorithm) {
+    const be_table *table = &algorithm->tables[0];
+    size_t extent = table->split == BE_SPLIT_ROWS ? table->rows : table->columns;
+    size_t parts = table->part_size ? be_divide_up(extent, table->part_size) : 1;
+    return be_plus(algorithm->data_size, be_times(parts, algorithm->partial_size));
+}
+
 /* Starts the baseline, and runs it to where experiments begin: its 10,000th iteration, as in Meng
  * et al., or the end of its first epoch or first third. Destroy the probe even if this fails. */
 static inline be_status be_experiment_begin(const be_study *study, be_algorithm *algorithm,
@@ -18,6 +33,7 @@ static inline be_status be_experiment_begin(const be_study *study, be_algorithm 
     *probe = NULL;
     BE_TRY(be_setting_apply(study, &baseline, study->seed, &options, algorithm));
     BE_TRY(be_study_check_interrupt(study));
+    algorithm->default_patience = 0; /* It would keep a second copy of the model. */
     BE_TRY(be_probe_create(algorithm, &options, probe));
     size_t third = be_probe_iterations_left(*probe) / 3;
     return be_probe_advance(*probe, be_min(be_min(10000, algorithm->epoch_length), third));

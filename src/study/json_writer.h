@@ -28,6 +28,7 @@ void be_put_flag(be_json_node parent, const char *key, bool flag);
 /* The members that study.json and the result share, from record_write.c. */
 void be_put_findings(be_json_node parent, const be_findings *findings);
 void be_put_machines_and_commands(be_json_node parent, const be_record *record);
+void be_put_untrained(be_json_node parent, const be_record *record, const char *quality_key);
 void be_put_missing_events(be_json_node parent, const be_missing_events *missing);
 
 #endif

@@ -8,6 +8,7 @@ libcore_la_SOURCES += \
 	%D%/json_writer.h \
 	%D%/perturb.c \
 	%D%/plan.c \
+	%D%/recommend.c \
 	%D%/record.c \
 	%D%/record.h \
 	%D%/record_read.c \
@@ -15,7 +16,10 @@ libcore_la_SOURCES += \
 	%D%/report.c \
 	%D%/report.h \
 	%D%/report_character.c \
+	%D%/report_names.c \
 	%D%/report_plots.c \
+	%D%/report_profile.c \
+	%D%/report_trade_off.c \
 	%D%/result.c \
 	%D%/runs_csv.c \
 	%D%/setting.c \

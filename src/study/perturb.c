@@ -114,6 +114,7 @@ static be_status count_wrong_choices(experiment *self, random_noise noise, doubl
     const be_view *view = be_probe_view(self->probe);
     BE_TRY(digest_choices(self, true, share));
     self->saved.size = 0;
+    BE_TRY(be_buffer_reserve(&self->saved, be_model_bytes(&self->algorithm)));
     for (size_t t = 0; t < BE_MAX_TABLES; t++) {
         for (size_t row = 0; row < view->tables[t].end_row; row++) {
             BE_TRY(save_row(self, t, be_row(view, t, row), view->tables[t].columns, NULL));

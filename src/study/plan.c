@@ -126,19 +126,33 @@ static be_status add_thread_list(planner *self) {
     return BE_APPEND(arena, self->lists, list);
 }
 
+/* The presets of lockstep come again at each width that the algorithm offers. */
+static be_status add_narrow_presets(planner *self, be_preset preset) {
+    if (be_find_list(&self->lists, "precision") || !preset.options ||
+        !strstr(preset.options, "lockstep") || strstr(preset.options, "--precision"))
+        return BE_OK;
+    for (size_t bits = 16; bits >= 8; bits /= 2) {
+        char name[BE_OPTIONS_SIZE], options[BE_OPTIONS_SIZE];
+        be_format(name, sizeof name, "%s-%zubit", preset.name, bits);
+        be_format(options, sizeof options, "%s --precision %zu", preset.options, bits);
+        if (self->study->precisions & bits)
+            BE_TRY(add_combinations(self, (be_preset){name, options}));
+    }
+    return BE_OK;
+}
+
 static be_status add_presets(planner *self) {
     if (be_find_list(&self->lists, "mode") || be_find_list(&self->lists, "mitigate"))
         return BE_FAIL(BE_ERROR_ARGUMENT, "--paper chooses the modes and mitigations itself");
     if (!be_find_list(&self->lists, "threads"))
         BE_TRY(add_thread_list(self));
     const be_preset *preset = self->study->subject.presets;
-    if (!preset) {
-        bool has_steps;
-        BE_TRY(be_subject_has_steps(self->study, &has_steps));
-        preset = has_steps ? PAPER : PAPER_WITHOUT_STEPS;
-    }
-    for (; preset->name; preset++)
-        BE_TRY(add_combinations(self, *preset));
+    if (!preset)
+        preset = self->study->has_steps ? PAPER : PAPER_WITHOUT_STEPS;
+    for (const be_preset *one = preset; one->name; one++)
+        BE_TRY(add_combinations(self, *one));
+    for (const be_preset *one = preset; one->name; one++)
+        BE_TRY(add_narrow_presets(self, *one));
     return BE_OK;
 }
 

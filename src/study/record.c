@@ -17,10 +17,15 @@ static bool same(const char *a, const char *b) {
     return strcmp(a, b) == 0;
 }
 
+/* Release 0.1.0 called both kinds of AVX-512 by the shorter name. */
+static bool is_same_instruction_set(const char *a, const char *b) {
+    return strncmp(a, b, strlen("avx512")) == 0;
+}
+
 static bool is_same_machine(const be_machine *a, const be_machine *b) {
     return same(a->processor, b->processor) && a->cpus == b->cpus &&
-           same(a->instruction_set, b->instruction_set) && same(a->system, b->system) &&
-           same(a->version, b->version);
+           is_same_instruction_set(a->instruction_set, b->instruction_set) &&
+           same(a->system, b->system) && same(a->version, b->version);
 }
 
 static be_status add_machine(be_arena *arena, be_record *record, const be_machine *machine) {
@@ -141,6 +146,8 @@ be_status be_record_merge(be_arena *arena, be_record *record, const be_record *o
         BE_TRY(be_record_add_command(arena, record, other->commands.items[i]));
     for (size_t i = 0; i < other->findings.finished_count; i++)
         be_findings_add(&record->findings, &other->findings, other->findings.finished[i]);
+    if (record->untrained.count == 0)
+        record->untrained = other->untrained;
     record->is_complete &= other->is_complete;
     record->is_merged = true;
     return BE_OK;

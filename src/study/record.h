@@ -21,7 +21,16 @@ typedef struct be_work {
     bool has_own_code;
     size_t epochs;
     double target;
+    /* These two only describe the work, and may be "". */
+    const char *data_name;
+    const char *second_name; /* Of a second measure, which is taken at the end of each run. */
 } be_work;
+
+/* A quality that takes no training to reach. */
+typedef struct be_reference {
+    const char *name;
+    double quality;
+} be_reference;
 
 typedef struct be_machine {
     const char *processor, *instruction_set, *system, *version;
@@ -81,13 +90,14 @@ typedef struct be_curve_point {
 typedef struct be_measurement {
     be_verdict verdict;
     be_stop stop;
-    double quality, train_seconds, wall_seconds;
+    double quality, second_quality, train_seconds, wall_seconds;
     uint64_t epochs, iterations, planned_iterations;
 
     /* The user's own serial code tells nothing of what follows. */
     bool is_own_code;
     double eval_seconds;
     uint64_t batch, dropped, settled, rescheduled;
+    bool saturated;
     double conflicts; /* NAN if they were not counted. */
     BE_LIST(be_curve_point) curve;
 
@@ -114,6 +124,7 @@ typedef struct be_record {
     be_texts commands;
     BE_LIST(be_configuration) configurations; /* The baseline is the first. */
     BE_LIST(be_recorded_run) runs;
+    BE_LIST(be_reference) untrained;
     be_findings findings;
 } be_record;
 

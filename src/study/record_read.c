@@ -52,7 +52,9 @@ static be_work read_work(reader *self, const json_t *node) {
                      .baseline = text_at(self, node, "baseline"),
                      .has_own_code = be_flag_at(node, "own_code"),
                      .epochs = be_count_at(node, "epochs"),
-                     .target = be_real_at(node, "target")};
+                     .target = be_real_at(node, "target"),
+                     .data_name = text_at(self, node, "data"),
+                     .second_name = text_at(self, node, "second_quality")};
 }
 
 static be_machine read_machine(reader *self, const json_t *node) {
@@ -125,6 +127,7 @@ static be_measurement read_measurement(reader *self, const json_t *node) {
     be_measurement measured = {.verdict = read_verdict(self, be_text_at(node, "status")),
                                .stop = read_stop(be_text_at(node, "stop")),
                                .quality = be_real_at(node, "quality"),
+                               .second_quality = be_real_at(node, "second_quality"),
                                .train_seconds = be_real_at(node, "train_seconds"),
                                .eval_seconds = be_real_at(node, "eval_seconds"),
                                .is_own_code = !json_object_get(node, "batch"),
@@ -134,6 +137,7 @@ static be_measurement read_measurement(reader *self, const json_t *node) {
                                .planned_iterations = be_count_at(node, "planned"),
                                .dropped = be_count_at(node, "dropped"),
                                .settled = be_count_at(node, "settled"),
+                               .saturated = be_flag_at(node, "saturated"),
                                .conflicts = be_real_at(node, "conflicts"),
                                .rescheduled = be_count_at(node, "rescheduled"),
                                .wall_seconds = be_real_at(node, "wall_seconds")};
@@ -243,6 +247,10 @@ static be_status read_record(reader *self, const json_t *root, be_record *record
     }
     BE_EACH(node, json_object_get(root, "configurations")) {
         check(self, BE_APPEND(self->arena, record->configurations, read_configuration(self, node)));
+    }
+    BE_EACH(node, json_object_get(root, "untrained")) {
+        be_reference one = {text_at(self, node, "name"), be_real_at(node, "quality")};
+        check(self, BE_APPEND(self->arena, record->untrained, one));
     }
     size_t count = record->configurations.count;
     require(self, count > 0);

@@ -14,6 +14,19 @@ static void put_work(be_json_node node, const be_work *work) {
     be_put_flag(node, "own_code", work->has_own_code);
     be_put_count(node, "epochs", work->epochs);
     be_put_number(node, "target", work->target);
+    if (work->data_name[0])
+        be_put_text(node, "data", work->data_name);
+    if (work->second_name[0])
+        be_put_text(node, "second_quality", work->second_name);
+}
+
+void be_put_untrained(be_json_node parent, const be_record *record, const char *quality_key) {
+    be_json_node references = be_put_array(parent, "untrained");
+    for (size_t i = 0; i < record->untrained.count; i++) {
+        be_json_node node = be_put_object(references, NULL);
+        be_put_text(node, "name", record->untrained.items[i].name);
+        be_put_number(node, quality_key, record->untrained.items[i].quality);
+    }
 }
 
 void be_put_machines_and_commands(be_json_node parent, const be_record *record) {
@@ -93,6 +106,8 @@ static void put_run(be_json_node node, const be_recorded_run *run) {
     be_put_text(node, "status", BE_VERDICT_NAMES[measured->verdict]);
     be_put_text(node, "stop", be_stop_name(measured->stop));
     be_put_number(node, "quality", measured->quality);
+    if (!isnan(measured->second_quality))
+        be_put_number(node, "second_quality", measured->second_quality);
     be_put_number(node, "train_seconds", measured->train_seconds);
     if (!measured->is_own_code) {
         be_put_number(node, "eval_seconds", measured->eval_seconds);
@@ -111,6 +126,8 @@ static void put_run(be_json_node node, const be_recorded_run *run) {
         be_put_count(node, "rescheduled", measured->rescheduled);
         put_curve(be_put_array(node, "curve"), measured);
     }
+    if (measured->saturated)
+        be_put_flag(node, "saturated", true);
     if (measured->workers.count > 0)
         put_profile(node, measured);
     be_put_number(node, "wall_seconds", measured->wall_seconds);
@@ -204,6 +221,8 @@ static void put_record(be_json_node root, const be_record *record) {
     be_json_node runs = be_put_array(root, "runs");
     for (size_t i = 0; i < record->runs.count; i++)
         put_run(be_put_object(runs, NULL), &record->runs.items[i]);
+    if (record->untrained.count > 0)
+        be_put_untrained(root, record, "quality");
     be_put_findings(root, &record->findings);
     if (record->is_merged)
         be_put_flag(root, "merged", true);

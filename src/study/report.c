@@ -6,53 +6,31 @@
 
 #include <string.h>
 
-static const char *end_of_option(const char *option) {
-    const char *next = strstr(option, " --");
-    return next ? next : option + strlen(option);
-}
-
-static bool has_option(const char *options, const char *option, size_t length) {
-    for (const char *at = options; (at = memmem(at, strlen(at), option, length)); at++)
-        if (at[length] == '\0' || at[length] == ' ')
-            return true;
-    return false;
-}
-
-void be_report_label(const be_reporter *self, const char *name, const char *options,
-                     char label[BE_OPTIONS_SIZE]) {
-    const char *common = self->record->work.baseline;
-    size_t length = be_min(be_format(label, BE_OPTIONS_SIZE, "%s", name), BE_OPTIONS_SIZE - 1);
-    for (const char *at = options, *end; strncmp(at, "--", 2) == 0; at = end + (*end != 0)) {
-        end = end_of_option(at);
-        bool is_mode = strncmp(at, "--mode ", 7) == 0;
-        bool is_in_name = name[0] && (is_mode || strncmp(at, "--mitigate ", 11) == 0 ||
-                                      strncmp(at, "--drop-", 7) == 0);
-        if (is_in_name || (!is_mode && has_option(common, at, (size_t)(end - at))))
-            continue;
-        at += is_mode ? 7 : 2;
-        length += be_format(label + length, BE_OPTIONS_SIZE - length, "%s%.*s", length ? ", " : "",
-                            (int)(end - at), at);
-        length = be_min(length, BE_OPTIONS_SIZE - 1);
-    }
+int be_quality_decimals(const be_reporter *self, double quality) {
+    if (strcmp(self->quality_name, "accuracy") == 0)
+        return 2;
+    if (strcmp(self->quality_name, self->record->work.quality_name) != 0)
+        return 4; /* A ranking measure, from 0 to 1. */
+    return quality == 0 ? 0 : (int)fmax(0, fmin(12, 3 - floor(log10(fabs(quality)))));
 }
 
 void be_report_quality(const be_reporter *self, double quality) {
-    int decimals = quality == 0 ? 0 : (int)fmax(0, fmin(12, 3 - floor(log10(fabs(quality)))));
-    be_html_number(self->page, strcmp(self->quality_name, "accuracy") == 0 ? 2 : decimals, quality,
-                   "");
+    be_html_number(self->page, be_quality_decimals(self, quality), quality, "");
 }
 
-static void write_estimate(const be_reporter *self, be_estimate estimate, const char *unit) {
+static void write_estimate(const be_reporter *self, be_estimate estimate, int decimals,
+                           bool is_signed, const char *unit) {
     if (!isfinite(estimate.mean)) {
         be_html_number(self->page, 0, NAN, "");
         return;
     }
     be_output_print(self->page, "<td class=\"number\">");
-    be_html_element(self->page, "span", unit[0] ? "%.2f%s" : "%#.4g%s", estimate.mean, unit);
-    if (isfinite(estimate.low)) {
+    be_html_element(self->page, "span", is_signed ? "%+.*f%s" : "%.*f%s", decimals, estimate.mean,
+                    unit);
+    if (estimate.low < estimate.high) {
         be_output_print(self->page, "<br>");
-        be_html_element(self->page, "small", unit[0] ? "%.2f to %.2f" : "%#.4g to %#.4g",
-                        estimate.low, estimate.high);
+        be_html_element(self->page, "small", is_signed ? "%+.*f to %+.*f" : "%.*f to %.*f",
+                        decimals, estimate.low, decimals, estimate.high);
     }
     be_output_print(self->page, "</td>");
 }
@@ -61,6 +39,10 @@ static void write_verdict(const be_reporter *self, const be_standing *one) {
     be_output *page = self->page;
     const char *warning = "div class=\"warning\"";
     be_output_print(page, "<td>");
+    if (one->is_recommended)
+        be_html_element(page, "b", "Recommended");
+    if (one->saturated > 0)
+        be_html_element(page, warning, "Saturated in %zu of %zu runs", one->saturated, one->runs);
     if (one->diverged > 0)
         be_html_element(page, warning, "Diverged in %zu of %zu runs", one->diverged, one->runs);
     if (one->missed > 0)
@@ -72,6 +54,8 @@ static void write_verdict(const be_reporter *self, const be_standing *one) {
                         : one->is_within_tolerance ? "Within tolerance"
                                                    : "Outside tolerance",
                         one->is_pareto ? "; Pareto" : "");
+    if (one->is_tied)
+        be_html_element(page, "small", "Tied with the recommended");
     if (one->runs == 0)
         be_html_element(page, warning, "Not run");
     if (one->configuration->is_oversubscribed)
@@ -84,15 +68,45 @@ static void write_verdict(const be_reporter *self, const be_standing *one) {
 
 static void write_setting(const be_reporter *self, size_t index) {
     const be_configuration *configuration = self->standings[index].configuration;
-    be_html_row(self->page);
-    be_html_number(self->page, 0, (double)index, "");
-    be_output_print(self->page, "<td>");
-    be_html_element(self->page, "b", "%s", configuration->name);
-    for (const char *at = configuration->options, *end; *at; at = end + (*end != '\0')) {
-        end = end_of_option(at);
-        be_html_element(self->page, "code", "%.*s", (int)(end - at), at);
+    be_output_print(self->page, "</tr><tr%s><td>",
+                    self->standings[index].is_recommended ? " class=\"best\"" : "");
+    if (configuration->name[0]) {
+        be_html_element(self->page, "b", "%s", configuration->name);
+        be_output_print(self->page, "<br>");
+    }
+    for (size_t i = 0; i < configuration->setting.count; i++) {
+        const be_option_value *option = &configuration->setting.options[i];
+        if (be_is_telling_option(self, configuration, option))
+            be_html_element(self->page, "code", "--%s %s", option->name, option->value);
     }
     be_output_print(self->page, "</td>");
+}
+
+static bool is_first_with(const be_reporter *self, size_t index, const char *name) {
+    for (size_t i = 0; i < index; i++)
+        if (be_setting_has(&self->standings[i].configuration->setting, name))
+            return false;
+    return true;
+}
+
+static void write_shared_options(const be_reporter *self) {
+    bool has_begun = false;
+    for (size_t c = 0; c < self->count; c++) {
+        const be_setting *setting = &self->standings[c].configuration->setting;
+        for (const be_option_value *one = setting->options; one < setting->options + setting->count;
+             one++) {
+            if (strcmp(one->name, "mode") == 0 || !is_first_with(self, c, one->name) ||
+                (c > 0 && !be_is_shared_option(self, one)))
+                continue;
+            if (!has_begun)
+                be_output_print(self->page, "<p class=\"caption\">Unless a row says otherwise, and "
+                                            "where they apply, the options are\n");
+            has_begun = true;
+            be_html_element(self->page, "code", "--%s %s", one->name, one->value);
+        }
+    }
+    if (has_begun)
+        be_output_print(self->page, "</p>\n");
 }
 
 static void write_method(const be_reporter *self) {
@@ -116,79 +130,62 @@ static void write_method(const be_reporter *self) {
     if (isfinite(tolerance))
         be_html_element(
             self->page, "p",
-            "The tolerance, %.3g, is the range of the %s over %zu runs of the baseline in "
-            "different orders. The level to reach is %.6g. Small figures are 95%% confidence "
-            "intervals.",
+            "The tolerance, %.3g, is the range of the %s over %zu runs of the baseline with "
+            "different seeds. The level to reach is %.4g. Small figures are 95%% confidence "
+            "intervals, and a change is from the baseline's run with the same seed. The "
+            "recommended "
+            "setting is the one whose interval of speed-up starts highest, unless it races and "
+            "overlaps a deterministic one.",
             tolerance, self->quality_name, self->standings[0].runs, level);
 }
 
-static void write_trade_off(be_reporter *self) {
+/* Under a target that column would repeat the speed-up. */
+static bool shows_speedup_to_level(const be_reporter *self) {
+    bool has_any = false;
+    for (size_t i = 1; i < self->count; i++)
+        has_any |= isfinite(self->standings[i].speedup_to_level.mean);
+    return has_any && self->summary->comparison != BE_AT_EQUAL_QUALITY;
+}
+
+static void write_standings(const be_reporter *self) {
+    const char *second = self->record->work.second_name;
+    bool to_level = shows_speedup_to_level(self);
+    int decimals = be_quality_decimals(self, self->standings[0].quality.mean);
     char header[256];
-    be_html_element(self->page, "h2", "The trade-off");
-    be_plot_trade_off(self);
-    write_method(self);
     be_format(header, sizeof header,
-              "#|Setting|Speed-up|%.60s|Speed-up to the level|Seconds|Epochs|Verdict",
-              self->quality_name);
+              "Setting|>Speed-up|>%.60s|>Change%s%.60s%s|>Seconds|>Epochs|Verdict",
+              strcmp(self->quality_name, "accuracy") == 0 ? "Accuracy" : self->quality_name,
+              second[0] ? "|>" : "", strcmp(second, "accuracy") == 0 ? "Accuracy" : second,
+              to_level ? "|>To the level" : "");
     be_html_table(self->page, header);
     for (size_t i = 0; i < self->count; i++) {
         const be_standing *one = &self->standings[i];
         write_setting(self, i);
-        write_estimate(self, one->speedup, "\u00d7");
-        write_estimate(self, one->quality, "");
-        write_estimate(self, one->speedup_to_level, "\u00d7");
+        write_estimate(self, one->speedup, 2, false, "\u00d7");
+        write_estimate(self, one->quality, decimals, false, "");
+        write_estimate(self, i > 0 ? one->quality_change : (be_estimate){NAN, NAN, NAN}, decimals,
+                       true, "");
+        if (second[0])
+            be_html_number(self->page, 2, one->second_quality.mean, "");
+        if (to_level)
+            write_estimate(self, one->speedup_to_level, 2, false, "\u00d7");
         be_html_number(self->page, 3, one->train_seconds, "");
         be_html_number(self->page, 1, one->epochs, "");
         write_verdict(self, one);
     }
-    be_html_end_table(self->page);
-}
-
-static void write_workers(const be_reporter *self, size_t index) {
-    const be_standing *one = &self->standings[index];
-    const be_event_counts *columns = &self->summary->events;
-    char label[BE_OPTIONS_SIZE];
-    be_report_label(self, one->configuration->name, one->configuration->options, label);
-    for (size_t w = 0; w < one->workers.count; w++) {
-        const be_worker_profile *worker = &one->workers.items[w];
+    for (size_t i = 0; i < self->record->untrained.count; i++) {
+        const be_reference *one = &self->record->untrained.items[i];
+        double change = one->quality - self->standings[0].quality.mean;
         be_html_row(self->page);
-        be_html_number(self->page, 0, (double)index, "");
-        be_html_element(self->page, "td", "%s", w == 0 ? label : "");
-        be_html_number(self->page, 0, (double)w, "");
-        for (size_t a = 0; a < BE_ACTIVITY_COUNT; a++)
-            be_html_number(self->page, 1, 100 * worker->seconds[a] / one->train_seconds, "%");
-        be_html_number(self->page, 0, w == 0 ? one->conflicts : NAN, "");
-        be_html_number(self->page, 0, w == 0 ? one->rescheduled : NAN, "");
-        for (size_t i = 0; i < columns->count; i++) {
-            double count = be_event_count_of(&worker->events, columns->items[i].name);
-            be_html_element(self->page, "td class=\"number\"", isfinite(count) ? "%.4g" : "missing",
-                            count);
-        }
-    }
-}
-
-static void write_breakdown(be_reporter *self) {
-    const be_event_counts *events = &self->summary->events;
-    be_html_element(self->page, "h2", "Where the time goes");
-    if (events->count == 0) {
-        be_html_element(self->page, "p", "These runs were not profiled.");
-    } else {
-        be_plot_breakdown(self);
+        be_html_element(self->page, "td colspan=\"2\"", "Untrained: %s", one->name);
+        be_html_number(self->page, decimals, one->quality, "");
+        write_estimate(self, (be_estimate){change, NAN, NAN}, decimals, true, "");
+        be_output_print(self->page, "<td colspan=\"%d\"></td>", 2 + (second[0] != 0) + to_level);
         be_html_element(
-            self->page, "p",
-            "Work is time in the algorithm's steps, with their cache misses. Waiting is for other "
-            "workers or for locks. Overhead is time in the runtime. Counts are means for a run.");
-        be_html_table(self->page, "#|Setting|Worker|Work|Waiting|Overhead|Conflicts|Rescheduled");
-        for (size_t i = 0; i < events->count; i++)
-            be_html_element(self->page, "th", "%s", events->items[i].name);
-        for (size_t i = 0; i < self->count; i++)
-            write_workers(self, i);
-        be_html_end_table(self->page);
+            self->page, "td class=\"warning\"", "%s",
+            be_reaches_level(self->record, self->summary, one->quality) ? "Reaches the level" : "");
     }
-    const be_missing_events *missing = &self->summary->missing_events;
-    for (size_t i = 0; i < missing->count; i++)
-        be_html_element(self->page, "div class=\"warning\"", "%s is missing: %s.",
-                        missing->items[i].name, missing->items[i].reason);
+    be_html_end_table(self->page);
 }
 
 static void write_provenance(const be_reporter *self) {
@@ -210,10 +207,13 @@ static void write_provenance(const be_reporter *self) {
 
 static void write_page(be_reporter *self) {
     be_output *page = self->page;
-    char title[256];
-    be_format(title, sizeof title, "Study of %.200s", self->record->work.algorithm);
+    const be_work *work = &self->record->work;
+    char title[512];
+    be_format(title, sizeof title, "Study of %.200s%s%.200s", work->algorithm,
+              work->data_name[0] ? " on " : "", work->data_name);
     be_html_begin(page, title);
-    be_html_element(page, "h1", "%s", self->summary->conclusion);
+    be_html_element(page, "h1", "%s", title);
+    be_html_element(page, "p class=\"lead\"", "%s", self->summary->conclusion);
     if (!self->record->is_complete)
         be_html_element(page, "p class=\"warning\"",
                         "The study was interrupted, and some of its runs are missing.");
@@ -223,14 +223,18 @@ static void write_page(be_reporter *self) {
         be_html_element(page, "p class=\"warning\"",
                         "gnuplot was not found, so this report has tables but no plots. "
                         "Install it, and run besteffort study --from on this folder.");
-    write_trade_off(self);
+    be_html_element(page, "h2", "The trade-off");
+    be_plot_trade_off(self);
+    write_standings(self);
+    write_shared_options(self);
+    write_method(self);
     if (!self->plotter.lacks_gnuplot)
         be_html_element(page, "h2", "Speed-up against threads");
     be_plot_threads(self);
     if (!self->plotter.lacks_gnuplot)
         be_html_element(page, "h2", "The %s against time", self->quality_name);
     be_plot_curves(self);
-    write_breakdown(self);
+    be_report_profile(self);
     be_report_character(self);
     write_provenance(self);
     be_html_end(page);
@@ -243,7 +247,7 @@ be_status be_write_report(const be_record *record, const be_summary *summary, co
                         .summary = summary,
                         .standings = summary->standings.items,
                         .count = summary->standings.count,
-                        .quality_name = record->work.quality_name};
+                        .quality_name = be_measure_title(record->work.quality_name)};
     BE_TRY(be_path_join(folder, "report.html", path));
     BE_TRY(be_output_open(path, &self.page));
     be_status status = be_plotter_open(&self.plotter, self.page, folder, wants_pdf);

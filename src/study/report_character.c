@@ -14,7 +14,7 @@ static void write_distribution(be_reporter *self, const char *name, const char *
     be_plot_end(&self->plotter);
     be_html_table(self->page, "At least");
     for (size_t i = 0; i < bins->count; i++)
-        be_html_element(self->page, "th", "%.3g", scale * bins->items[i].from);
+        be_html_element(self->page, "th class=\"number\"", "%.3g", scale * bins->items[i].from);
     be_html_row(self->page);
     be_html_element(self->page, "td", "Share");
     for (size_t i = 0; i < bins->count; i++) {
@@ -37,7 +37,7 @@ static void write_collisions(be_reporter *self, const be_collisions *rows, size_
         BE_PLOT_POINT(&self->plotter, (double)rows[i].batch, 100 * rows[i].rows_shared);
     be_plot_end(&self->plotter);
     be_html_table(self->page,
-                  "Batch|Writes to a row already written|Written rows with several writers");
+                  ">Batch|>Writes to a row already written|>Written rows with several writers");
     for (size_t i = 0; i < count; i++) {
         be_html_row(self->page);
         be_html_number(self->page, 0, (double)rows[i].batch, "");
@@ -105,9 +105,9 @@ static void write_perturbations(be_reporter *self, const be_perturbation_finding
                     "other rows to write: in GLVQ, a wrong prototype.",
                     found->usual_update);
     plot_perturbations(self, rows, count);
-    be_html_table(self->page, "Updates|Choices changed");
+    be_html_table(self->page, ">Updates|>Choices changed");
     for (size_t p = 0; p < rows[0].recovery.count; p++)
-        be_html_element(self->page, "th", "%s after %zu", self->quality_name,
+        be_html_element(self->page, "th class=\"number\"", "%s after %zu", self->quality_name,
                         rows[0].recovery.items[p].iterations);
     for (size_t i = 0; i < count; i++) {
         be_html_row(self->page);
@@ -136,7 +136,7 @@ static void write_traffic(const be_reporter *self, const be_traffic_findings *tr
         "iterations also makes threads meet on the same rows more often, so that step can be "
         "negative.",
         traffic->threads);
-    be_html_table(self->page, "Run|Scaling|Gain from this step");
+    be_html_table(self->page, "Run|>Scaling|>Gain from this step");
     for (size_t i = 0; i < BE_COUNT(scalings); i++) {
         be_html_row(self->page);
         be_html_element(self->page, "td", "%s", LABELS[i]);
@@ -167,7 +167,7 @@ static void write_batches(be_reporter *self, const be_batch_quality *rows, size_
         BE_PLOT_POINT(&self->plotter, (double)rows[i].batch, rows[i].quality, rows[i].least,
                       rows[i].most);
     be_plot_end(&self->plotter);
-    be_html_table(self->page, "Batch|Mean|Least|Most|Runs that diverged");
+    be_html_table(self->page, ">Batch|>Mean|>Least|>Most|>Runs that diverged");
     for (size_t i = 0; i < count; i++) {
         be_html_row(self->page);
         be_html_number(self->page, 0, (double)rows[i].batch, "");

@@ -34,11 +34,18 @@ static void put_standing(be_json_node node, const be_standing *one, const be_rec
     be_put_count(node, "runs", one->runs);
     be_put_count(node, "diverged", one->diverged);
     be_put_count(node, "missed", one->missed);
+    be_put_count(node, "saturated", one->saturated);
     put_estimate(node, "speedup", one->speedup);
     put_estimate(node, record->work.quality_name, one->quality);
+    if (record->work.second_name[0])
+        put_estimate(node, record->work.second_name, one->second_quality);
+    put_estimate(node, "quality_change", one->quality_change);
     put_estimate(node, "speedup_to_level", one->speedup_to_level);
     be_put_flag(node, "within_tolerance", one->is_within_tolerance);
     be_put_flag(node, "pareto", one->is_pareto);
+    be_put_flag(node, "deterministic", one->is_deterministic);
+    be_put_flag(node, "recommended", one->is_recommended);
+    be_put_flag(node, "tied", one->is_tied);
     be_put_flag(node, "equal_work", one->did_equal_work);
     be_put_number(node, "work_share", one->work_share);
     be_put_number(node, "train_seconds", one->train_seconds);
@@ -68,6 +75,7 @@ be_status be_summary_to_json(const be_record *record, const be_summary *summary,
     be_json_node configurations = be_put_array(root, "configurations");
     for (size_t i = 0; i < summary->standings.count; i++)
         put_standing(be_put_object(configurations, NULL), &summary->standings.items[i], record);
+    be_put_untrained(root, record, record->work.quality_name);
     be_put_missing_events(root, &summary->missing_events);
     be_put_findings(root, &record->findings);
     be_put_machines_and_commands(root, record);
@@ -80,6 +88,9 @@ be_status be_tuning_to_json(const be_tuning *tuning, be_buffer *text) {
     be_put_text(root, "options", tuning->options);
     be_put_number(root, "speedup", tuning->speedup);
     be_put_number(root, tuning->quality_name, tuning->quality);
+    if (tuning->second_name)
+        be_put_number(root, tuning->second_name, tuning->second_quality);
+    be_put_text(root, "measure", tuning->quality_name);
     be_put_number(root, "exact", tuning->exact_quality);
     be_put_number(root, "max_loss", tuning->max_loss);
     be_put_flag(root, "found", tuning->was_found);

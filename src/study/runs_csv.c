@@ -25,6 +25,8 @@ static void write_header(be_output *output, const be_record *record,
         be_output_print(output, ",%s_seconds", BE_ACTIVITY_NAMES[a]);
     for (size_t i = 0; i < events->count; i++)
         write_text(output, events->items[i].name);
+    if (record->work.second_name[0])
+        write_text(output, record->work.second_name);
     be_output_print(output, "\n");
 }
 
@@ -59,6 +61,8 @@ static void write_run(be_output *output, const be_record *record, const be_recor
         write_number(output, be_total_seconds(&run->workers, activity));
     for (size_t i = 0; i < events->count; i++)
         write_number(output, be_event_count_of(&run->events, events->items[i].name));
+    if (record->work.second_name[0])
+        write_number(output, run->second_quality);
     be_output_print(output, "\n");
 }
 

@@ -15,6 +15,8 @@ be_status be_study_create(be_study **study) {
     **study = (be_study){.folder = "",
                          .events = "",
                          .command = "",
+                         .measure = "",
+                         .data_name = "",
                          .seed = BE_DEFAULT_SEED,
                          .target = NAN,
                          .max_loss = NAN};
@@ -55,10 +57,12 @@ static bool *find_flag(be_study *study, const char *name) {
 }
 
 static const char **find_text(be_study *study, const char *name) {
-    return strcmp(name, "study") == 0     ? &study->folder
-           : strcmp(name, "events") == 0  ? &study->events
-           : strcmp(name, "command") == 0 ? &study->command
-                                          : NULL;
+    return strcmp(name, "study") == 0       ? &study->folder
+           : strcmp(name, "events") == 0    ? &study->events
+           : strcmp(name, "command") == 0   ? &study->command
+           : strcmp(name, "measure") == 0   ? &study->measure
+           : strcmp(name, "data-name") == 0 ? &study->data_name
+                                            : NULL;
 }
 
 static be_status split_list(be_arena *arena, const char *name, const char *text, be_texts *values) {
@@ -120,7 +124,10 @@ static be_status take_arguments(be_study *study, int *argc, char **argv) {
     char name[BE_OPTION_NAME_SIZE];
     for (const char *value; be_option_take(argc, argv, is_flag, study, name, &value);)
         BE_TRY(be_study_set(study, name, value));
-    return BE_OK;
+    if (*argc < 2 || study->data_name[0])
+        return BE_OK;
+    const char *slash = strrchr(argv[1], '/');
+    return be_study_set(study, "data-name", slash ? slash + 1 : argv[1]);
 }
 
 be_status be_study_parse(int *argc, char **argv, be_study **study) {
@@ -229,10 +236,10 @@ static be_status tune(be_study *study) {
     return BE_OK;
 }
 
-be_status be_study_run(be_study *study, const be_subject *subject) {
-    BE_REQUIRE(study);
+be_status be_study_run_with(be_study *study, const be_subject *subject, be_subject_extras extras) {
     forget_results(study);
     BE_REQUIRE(subject);
+    study->extras = extras;
     study->subject = (be_subject){0};
     BE_TRY(be_adopt_struct(&study->subject, sizeof study->subject, subject, "be_subject"));
     const be_knob *knobs = study->subject.knobs;
@@ -242,10 +249,17 @@ be_status be_study_run(be_study *study, const be_subject *subject) {
         study->knob_defaults[i] = *knobs[i].value;
     }
     BE_TRY(check_options(study));
-    be_status status = study->tunes ? tune(study) : sweep(study);
+    be_status status = be_inspect_subject(study);
+    if (status == BE_OK)
+        status = study->tunes ? tune(study) : sweep(study);
     for (size_t i = 0; i < BE_MAX_KNOBS && knobs[i].name; i++)
         *knobs[i].value = study->knob_defaults[i];
     return status;
+}
+
+be_status be_study_run(be_study *study, const be_subject *subject) {
+    BE_REQUIRE(study);
+    return be_study_run_with(study, subject, (be_subject_extras){0});
 }
 
 /* One study may be redrawn in its own folder, but a merge must not replace any of its sources. */

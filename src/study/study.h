@@ -17,11 +17,20 @@ typedef struct be_option_list {
 
 typedef BE_LIST(be_option_list) be_option_lists;
 
+/* What the library's own subjects add to a be_subject, whose `user` these functions get. */
+typedef struct be_subject_extras {
+    const char *second_name; /* Of a second measure, which is taken at the end of each run. */
+    be_status (*measure_second)(be_run *run, void *user, double *quality);
+    /* Calls be_add_untrained for each rival that needs no training. The run has been evaluated. */
+    be_status (*measure_untrained)(be_run *run, void *user);
+    bool is_share; /* The quality runs from 0 to 1, so that a point of it is 0.01. */
+} be_subject_extras;
+
 struct be_study {
     /* What the user has set. A text that is not set is "". */
     be_arena option_arena;
     be_option_lists lists;
-    const char *folder, *events, *command;
+    const char *folder, *events, *command, *measure, *data_name;
     size_t repeats;
     uint64_t seed;
     double target, max_loss;
@@ -32,7 +41,11 @@ struct be_study {
 
     /* These last for one call of be_study_run or be_study_merge. */
     be_subject subject;
+    be_subject_extras extras;
     double knob_defaults[BE_MAX_KNOBS];
+    bool has_steps; /* Not a plain loop, which has no parts to share, no rows to lock and no probe.
+                     */
+    size_t precisions; /* As in be_algorithm. */
     be_profile *profile;
     be_arena arena;
     be_record record;
@@ -41,6 +54,9 @@ struct be_study {
     const char *conclusion;
     be_buffer result;
 };
+
+be_status be_study_run_with(be_study *study, const be_subject *subject, be_subject_extras extras);
+be_status be_add_untrained(be_study *study, const char *name, double quality);
 
 /* Tells the user's `on_run` what is about to run. */
 void be_study_tell(const be_study *study, const char *format, ...)
@@ -51,9 +67,10 @@ be_status be_study_check_interrupt(const be_study *study);
 const be_knob *be_find_knob(const be_study *study, const char *name);
 be_option_list *be_find_list(const be_option_lists *lists, const char *name);
 bool be_option_drops(const be_study *study, const char *name);
-/* Whether the option changes only how work is shared or dropped, so that the baseline lacks it. */
+/* Whether the option changes only how work is shared, dropped or rounded, so that the baseline
+ * lacks it. */
 bool be_option_relaxes(const be_study *study, const char *name);
-/* Sequential, with nothing dropped, and the first value of every other list. */
+/* Sequential, at 32 bits with nothing dropped, and the first value of every other list. */
 be_setting be_baseline_setting(const be_study *study);
 /* The baseline's setting, but in the default mode on all CPUs. */
 be_setting be_parallel_setting(const be_study *study);
@@ -63,9 +80,8 @@ void be_setting_spell(const be_study *study, const be_setting *setting, const ch
 /* Sets the knobs, and describes the run with its defaults filled in. */
 be_status be_setting_apply(const be_study *study, const be_setting *setting, uint64_t seed,
                            be_options *options, be_algorithm *algorithm);
-/* Whether iterations go through draw, read, decide and write. If the algorithm is a plain loop
- * instead, it has no parts to share, no rows to lock, and no probe. */
-be_status be_subject_has_steps(const be_study *study, bool *has_steps);
+/* Fills in `has_steps` and `precisions`, and checks the options that depend on the algorithm. */
+be_status be_inspect_subject(be_study *study);
 
 /* A trial is one run of one setting. */
 typedef struct be_trial {
@@ -81,6 +97,9 @@ typedef struct be_trial {
 
 /* A run that diverges is no failure: its verdict says so. */
 be_status be_trial_run(be_study *study, const be_trial *trial, be_measurement *measured);
+
+/* Fills in the record's untrained references. */
+be_status be_measure_untrained(be_study *study);
 
 /* Fills in the record's configurations. */
 be_status be_plan_configurations(be_study *study);

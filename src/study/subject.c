@@ -31,11 +31,16 @@ bool be_option_drops(const be_study *study, const char *name) {
                 : strcmp(name, "drop-share") == 0 || strcmp(name, "drop-settled") == 0;
 }
 
+/* A program may have had a knob of this name before the runtime had the option. */
+static bool is_precision(const be_study *study, const char *name) {
+    return strcmp(name, "precision") == 0 && !be_find_knob(study, name);
+}
+
 bool be_option_relaxes(const be_study *study, const char *name) {
     for (size_t i = 0; i < BE_COUNT(SHARING); i++)
         if (strcmp(name, SHARING[i]) == 0)
             return true;
-    return be_option_drops(study, name);
+    return be_option_drops(study, name) || is_precision(study, name);
 }
 
 be_setting be_baseline_setting(const be_study *study) {
@@ -51,6 +56,9 @@ be_setting be_baseline_setting(const be_study *study) {
     for (size_t i = 0; i < BE_MAX_KNOBS && knobs[i].name; i++)
         if (knobs[i].dropping)
             be_setting_put(&setting, knobs[i].name, "0");
+    if (study->precisions ||
+        (be_find_list(&study->lists, "precision") && is_precision(study, "precision")))
+        be_setting_put(&setting, "precision", "32");
     return setting;
 }
 
@@ -79,6 +87,8 @@ void be_setting_spell(const be_study *study, const be_setting *setting, const ch
         spell_option(setting, SHARING[i], omitted, text);
     for (size_t i = 0; i < BE_MAX_KNOBS && subject->knobs[i].name; i++)
         spell_option(setting, subject->knobs[i].name, omitted, text);
+    if (is_precision(study, "precision"))
+        spell_option(setting, "precision", omitted, text);
     for (size_t i = 0; i < BE_COUNT(OTHERS); i++)
         spell_option(setting, OTHERS[i], omitted, text);
 }
@@ -105,15 +115,32 @@ be_status be_setting_apply(const be_study *study, const be_setting *setting, uin
                : be_adopt_struct(algorithm, sizeof *algorithm, subject->algorithm, "be_algorithm"));
     if (!algorithm->evaluate)
         return BE_FAIL(BE_ERROR_ARGUMENT, "a study needs an algorithm with a measure of quality");
-    be_preview_defaults(algorithm, options);
+    return be_preview_defaults(algorithm, options);
+}
+
+static be_status check_precisions(const be_study *study) {
+    const be_option_list *list = be_find_list(&study->lists, "precision");
+    for (size_t i = 0; list && is_precision(study, list->name) && i < list->values.count; i++) {
+        be_options options;
+        be_algorithm algorithm;
+        be_setting setting = be_baseline_setting(study);
+        be_setting_put(&setting, list->name, list->values.items[i]);
+        BE_TRY(be_setting_apply(study, &setting, study->seed, &options, &algorithm));
+    }
     return BE_OK;
 }
 
-be_status be_subject_has_steps(const be_study *study, bool *has_steps) {
+be_status be_inspect_subject(be_study *study) {
     be_options options;
     be_algorithm algorithm;
+    study->precisions = 0;
     be_setting baseline = be_baseline_setting(study);
     BE_TRY(be_setting_apply(study, &baseline, study->seed, &options, &algorithm));
-    *has_steps = be_can_probe(&algorithm);
-    return BE_OK;
+    if (study->measure[0] && strcmp(study->measure, algorithm.quality_name) != 0)
+        return BE_FAIL(BE_ERROR_ARGUMENT,
+                       "--measure %s does not apply to %s, which is measured here by %s",
+                       study->measure, algorithm.name, algorithm.quality_name);
+    study->has_steps = be_can_probe(&algorithm);
+    study->precisions = algorithm.precisions & (16 | 8);
+    return check_precisions(study);
 }

@@ -1,5 +1,4 @@
-/* From runs to speed-ups, intervals, the tolerance, the Pareto front and a conclusion. */
-#include "base/number.h"
+/* From runs to speed-ups, intervals, the tolerance and the Pareto front. */
 #include "study/statistics.h"
 #include "study/summary.h"
 
@@ -11,7 +10,6 @@ typedef struct analysis {
     be_summary *summary;
     BE_LIST(be_recorded_run) baselines;
     double sign; /* A quality times this is better when it is higher. */
-    double baseline_quality;
 } analysis;
 
 static double finite_or_nan(double value) {
@@ -45,13 +43,12 @@ static void measure_baseline(analysis *self) {
         be_sample_add(&ends, run->quality);
         be_sample_add(&spread, has_target ? quality_after(run, fewest_epochs) : run->quality);
     }
-    self->baseline_quality = be_sample_mean(&ends);
     summary->tolerance = spread.count > 1 && !isnan(ends.mean) ? spread.most - spread.least : NAN;
-    summary->level = has_target ? target : self->baseline_quality - self->sign * summary->tolerance;
+    summary->level = has_target ? target : be_sample_mean(&ends) - self->sign * summary->tolerance;
 }
 
 static bool reaches_level(const analysis *self, double quality) {
-    return self->sign * (quality - self->summary->level) >= 0;
+    return be_reaches_level(self->record, self->summary, quality);
 }
 
 static double seconds_to_level(const analysis *self, const be_measurement *run) {
@@ -63,7 +60,8 @@ static double seconds_to_level(const analysis *self, const be_measurement *run) 
 
 /* The samples from one configuration's runs. */
 typedef struct tally {
-    be_sample quality, seconds, epochs, work_share, conflicts, rescheduled;
+    be_sample quality, second_quality, quality_change, seconds, epochs, work_share, conflicts,
+        rescheduled;
     be_sample log_speedups, log_speedups_to_level;
     size_t profiled_runs;
     bool has_unequal_work;
@@ -103,6 +101,7 @@ static void compare_with_baseline(const analysis *self, tally *samples, const be
         speedup *= share;
     bool both_ended = run->verdict == BE_VERDICT_OK && baseline->verdict == BE_VERDICT_OK;
     samples->has_unequal_work |= share != 1;
+    be_sample_add(&samples->quality_change, run->quality - baseline->quality);
     be_sample_add(&samples->work_share, share);
     be_sample_add(&samples->log_speedups, both_ended ? log(speedup) : NAN);
     be_sample_add(&samples->log_speedups_to_level,
@@ -112,6 +111,7 @@ static void compare_with_baseline(const analysis *self, tally *samples, const be
 static void add_samples(const analysis *self, tally *samples, const be_recorded_run *recorded) {
     const be_measurement *run = &recorded->measured;
     be_sample_add(&samples->quality, run->quality);
+    be_sample_add(&samples->second_quality, run->second_quality);
     be_sample_add(&samples->seconds, run->train_seconds);
     be_sample_add(&samples->epochs, (double)run->epochs);
     be_sample_add(&samples->conflicts, run->is_own_code ? NAN : run->conflicts);
@@ -147,6 +147,7 @@ static be_status add_standing(const analysis *self, size_t index) {
         one.runs++;
         one.diverged += run->measured.verdict == BE_VERDICT_DIVERGED;
         one.missed += run->measured.verdict == BE_VERDICT_MISSED;
+        one.saturated += run->measured.saturated;
         add_samples(self, &samples, run);
         BE_TRY(add_profile(self->arena, &one, &run->measured));
     }
@@ -157,6 +158,10 @@ static be_status add_standing(const analysis *self, size_t index) {
                                    : BE_VERDICT_OK;
     one.speedup = geometric_mean(&samples.log_speedups);
     one.quality = arithmetic_mean(&samples.quality);
+    one.second_quality = arithmetic_mean(&samples.second_quality);
+    one.quality_change = arithmetic_mean(&samples.quality_change);
+    one.is_deterministic = one.configuration->threads == 1 ||
+                           !be_setting_is(&one.configuration->setting, "mode", "relaxed");
     one.speedup_to_level = geometric_mean(&samples.log_speedups_to_level);
     one.is_within_tolerance = one.verdict == BE_VERDICT_OK && reaches_level(self, one.quality.mean);
     one.did_equal_work = !samples.has_unequal_work;
@@ -183,39 +188,6 @@ static void mark_pareto_front(const analysis *self) {
         for (size_t other = 0; other < count; other++)
             all[i].is_pareto &= !dominates(self, &all[other], &all[i]);
     }
-}
-
-static be_status conclude(const analysis *self) {
-    static const char *const MEASURES[] = {"at equal work", "to the target", "to convergence"};
-    be_summary *summary = self->summary;
-    const be_standing *baseline = summary->standings.items, *best = baseline;
-    const char *against = self->record->work.has_own_code ? "the serial code" : "sequential";
-    char text[2 * BE_OPTIONS_SIZE], interval[64] = "from one round";
-    for (const be_standing *one = baseline; one < baseline + summary->standings.count; one++)
-        if (one->is_within_tolerance && one->speedup.mean > best->speedup.mean)
-            best = one;
-    if (isfinite(best->speedup.low))
-        be_format(interval, sizeof interval, "95%% interval %.2f to %.2f", best->speedup.low,
-                  best->speedup.high);
-    if (baseline->verdict != BE_VERDICT_OK)
-        be_format(text, sizeof text, "No speed-up can be given, since the baseline itself %s.",
-                  baseline->verdict == BE_VERDICT_MISSED     ? "missed the target"
-                  : baseline->verdict == BE_VERDICT_DIVERGED ? "diverged"
-                                                             : "has not run");
-    else if (best == baseline)
-        be_format(text, sizeof text,
-                  "No setting that stays within the tolerance is faster than %s.", against);
-    else
-        be_format(text, sizeof text,
-                  "The fastest setting %s, %s, is %.2f times as fast as %s %s (%s%s), with %s %.4g "
-                  "against %.4g.",
-                  summary->comparison == BE_AT_EQUAL_QUALITY ? "that always reaches the target"
-                                                             : "within the tolerance",
-                  best->configuration->options, best->speedup.mean, against,
-                  MEASURES[summary->comparison], interval,
-                  best->speedup.low <= 1 ? ", so perhaps no faster" : "",
-                  self->record->work.quality_name, best->quality.mean, self->baseline_quality);
-    return be_arena_text(self->arena, text, &summary->conclusion);
 }
 
 /* The latest run's reason is the one that is kept. */
@@ -245,5 +217,5 @@ be_status be_summarize(be_arena *arena, const be_record *record, be_summary *sum
     for (size_t i = 1; i < record->configurations.count; i++)
         BE_TRY(add_standing(&self, i));
     mark_pareto_front(&self);
-    return conclude(&self);
+    return be_recommend(arena, record, summary);
 }

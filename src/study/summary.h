@@ -7,11 +7,11 @@
 
 enum { BE_OPTIONS_SIZE = 1024 }; /* The most bytes that a spelt setting takes. */
 
-typedef enum be_comparison {
+typedef enum be_speedup_basis {
     BE_AT_EQUAL_WORK,
     BE_AT_EQUAL_QUALITY,
     BE_TO_CONVERGENCE
-} be_comparison;
+} be_speedup_basis;
 
 /* A mean, and its 95% confidence interval. */
 typedef struct be_estimate {
@@ -22,9 +22,12 @@ typedef struct be_estimate {
 typedef struct be_standing {
     const be_configuration *configuration;
     be_verdict verdict; /* The worst of its runs'. */
-    size_t runs, diverged, missed;
-    be_estimate speedup, quality, speedup_to_level;
-    bool is_within_tolerance, is_pareto, did_equal_work;
+    size_t runs, diverged, missed, saturated;
+    be_estimate speedup, quality, second_quality, speedup_to_level;
+    be_estimate quality_change; /* From the baseline's run in the same round. */
+    bool is_within_tolerance, is_pareto, did_equal_work, is_deterministic;
+    bool is_recommended;
+    bool is_tied; /* The repeats cannot tell its speed from the recommended setting's. */
     /* The rest are means for a run. */
     double work_share; /* Its iterations over the baseline's. */
     double train_seconds, epochs, conflicts, rescheduled;
@@ -34,7 +37,7 @@ typedef struct be_standing {
 
 typedef struct be_summary {
     const char *conclusion;
-    be_comparison comparison;
+    be_speedup_basis comparison;
     double tolerance;
     double level;                   /* The worst quality that is within the tolerance. */
     BE_LIST(be_standing) standings; /* One for each of the record's configurations. */
@@ -45,13 +48,25 @@ typedef struct be_summary {
 /* What tuning ends with. */
 typedef struct be_tuning {
     const char *options, *conclusion, *quality_name;
-    bool was_found; /* If not, the options are the exact ones. */
-    double speedup, quality, exact_quality, max_loss;
+    const char *second_name; /* Or NULL. */
+    bool was_found;          /* If not, the options are the exact ones. */
+    double speedup, quality, second_quality, exact_quality, max_loss;
     size_t fresh_seeds, exact_seeds, runs;
 } be_tuning;
 
 /* The summary points into the record. */
 be_status be_summarize(be_arena *arena, const be_record *record, be_summary *summary);
+
+/* For be_summarize: marks the setting to recommend and those tied with it, and concludes. */
+be_status be_recommend(be_arena *arena, const be_record *record, be_summary *summary);
+
+static inline bool be_reaches_level(const be_record *record, const be_summary *summary,
+                                    double quality) {
+    return record->work.lower_is_better ? quality <= summary->level : quality >= summary->level;
+}
+
+/* A measure's name as prose has it, such as "MAP" for "map". */
+const char *be_measure_title(const char *quality_name);
 
 /* These make the JSON that be_study_result gives. */
 be_status be_summary_to_json(const be_record *record, const be_summary *summary, be_buffer *text);

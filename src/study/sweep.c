@@ -53,6 +53,9 @@ static be_status describe_work(be_study *study, be_work *work) {
     BE_TRY(be_arena_text(&study->arena, text, &work->digest));
     be_setting_spell(study, baseline, NULL, text);
     BE_TRY(be_arena_text(&study->arena, text, &work->baseline));
+    const char *second = study->extras.second_name;
+    BE_TRY(be_arena_text(&study->arena, second ? second : "", &work->second_name));
+    BE_TRY(be_arena_text(&study->arena, study->data_name, &work->data_name));
     BE_TRY(be_arena_text(&study->arena, algorithm.name, &work->algorithm));
     return be_arena_text(&study->arena, algorithm.quality_name, &work->quality_name);
 }
@@ -179,6 +182,8 @@ static be_status run_rounds(sweep *self) {
     seconds_left(self, &runs);
     if (runs > 0)
         BE_TRY(warm_up(self));
+    if (runs > 0 && self->study->record.untrained.count == 0)
+        BE_TRY(be_measure_untrained(self->study));
     for (size_t round = 0; round < self->rounds; round++) {
         be_shuffle order = be_shuffle_make(self->count, self->study->seed, round);
         for (size_t place = 0; place < self->count; place++)

@@ -68,14 +68,17 @@ static be_status measure(const be_study *study, experiment *self, size_t threads
 }
 
 be_status be_split_traffic(be_study *study, be_findings *findings) {
-    size_t threads = be_min(be_available_cpus(), MOST_COPIES);
     experiment self = {0};
     be_setting setting = be_baseline_setting(study);
     be_setting_put(&setting, "mode", "relaxed");
     BE_TRY(be_setting_apply(study, &setting, study->seed, &self.options, &self.algorithm));
     self.options.rate *= 1e-6;
     self.options.time_limit = SECONDS;
-    self.options.patience = 0;
+    self.options.patience = self.algorithm.default_patience = 0;
+    size_t copy_bytes = be_plus(be_model_bytes(&self.algorithm),
+                                be_times(self.options.batch, be_iteration_bytes(&self.algorithm)));
+    size_t affordable = be_max(be_memory_limit() / 2 / be_max(copy_bytes, 1), 2);
+    size_t threads = be_min(be_min(be_available_cpus(), MOST_COPIES), affordable);
     BE_TRY(be_team_create(self.options.backend, threads, &self.team));
     be_status status = measure(study, &self, threads, findings);
     be_team_destroy(self.team);

@@ -81,6 +81,7 @@ static be_measurement measure_run(const be_algorithm *algorithm, const be_run *r
                                            : judge(algorithm, options, progress->quality),
                             .stop = progress->stop,
                             .quality = diverged ? NAN : progress->quality,
+                            .second_quality = NAN,
                             .train_seconds = progress->train_seconds,
                             .eval_seconds = progress->eval_seconds,
                             .batch = options->batch,
@@ -89,6 +90,7 @@ static be_measurement measure_run(const be_algorithm *algorithm, const be_run *r
                             .planned_iterations = progress->planned_iterations,
                             .dropped = progress->dropped,
                             .settled = progress->settled,
+                            .saturated = progress->saturated,
                             .conflicts =
                                 progress->counts_conflicts ? (double)progress->conflicts : NAN,
                             .rescheduled = progress->rescheduled};
@@ -101,6 +103,10 @@ static be_status run_on_runtime(monitor *self, const be_algorithm *algorithm,
     be_status status =
         self->trial->timing_seconds > 0 ? be_parallel_iterate(run) : be_run_converge(run);
     *measured = measure_run(algorithm, run, status == BE_ERROR_DIVERGED);
+    const be_subject_extras *extras = &self->study->extras;
+    bool has_ended = self->trial->timing_seconds == 0 && measured->verdict != BE_VERDICT_STOPPED;
+    if (status == BE_OK && has_ended && extras->measure_second)
+        status = extras->measure_second(run, self->study->subject.user, &measured->second_quality);
     be_run_destroy(run);
     if (status != BE_ERROR_DIVERGED)
         BE_TRY(status);
@@ -125,6 +131,7 @@ static be_status run_own_code(const be_subject *subject, const be_algorithm *alg
                                                      : judge(algorithm, options, outcome.quality),
                                  .stop = iterations < planned ? BE_STOP_CONVERGED : BE_STOP_EPOCHS,
                                  .quality = diverged ? NAN : outcome.quality,
+                                 .second_quality = NAN,
                                  .train_seconds = seconds,
                                  .epochs = iterations / algorithm->epoch_length,
                                  .iterations = iterations,
@@ -155,4 +162,34 @@ be_status be_trial_run(be_study *study, const be_trial *trial, be_measurement *m
     measured->wall_seconds = be_now() - start;
     be_buffer_free(&self.curve);
     return status == BE_OK ? be_study_check_interrupt(study) : status;
+}
+
+be_status be_add_untrained(be_study *study, const char *name, double quality) {
+    return BE_APPEND(&study->arena, study->record.untrained, (be_reference){name, quality});
+}
+
+static be_status measure_start(be_study *study, const be_algorithm *algorithm, be_run *run) {
+    double quality = NAN;
+    be_status status = algorithm->evaluate(run, algorithm->user, &quality);
+    if (status == BE_ERROR_MEMORY)
+        return status;
+    /* A measure may rest on what an epoch leaves behind, and then has no value yet. */
+    if (status != BE_OK || !isfinite(quality))
+        return BE_OK;
+    if (study->extras.measure_untrained)
+        BE_TRY(study->extras.measure_untrained(run, study->subject.user));
+    return be_add_untrained(study, "the starting model", quality);
+}
+
+be_status be_measure_untrained(be_study *study) {
+    be_options options;
+    be_algorithm algorithm;
+    be_run *run;
+    be_setting setting = be_parallel_setting(study);
+    be_study_tell(study, "measuring the untrained baselines");
+    BE_TRY(be_setting_apply(study, &setting, study->seed, &options, &algorithm));
+    BE_TRY(be_run_create(&algorithm, &options, &run));
+    be_status status = measure_start(study, &algorithm, run);
+    be_run_destroy(run);
+    return status;
 }

@@ -35,7 +35,7 @@ static be_status run_in_time(be_tuner *self, const be_setting *setting, uint64_t
 static be_status choose_exact(be_tuner *self) {
     self->exact = be_baseline_setting(self->study);
     self->exact_speedup = 1;
-    if (!self->has_steps)
+    if (!self->study->has_steps)
         return BE_OK;
     be_setting conventional = be_parallel_setting(self->study);
     const be_option_list *threads = be_find_list(&self->study->lists, "threads");
@@ -68,6 +68,7 @@ static be_status run_exact(be_tuner *self) {
     if (run.verdict == BE_VERDICT_OK) {
         be_sample_add(&self->exact_quality, be_tuner_quality(self, &run));
         be_sample_add(&self->exact_final, run.quality);
+        be_sample_add(&self->exact_second_quality, run.second_quality);
         be_sample_add(&self->exact_seconds, run.train_seconds);
     }
     if (count == 0)
@@ -94,7 +95,7 @@ static be_status run_exact_seeds(be_tuner *self, double limit) {
 }
 
 typedef struct confirmation {
-    be_sample quality, final, seconds;
+    be_sample quality, final, second_quality, seconds;
     bool holds;
 } confirmation;
 
@@ -120,6 +121,7 @@ static be_status confirm(be_tuner *self, const be_candidate *candidate, confirma
         if (is_ok) {
             be_sample_add(&found->quality, be_tuner_quality(self, &run));
             be_sample_add(&found->final, run.quality);
+            be_sample_add(&found->second_quality, run.second_quality);
             be_sample_add(&found->seconds, run.train_seconds);
         }
         found->holds &= is_ok || was_stopped;
@@ -181,8 +183,12 @@ static be_status conclude(const be_tuner *self, const be_setting *setting,
         be_format(
             conclusion, sizeof conclusion,
             "%s is %.2f times as fast as sequential, with %s %.4g on %zu fresh seeds against %.4g.",
-            options, speedup, self->quality_name, quality, found->quality.count, exact);
+            options, speedup, be_measure_title(self->quality_name), quality, found->quality.count,
+            exact);
     *tuning = (be_tuning){.quality_name = self->quality_name,
+                          .second_name = self->study->extras.second_name,
+                          .second_quality = be_sample_mean(why_not ? &self->exact_second_quality
+                                                                   : &found->second_quality),
                           .was_found = !why_not,
                           .speedup = speedup,
                           .quality = quality,
@@ -231,7 +237,6 @@ static be_status choose(be_tuner *self, choice *best) {
 }
 
 static be_status tune(be_tuner *self, double limit, be_tuning *tuning) {
-    BE_TRY(be_subject_has_steps(self->study, &self->has_steps));
     BE_TRY(choose_exact(self));
     be_options options;
     be_algorithm algorithm;
@@ -252,6 +257,20 @@ static be_status tune(be_tuner *self, double limit, be_tuning *tuning) {
                     tuning);
 }
 
+/* A loss is in points unless the user names the measure, so that a bound which was written for
+ * accuracy stays as strict under a measure that runs from 0 to 1. */
+static double find_bound(const be_study *study) {
+    double point = study->extras.is_share ? 0.01 : 1;
+    if (isnan(study->max_loss))
+        return DEFAULT_BOUND * point;
+    if (study->measure[0] || !study->extras.is_share)
+        return study->max_loss;
+    be_note("--max-loss %g is in points, and so %g of the measure; with --measure it is in that "
+            "measure's units",
+            study->max_loss, study->max_loss * point);
+    return study->max_loss * point;
+}
+
 be_status be_tune(be_study *study, be_tuning *tuning) {
     for (size_t i = 0; i < study->lists.count; i++) {
         const be_option_list *list = &study->lists.items[i];
@@ -267,7 +286,7 @@ be_status be_tune(be_study *study, be_tuning *tuning) {
     be_tuner *self; /* Its candidates would fill a small thread's stack. */
     BE_TRY(BE_NEW(self, 1));
     self->study = study;
-    self->bound = isnan(study->max_loss) ? DEFAULT_BOUND : study->max_loss;
+    self->bound = find_bound(study);
     self->deadline = be_now() + limit;
     be_status status = tune(self, limit, tuning);
     free(self);

@@ -153,7 +153,8 @@ static be_status vary_sharing(search *self) {
               cpus);
     BE_TRY(vary(self, "threads", values));
     BE_TRY(vary(self, "mode",
-                self->tuner->has_steps ? "sequential,conventional,relaxed" : "sequential,relaxed"));
+                self->tuner->study->has_steps ? "sequential,conventional,relaxed"
+                                              : "sequential,relaxed"));
     BE_TRY(vary(self, "mitigate", ""));
     BE_TRY(vary(self, "owners", ""));
     return vary(self, "backend", "");
@@ -161,7 +162,13 @@ static be_status vary_sharing(search *self) {
 
 static be_status vary_all(search *self) {
     be_setting start = self->best;
-    const be_knob *knobs = self->tuner->study->subject.knobs;
+    const be_study *study = self->tuner->study;
+    const be_knob *knobs = study->subject.knobs;
+    char widths[16];
+    be_format(widths, sizeof widths, "%s%s", study->precisions & 16 ? "16," : "",
+              study->precisions & 8 ? "8" : "");
+    if (study->precisions)
+        BE_TRY(vary(self, "precision", widths));
     for (size_t i = 0; i < BE_MAX_KNOBS && knobs[i].name; i++)
         if (knobs[i].dropping)
             BE_TRY(vary(self, knobs[i].name, knobs[i].dropping));

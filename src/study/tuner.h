@@ -23,7 +23,6 @@ typedef struct be_tuner {
     double bound; /* The most quality that may be lost. */
     double sign;  /* A quality times this is better when it is higher. */
     double deadline;
-    bool has_steps; /* See be_subject_has_steps. */
     const char *quality_name;
     size_t runs;
 
@@ -31,7 +30,7 @@ typedef struct be_tuner {
     be_setting exact;
     double exact_speedup;
     be_measurement first_exact_run;
-    be_sample exact_quality, exact_final, exact_seconds;
+    be_sample exact_quality, exact_final, exact_second_quality, exact_seconds;
 
     be_candidate candidates[BE_MOST_CANDIDATES];
     size_t count;

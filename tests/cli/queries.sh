@@ -258,4 +258,15 @@ test_a_study_of_search_repeats_under_train() {
     expect_json out ".accuracy == $(jq '.configurations[-1].accuracy' result)"
 }
 
+test_a_study_with_judgements_measures_ndcg_beside_bm25() {
+    make_library && make_judgements
+    local study=(study ssi c.corpus --dim 8 --epochs 1 --mode lockstep --threads 1 --repeats 1 --no-profile)
+    PATH=$BUILD_DIR besteffort "${study[@]}" --queries queries.jsonl --qrels train.tsv -o study --json >result 2>err
+    expect_in err 'not learning from them'
+    besteffort ssi eval model c.corpus --queries queries.jsonl --qrels train.tsv --json >out
+    expect_json result ".quality == \"ndcg10\" and .untrained[0] == {name: \"BM25\", ndcg10: $(jq .bm25.ndcg10 out)}"
+    expect_failure 2 'needs --queries' besteffort "${study[@]}" --measure ndcg10 -o other
+    expect_failure 2 'is for links' besteffort "${study[@]}" --measure map -o other
+}
+
 run_tests

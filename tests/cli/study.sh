@@ -40,8 +40,12 @@ test_the_report_loads_in_a_browser_with_its_plots() {
         and .batches[-1].batch == 4096'
     timeout 120 chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
         --user-data-dir=profile --dump-dom "file://$PWD/out/report.html" >page 2>err
-    expect_in page "<h1>$(jq -r .conclusion result)</h1>"
-    expect_in page '&lt;img src=x&gt;.csv'
+    expect_in page "<p class=\"lead\">$(jq -r .conclusion result)</p>"
+    expect_in page '<h1>Study of glvq on &lt;img src=x&gt;.csv</h1>'
+    expect_in out/plots/trade-off.gp "set label 'DR-Atomic' at"
+    expect_equal "$(grep -c '<code>--prototypes 4</code>' page)" 1
+    if grep -q '>missing<' page; then fail 'a cell says missing'; fi
+    expect_json result '.untrained[0] | .name == "the starting model" and .accuracy > 0'
     for plot in trade-off threads curves breakdown writes collisions recovery wrong-choices weights batches; do
         expect_in page "<figure id=\"$plot\"><svg"
         expect_equal "$(head -c 4 "out/plots/$plot.pdf")" %PDF

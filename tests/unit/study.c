@@ -2,7 +2,9 @@
  *
  * The library's clock is replaced by one that only the mock moves, so no test depends on speed. */
 #include "base/json.h"
+#include "report/labels.h"
 #include "runtime/events.h"
+#include "study/summary.h"
 #include "support.h"
 
 #include <stdlib.h>
@@ -334,6 +336,110 @@ START_TEST(shared_counters_are_scaled_and_starved_ones_are_missing) {
 }
 END_TEST
 
+/* The same mock at 16 bits costs half as much, and at 8 bits an eighth, with a loss of 5 more. */
+static be_status spend_by_precision(const be_view *view, be_iteration *const *iterations,
+                                    size_t count) {
+    (void)iterations;
+    uint64_t each = view->precision == 32 ? 1000000 : view->precision == 16 ? 500000 : 125000;
+    __atomic_fetch_add(&nanoseconds, each * count, __ATOMIC_RELAXED);
+    return BE_OK;
+}
+
+static be_status evaluate_by_precision(be_run *run, void *user, double *loss) {
+    BE_TRY(evaluate(run, user, loss));
+    *loss += be_run_options(run)->precision == 8 ? 5 : 0;
+    return BE_OK;
+}
+
+START_TEST(the_offered_widths_are_studied_and_tuned_against_32_bits) {
+    be_algorithm narrow = MOCK;
+    narrow.write = spend_by_precision;
+    narrow.evaluate = evaluate_by_precision;
+    narrow.precisions = 16 | 8;
+    narrow.default_precision = 8;
+    be_subject subject = {.size = sizeof subject, .algorithm = &narrow};
+    be_study *study = create_without_plots("k");
+    cut = 0;
+    ASSERT_OK(be_study_set(study, "threads", "1"));
+    ASSERT_OK(be_study_run(study, &subject));
+    json_t *result = json_loads(be_study_result(study), 0, NULL);
+    ck_assert_str_eq(be_text_at(configuration(result, 0), "options"),
+                     "--mode sequential --precision 32");
+    ck_assert_str_eq(be_text_at(configuration(result, 6), "name"), "Lockstep-16bit");
+    ck_assert(be_flag_at(configuration(result, 6), "recommended"));
+    ck_assert_double_eq_tol(be_real_at(configuration(result, 7), "speedup"), 8, 1e-6);
+    ck_assert_double_eq_tol(be_real_at(configuration(result, 7), "quality_change"), 5, 1e-6);
+    ck_assert_double_eq_tol(
+        be_real_at(json_array_get(json_object_get(result, "untrained"), 0), "loss"), 10 + EPOCHS,
+        1e-6);
+    json_decref(result);
+    be_study_destroy(study);
+
+    ASSERT_OK(be_study_create(&study));
+    ASSERT_OK(be_study_set(study, "tune", NULL));
+    ASSERT_OK(be_study_set(study, "threads", "1"));
+    ASSERT_OK(be_study_set(study, "max-loss", "1"));
+    ASSERT_OK(be_study_run(study, &subject));
+    ck_assert_ptr_nonnull(strstr(be_study_conclusion(study), "--precision 16 is 2.00 times"));
+    ASSERT_OK(be_study_set(study, "precision", "32,16"));
+    ASSERT_FAILS(be_study_run(study, &PLAIN_MOCK), BE_ERROR_ARGUMENT, "has no --precision 16");
+    ASSERT_OK(be_study_set(study, "measure", "map"));
+    ASSERT_FAILS(be_study_run(study, &subject), BE_ERROR_ARGUMENT, "--measure map does not apply");
+    be_study_destroy(study);
+}
+END_TEST
+
+START_TEST(the_lower_end_decides_and_a_tie_goes_to_a_deterministic_setting) {
+    static const struct {
+        be_estimate racing, deterministic;
+        size_t chosen;
+        bool is_tie;
+    } CASES[] = {{{1.79, 0.82, 3.87}, {1.57, 1.15, 2.14}, 2, true},
+                 {{2, 1.8, 2.2}, {1.6, 1.3, 1.9}, 2, true},
+                 {{2, 1.8, 2.2}, {1.5, 1.3, 1.7}, 1, false},
+                 {{5, 4.9, 5.1}, {1.1, 0.2, 6}, 1, true}};
+    const be_configuration any = {.options = ""};
+    const be_record record = {.work.quality_name = "loss"};
+    for (size_t i = 0; i < BE_COUNT(CASES); i++) {
+        be_standing all[3];
+        const be_estimate speedups[] = {{1, 1, 1}, CASES[i].racing, CASES[i].deterministic};
+        for (size_t s = 0; s < BE_COUNT(all); s++)
+            all[s] = (be_standing){&any, .speedup = speedups[s], .is_within_tolerance = true,
+                                   .is_deterministic = s != 1};
+        be_summary summary = {.standings = {all, BE_COUNT(all)}};
+        be_arena arena = {0};
+        ASSERT_OK(be_recommend(&arena, &record, &summary));
+        ck_assert(all[CASES[i].chosen].is_recommended && !all[3 - CASES[i].chosen].is_recommended);
+        ck_assert_int_eq(all[3 - CASES[i].chosen].is_tied, CASES[i].is_tie);
+        ck_assert_int_eq(strstr(summary.conclusion, "cannot tell") != NULL, CASES[i].is_tie);
+        be_arena_free(&arena);
+    }
+}
+END_TEST
+
+START_TEST(labels_of_crowded_points_stay_apart_and_inside_the_plot) {
+    enum { COUNT = 12, WIDTH = 400, HEIGHT = 200, SIZE = 12 };
+    const char *text = "lockstep, batch 8";
+    double width = be_text_width(text, SIZE);
+    be_spot corner = {WIDTH - 5, 5};
+    be_label_map map;
+    be_placed_label placed[COUNT];
+    ASSERT_OK(be_label_map_create(&map, WIDTH, HEIGHT, SIZE));
+    be_label_map_add_point(&map, corner);
+    for (size_t i = 0; i < COUNT; i++) {
+        ck_assert(be_place_label(&map, corner, text, false, &placed[i]));
+        be_spot own = placed[i].middle;
+        ck_assert(own.x + width / 2 <= WIDTH && own.y >= SIZE / 2.0);
+        ck_assert(corner.x - own.x > width / 2 || own.y - corner.y > SIZE / 2.0);
+        for (size_t j = 0; j < i; j++)
+            ck_assert(fabs(own.x - placed[j].middle.x) >= width ||
+                      fabs(own.y - placed[j].middle.y) >= SIZE);
+    }
+    ck_assert(!placed[0].needs_leader && placed[COUNT - 1].needs_leader);
+    be_label_map_free(&map);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, speed_up_interval_tolerance_and_front_are_recovered);
     tcase_add_test(tests, skipped_iterations_do_not_pass_for_equal_work);
@@ -341,6 +447,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_users_own_code_can_be_the_baseline);
     tcase_add_test(tests, an_interrupted_study_goes_on_where_it_stopped);
     tcase_add_test(tests, tuning_takes_the_fastest_within_the_bound_or_else_the_exact);
+    tcase_add_test(tests, the_offered_widths_are_studied_and_tuned_against_32_bits);
+    tcase_add_test(tests, the_lower_end_decides_and_a_tie_goes_to_a_deterministic_setting);
+    tcase_add_test(tests, labels_of_crowded_points_stay_apart_and_inside_the_plot);
     tcase_add_test(tests, null_arguments_are_errors_or_give_neutral_values);
     tcase_add_test(tests, latin_1_texts_are_saved_as_utf_8_and_the_study_resumes);
     tcase_add_test(tests, a_saved_study_reads_back_as_it_was_measured);

@@ -57,8 +57,9 @@ BE_API be_status be_study_create(be_study **study);
 BE_API void be_study_destroy(be_study *study);
 
 /* Sets an option by its name without the dashes, copying the value.
- *   With a value:  study (the folder to write to), repeats, seed, target, events, max-loss, and
- *                  command (to show in the report).
+ *   With a value:  study (the folder to write to), repeats, seed, target, events, max-loss,
+ *                  measure (which must be one that the subject has), and command and data-name
+ *                  (to show in the report).
  *   With NULL:     tune, characterize, paper, pdf, no-profile, count-conflicts.
  *   With a list:   a knob, or what be_options_set takes but for the checkpoint and the log. In
  *                  tuning, time-limit bounds the search. */
@@ -80,7 +81,7 @@ BE_API be_status be_study_run(be_study *study, const be_subject *subject);
 /* Writes the report again from the saved runs of one or more studies of the same work. */
 BE_API be_status be_study_merge(be_study *study, const char *const *folders, size_t count);
 
-/* After either succeeds: a sentence, and a JSON object. They stay the study's, until it is
+/* After either succeeds: a paragraph, and a JSON object. They stay the study's, until it is
  * run or merged again. Otherwise, and for a NULL study, they are "" and "{}". Any byte of the
  * subject's texts that is not UTF-8 is read as Windows-1252. */
 BE_API const char *be_study_conclusion(const be_study *study);
