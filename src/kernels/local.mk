@@ -2,9 +2,12 @@ libcore_la_SOURCES += \
 	%D%/color_simd.h \
 	%D%/dense_simd.h \
 	%D%/dispatch.c \
+	%D%/fixed_lanes.h \
 	%D%/fixed_point.c \
 	%D%/fixed_point.h \
 	%D%/gradient_simd.h \
+	%D%/integer_rows.c \
+	%D%/integer_rows.h \
 	%D%/isa.h \
 	%D%/kernels.h \
 	%D%/lanes.h \
@@ -12,12 +15,13 @@ libcore_la_SOURCES += \
 	%D%/nibbles.h \
 	%D%/reference.c \
 	%D%/row_simd.h \
+	%D%/short_lanes.h \
 	%D%/sort_simd.h \
 	%D%/sparse_simd.h \
 	%D%/vector.c
 
 # These are also built with VNNI; see isa.h.
-INTEGER_KERNELS = %D%/nibbles_simd.c
+INTEGER_KERNELS = %D%/integer_rows_simd.c %D%/nibbles_simd.c
 
 # The same sources, in a library for each instruction set. Nothing else gets these flags.
 if X86_64

@@ -29,11 +29,13 @@ static void scatter(const be_matrix *matrix, be_sparse_op *ops, size_t count) {
 static void block_margins(float *margins, float *difference, const float *query, const float *near,
                           const float *far, size_t blocks) {
     for (size_t block = 0; block < blocks; block++) {
-        margins[block] = 0;
+        /* Every instruction set adds in this order, so all measure the same accuracy. */
+        float sums[4] = {0};
         for (size_t i = block * BE_BLOCK; i < (block + 1) * BE_BLOCK; i++) {
             difference[i] = near[i] - far[i];
-            margins[block] += query[i] * difference[i];
+            sums[i % 4] += query[i] * difference[i];
         }
+        margins[block] = (sums[0] + sums[2]) + (sums[1] + sums[3]);
     }
 }
 

@@ -7,6 +7,14 @@
 #include "kernels/sort_simd.h"
 #include "kernels/sparse_simd.h"
 
+static void gather(const be_matrix *matrix, be_sparse_op *ops, size_t count) {
+    walk_all((walk){.scatters = false}, matrix, ops, count);
+}
+
+static void scatter(const be_matrix *matrix, be_sparse_op *ops, size_t count) {
+    walk_all((walk){.scatters = true}, matrix, ops, count);
+}
+
 static void block_margins(float *margins, float *difference, const float *query, const float *near,
                           const float *far, size_t blocks) {
     for (size_t block = 0; block < blocks; block++) {

@@ -1,4 +1,4 @@
-/* gather and scatter. Only simd.c includes this.
+/* The walks of gather and scatter, for the sources that are built for each instruction set.
  *
  * Both wait on memory, not arithmetic. They hold a tile of an operation's dense vector in
  * registers, and walk the matrix in one of two ways, which give the same bits:
@@ -10,7 +10,9 @@
 #define BE_KERNELS_SPARSE_SIMD_H
 
 #include "base/memory.h"
-#include "kernels/lanes.h"
+#include "kernels/fixed_lanes.h"
+#include "kernels/integer_rows.h"
+#include "kernels/short_lanes.h"
 
 enum {
     MAX_TILE = 13, /* Vectors: with a weight and a row's value, they fit 16 registers. */
@@ -24,15 +26,22 @@ enum {
     FEWEST_OPS_FOR_BANDS = 64
 };
 
-/* One walk, for one tile of columns. The first three are constants wherever it is inlined, which is
+/* One walk, for one tile of columns. The first five are constants wherever it is inlined, which is
  * what puts the tile in registers. */
 typedef struct walk {
-    bool scatters, ends_in_half;
+    bool scatters, is_fixed, is_integer, ends_in_half;
     size_t vectors;
     bool in_bands;
-    be_matrix matrix; /* From the tile's first column. */
+    /* From the tile's first column. In fixed point, which is only gathered from, two values of
+     * `unit` take the place of each float. */
+    be_matrix matrix;
+    float unit;
     size_t first_column;
     be_sparse_op *ops, *end;
+    /* For a walk wholly in integers; see integer_rows.h. */
+    float rounder;
+    be_rounding rounding;
+    shorts *extremes;
 } walk;
 
 INLINE lanes load_vector(walk job, const float *values, size_t v) {
@@ -47,10 +56,21 @@ INLINE void store_vector(walk job, float *values, size_t v, lanes value) {
         store(values + v * LANES, value);
 }
 
+INLINE size_t floats_of(walk job, size_t columns) {
+    return job.is_fixed ? columns / 2 : columns;
+}
+
+INLINE lanes load_row_vector(walk job, const float *row, size_t v) {
+    if (!job.is_fixed)
+        return load_vector(job, row, v);
+    return load_fixed((const int16_t *)row + v * LANES,
+                      job.ends_in_half && v == job.vectors - 1 ? LANES / 2 : LANES);
+}
+
 /* Only to the second level, which can have many more misses outstanding than the first. */
 INLINE void prefetch_row(walk job, size_t row) {
 #pragma GCC unroll 16
-    for (size_t i = 0; i < job.vectors * LANES; i += LINE_FLOATS)
+    for (size_t i = 0; i < floats_of(job, job.vectors * LANES); i += LINE_FLOATS)
         __builtin_prefetch(job.matrix.values + row * job.matrix.stride + i, 0, 2);
 }
 
@@ -87,15 +107,39 @@ INLINE void close_tile(walk job, const be_sparse_op *op, const lanes *tile) {
             store_vector(job, op->dense + job.first_column, v, tile[v]);
 }
 
+INLINE void visit_integers(walk job, const be_sparse_op *op, size_t i, float *row, lanes *tile) {
+    shorts weight =
+        splat_low_bits((job.scatters ? op->scale * op->weights[i] : op->weights[i]) + job.rounder);
+    shorts dither = be_row_dither(job.rounding, op->rows[i]) + (shorts){0};
+#pragma GCC unroll 16
+    for (size_t v = 0; v < job.vectors; v++) {
+        shorts values = (shorts)load(row + v * LANES), dense = (shorts)tile[v];
+        if (job.scatters) {
+            shorts step = add_saturating(multiply_rounding(weight, dense), dither);
+            values = add_saturating(values, step >> job.rounding.guard_bits);
+            *job.extremes = watch_extremes(*job.extremes, values);
+            store(row + v * LANES, (lanes)values);
+        } else {
+            tile[v] = (lanes)add_saturating(dense, multiply_rounding(weight, values));
+        }
+    }
+}
+
 INLINE void visit_row(walk job, const be_sparse_op *op, size_t i, lanes *tile) {
     float *row = job.matrix.values + op->rows[i] * job.matrix.stride;
-    lanes weight = splat(job.scatters ? op->scale * op->weights[i] : op->weights[i]);
+    if (job.is_integer) {
+        visit_integers(job, op, i, row, tile);
+        return;
+    }
+    lanes weight = splat(job.scatters   ? op->scale * op->weights[i]
+                         : job.is_fixed ? job.unit * op->weights[i]
+                                        : op->weights[i]);
 #pragma GCC unroll 16
     for (size_t v = 0; v < job.vectors; v++) {
         if (job.scatters)
             store_vector(job, row, v, multiply_add(weight, tile[v], load_vector(job, row, v)));
         else
-            tile[v] = multiply_add(weight, load_vector(job, row, v), tile[v]);
+            tile[v] = multiply_add(weight, load_row_vector(job, row, v), tile[v]);
     }
 }
 
@@ -171,7 +215,7 @@ INLINE void walk_tile(walk job, size_t vectors) {
     }
     /* A vocabulary starts with words that most documents have. While that lasts, a band is worth
      * making small enough for the first level. */
-    size_t floats = be_round_up(vectors * LANES, LINE_FLOATS),
+    size_t floats = be_round_up(floats_of(job, vectors * LANES), LINE_FLOATS),
            band_rows = DENSE_BAND_FLOATS / floats;
     for (size_t end = 0; end < job.matrix.rows;) {
         end += band_rows;
@@ -216,6 +260,10 @@ INLINE void walk_remainder(walk job) {
                 if (job.scatters)
                     be_store(&row[c], multiply_add_one(op->scale * op->weights[i], dense[c],
                                                        be_load(&row[c])));
+                else if (job.is_fixed)
+                    dense[c] = multiply_add_one(
+                        job.unit * op->weights[i],
+                        __atomic_load_n((int16_t *)row + c, __ATOMIC_RELAXED), dense[c]);
                 else
                     dense[c] = multiply_add_one(op->weights[i], be_load(&row[c]), dense[c]);
             }
@@ -223,21 +271,20 @@ INLINE void walk_remainder(walk job) {
     }
 }
 
-INLINE void walk_all(bool scatters, const be_matrix *matrix, be_sparse_op *ops, size_t count) {
+/* `job` says what kind of walk it is. */
+INLINE void walk_all(walk job, const be_matrix *matrix, be_sparse_op *ops, size_t count) {
     enum { LINE_VECTORS = LINE_FLOATS / LANES };
     size_t uses = 0;
     for (size_t i = 0; i < count; i++)
         uses += ops[i].count;
     if (uses == 0)
         return;
-    walk job = {.scatters = scatters,
-                .in_bands = count >= FEWEST_OPS_FOR_BANDS &&
-                            uses >= USES_WORTH_BANDS * matrix->rows &&
-                            matrix->rows * matrix->columns > BAND_FLOATS,
-                .matrix = *matrix,
-                .ops = ops,
-                .end = ops + count};
-    bool has_half = HAS_HALVES && matrix->columns % LANES >= LANES / 2;
+    job.in_bands = count >= FEWEST_OPS_FOR_BANDS && uses >= USES_WORTH_BANDS * matrix->rows &&
+                   matrix->rows * matrix->columns > BAND_FLOATS;
+    job.matrix = *matrix;
+    job.ops = ops;
+    job.end = ops + count;
+    bool has_half = HAS_HALVES && !job.is_integer && matrix->columns % LANES >= LANES / 2;
     for (size_t left = matrix->columns / LANES + has_half; left > 0;) {
         /* Tiles of about equal width, which end on cache lines. */
         size_t vectors = left;
@@ -251,19 +298,12 @@ INLINE void walk_all(bool scatters, const be_matrix *matrix, be_sparse_op *ops, 
         } else {
             walk_tile_of_size(job, vectors, false);
         }
-        job.matrix.values += floats;
+        job.matrix.values += floats_of(job, floats);
         job.matrix.columns -= floats;
         job.first_column += floats;
     }
-    walk_remainder(job);
-}
-
-static void gather(const be_matrix *matrix, be_sparse_op *ops, size_t count) {
-    walk_all(false, matrix, ops, count);
-}
-
-static void scatter(const be_matrix *matrix, be_sparse_op *ops, size_t count) {
-    walk_all(true, matrix, ops, count);
+    if (!job.is_integer)
+        walk_remainder(job);
 }
 
 #endif

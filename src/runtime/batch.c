@@ -50,12 +50,13 @@ void be_scatter_rows(be_row_range range, be_sparse_op *ops, size_t count) {
 }
 
 static bool has_table(const be_view *view, size_t table) {
-    return view && table < BE_MAX_TABLES && view->tables[table].values;
+    return view && table < BE_MAX_TABLES && view->tables[table].values &&
+           view->fraction_bits[table] == 0;
 }
 
 static be_status find_slice(const be_view *view, size_t table, be_row_range *range) {
     if (!has_table(view, table))
-        return BE_FAIL(BE_ERROR_ARGUMENT, "the view has no table %zu", table);
+        return BE_FAIL(BE_ERROR_ARGUMENT, "the view has no table %zu of floats", table);
     const be_slice *slice = &view->tables[table];
     *range = (be_row_range){view, table, slice->first_row, slice->end_row - slice->first_row};
     return BE_OK;

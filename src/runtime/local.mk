@@ -17,6 +17,7 @@ libcore_la_SOURCES += \
 	%D%/grid.h \
 	%D%/hogwild.c \
 	%D%/info.c \
+	%D%/integer_batch.c \
 	%D%/iterate.c \
 	%D%/lanes.c \
 	%D%/lockstep.c \

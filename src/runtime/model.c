@@ -43,10 +43,13 @@ static size_t value_size(const be_view *view, size_t table) {
     return view->fraction_bits[table] > 0 ? sizeof(int16_t) : sizeof(float);
 }
 
-/* The count of values cannot overflow: rows and columns each fit 32 bits. */
+/* Cannot overflow: rows and columns each fit 32 bits. */
+static size_t slice_values(const be_slice *slice) {
+    return (slice->end_row - slice->first_row) * slice->stride;
+}
+
 static size_t slice_bytes(const be_view *view, size_t table) {
-    const be_slice *slice = &view->tables[table];
-    return be_times((slice->end_row - slice->first_row) * slice->stride, value_size(view, table));
+    return slice_values(&view->tables[table]) * value_size(view, table);
 }
 
 /* `values` is the view's slice of the table, or a copy of it. */
@@ -69,7 +72,8 @@ static be_status allocate_shard(const be_model *model, be_shard *shard, bool kee
             !is_fixed && slice->columns <= LINE_FLOATS / 2
                 ? slice->columns
                 : be_round_up(slice->columns, BE_CACHE_LINE / value_size(&shard->view, t));
-        size_t bytes = be_plus(slice_bytes(&shard->view, t), is_fixed ? BE_CACHE_LINE : 0);
+        size_t bytes = be_plus(be_times(slice_values(slice), value_size(&shard->view, t)),
+                               is_fixed ? BE_CACHE_LINE : 0);
         slice->locks = model->locks ? model->locks + t * model->most_rows : NULL;
         slice->values = be_allocate_untouched(bytes, 1);
         if (keeps_best)

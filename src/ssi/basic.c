@@ -1,24 +1,41 @@
 #include "ssi/basic.h"
 
+#include "kernels/fixed_point.h"
+#include "ssi/basic_fixed.h"
+
 #include <math.h>
 #include <stdalign.h>
 #include <string.h>
 
 enum { EPOCH_LENGTH = 10000, DEFAULT_EPOCHS = 40 };
 enum { SMALL_BATCH = 16, SPARSE_BATCH = 32, LARGE_BATCH = 512, LONG_DOCUMENT = 400 };
+enum { EMBEDDED_FLOATS = 1 << 15 };
 enum { QUERY, RELEVANT, RANDOM, ROLES };
-static const double DEFAULT_RATE = 0.07;
+static const double DEFAULT_RATE = 0.07, HIGHEST_NARROW_RATE = 0.15;
 /* Sound margins stay under a hundred; past this, overflow is only a few steps away. */
 static const float RUNAWAY_MARGIN = 1e6F;
 
-/* An iteration's data. Vectors hold the view's columns only. */
+/* An iteration's data. Vectors hold the view's columns only. At 16 bits they have two integers in
+ * the place of each float. */
 typedef struct triple {
     size_t documents[ROLES];
     alignas(BE_CACHE_LINE) float vectors[]; /* s(q); s(d), which becomes s(d) - s(r); and s(r). */
 } triple;
 
+static bool is_fixed(const be_view *view) {
+    return view->fraction_bits[0] > 0;
+}
+
+static size_t vector_floats(const be_view *view) {
+    return be_padded(view->tables[0].columns / (is_fixed(view) ? 2 : 1));
+}
+
 static float *vector_of(const be_view *view, triple *one, size_t role) {
-    return one->vectors + role * be_padded(view->tables[0].columns);
+    return one->vectors + role * vector_floats(view);
+}
+
+static be_row_queue queue_for(const be_view *view) {
+    return (be_row_queue){.view = view, .in_integers = is_fixed(view)};
 }
 
 static be_document bias_word(const be_ssi_task *self) {
@@ -27,29 +44,49 @@ static be_document bias_word(const be_ssi_task *self) {
 }
 
 /* Copies the bias word's row into the scratch, past the queue. */
-static const float *read_bias(const be_view *view) {
-    const be_ssi_task *self = view->user;
+static float *read_bias(const be_view *view) {
     float *bias = (float *)((be_sparse_op *)view->scratch + BE_MOST_OPS);
-    const float *row = be_read_begin(view, 0, self->words);
-    memset(bias, 0, view->tables[0].columns * sizeof *bias);
-    self->kernels->add(bias, BE_BIAS_WEIGHT, row, view->tables[0].columns);
-    be_read_end(view, 0, self->words);
+    memset(bias, 0, vector_floats(view) * sizeof *bias);
+    be_row_queue sums = queue_for(view);
+    be_row_queue_add(&sums, bias_word(view->user), 1, bias);
+    be_row_queue_flush(&sums);
     return bias;
 }
 
-static void enqueue_embedding(be_row_queue *sums, const float *bias, size_t document,
-                              float *vector) {
+static void enqueue_embedding(be_row_queue *sums, const float *bias, size_t document, float *vector,
+                              size_t floats) {
     const be_ssi_task *self = sums->view->user;
-    memcpy(vector, bias, sums->view->tables[0].columns * sizeof *vector);
+    memcpy(vector, bias, floats * sizeof *vector);
     be_row_queue_add(sums, be_vectors_get(&self->read, document), 1, vector);
 }
 
-void be_basic_embed(const be_view *view, const uint32_t *documents, size_t count, float *vectors) {
-    const float *bias = read_bias(view);
-    be_row_queue sums = {.view = view};
+static void embed_documents(const be_view *view, const float *bias, const uint32_t *documents,
+                            size_t count, float *vectors, size_t floats) {
+    be_row_queue sums = queue_for(view);
     for (size_t i = 0; i < count; i++)
-        enqueue_embedding(&sums, bias, documents[i], vectors + i * view->tables[0].columns);
+        enqueue_embedding(&sums, bias, documents[i], vectors + i * floats, floats);
     be_row_queue_flush(&sums);
+}
+
+void be_basic_embed(const be_view *view, const uint32_t *documents, size_t count, float *vectors) {
+    float *bias = read_bias(view);
+    size_t columns = view->tables[0].columns, floats = vector_floats(view);
+    if (!is_fixed(view)) {
+        embed_documents(view, bias, documents, count, vectors, columns);
+        return;
+    }
+    /* Sums in integers pass through the scratch, past the bias. */
+    float *sums = bias + floats;
+    for (size_t first = 0, some; first < count; first += some) {
+        some = be_min(count - first, EMBEDDED_FLOATS / floats);
+        embed_documents(view, bias, documents + first, some, sums, floats);
+        for (size_t i = 0; i < some; i++) {
+            void *sum = sums + i * floats;
+            be_clip_sums(view, sum);
+            be_from_fixed(vectors + (first + i) * columns, sum, columns,
+                          be_sum_fraction_bits(view));
+        }
+    }
 }
 
 static be_status initialize(const be_view *view) {
@@ -81,7 +118,7 @@ static void embed_triples(const be_view *view, be_iteration *const *iterations, 
         mask = 2 * mask + 1;
     uint16_t recent[8 * BE_MOST_OPS], repeats[BE_MOST_OPS][2];
     memset(recent, 0xff, (mask + 1) * sizeof *recent);
-    be_row_queue sums = {.view = view};
+    be_row_queue sums = queue_for(view);
     for (size_t slot = 0; slot < slots; slot++) {
         triple *one = iterations[slot / ROLES]->data;
         size_t document = one->documents[slot % ROLES], first = recent[document & mask];
@@ -91,7 +128,8 @@ static void embed_triples(const be_view *view, be_iteration *const *iterations, 
             repeats[repeat_count++][1] = (uint16_t)first;
         } else {
             recent[document & mask] = (uint16_t)slot;
-            enqueue_embedding(&sums, bias, document, vector_of(view, one, slot % ROLES));
+            enqueue_embedding(&sums, bias, document, vector_of(view, one, slot % ROLES),
+                              vector_floats(view));
         }
     }
     be_row_queue_flush(&sums);
@@ -99,7 +137,7 @@ static void embed_triples(const be_view *view, be_iteration *const *iterations, 
         size_t slot = repeats[i][0], first = repeats[i][1];
         memcpy(vector_of(view, iterations[slot / ROLES]->data, slot % ROLES),
                vector_of(view, iterations[first / ROLES]->data, first % ROLES),
-               view->tables[0].columns * sizeof(float));
+               vector_floats(view) * sizeof(float));
     }
 }
 
@@ -109,11 +147,14 @@ static be_status read_triples(const be_view *view, be_iteration *const *iteratio
         embed_triples(view, iterations + first, be_min(BE_MOST_OPS / ROLES, count - first));
     for (size_t i = 0; i < count; i++) {
         triple *one = iterations[i]->data;
-        float *relevant = vector_of(view, one, RELEVANT);
-        self->kernels->block_margins((float *)iterations[i]->partials + view->first_part, relevant,
-                                     vector_of(view, one, QUERY), relevant,
-                                     vector_of(view, one, RANDOM),
-                                     view->end_part - view->first_part);
+        float *margins = (float *)iterations[i]->partials + view->first_part;
+        float *query = vector_of(view, one, QUERY), *relevant = vector_of(view, one, RELEVANT);
+        float *random = vector_of(view, one, RANDOM);
+        if (is_fixed(view))
+            be_fixed_margins(view, margins, query, relevant, random);
+        else
+            self->kernels->block_margins(margins, relevant, query, relevant, random,
+                                         view->end_part - view->first_part);
     }
     return BE_OK;
 }
@@ -152,7 +193,10 @@ static be_status write_band(const be_view *view, size_t index, void *user) {
     const writers *batch = user;
     be_word_band band = be_word_band_of(self, index, batch->bands);
     float rate = (float)view->rate;
-    be_row_queue updates = {.view = view, .writes = true};
+    be_row_queue updates = queue_for(view);
+    updates.writes = true;
+    updates.dither_seed =
+        (uint32_t)be_random_next(&(be_random){batch->iterations[0]->random.state});
     for (size_t i = 0; i < batch->count; i++) {
         triple *one = batch->iterations[i]->data;
         float *query = vector_of(view, one, QUERY), *difference = vector_of(view, one, RELEVANT);
@@ -181,7 +225,12 @@ static size_t default_batch(const be_ssi_task *self) {
     return mean_length >= LONG_DOCUMENT ? LARGE_BATCH : SPARSE_BATCH;
 }
 
-be_algorithm be_basic_algorithm(be_ssi_task *task) {
+/* docs/benchmarks.md says how this was chosen. A high rate needs the range of floats. */
+static size_t default_precision(const be_ssi_task *self, double rate) {
+    return rate <= HIGHEST_NARROW_RATE && be_basic_start_fits(self) ? 16 : 32;
+}
+
+be_algorithm be_basic_algorithm(be_ssi_task *task, double rate) {
     size_t vector_size = be_padded(task->columns) * sizeof(float);
     return (be_algorithm){
         .size = sizeof(be_algorithm),
@@ -192,7 +241,7 @@ be_algorithm be_basic_algorithm(be_ssi_task *task) {
         .tables = {{(size_t)task->words + 1, task->columns, BE_SPLIT_COLUMNS, BE_BLOCK}},
         .data_size = sizeof(triple) + ROLES * vector_size,
         .partial_size = sizeof(float),
-        .scratch_size = BE_QUEUE_BYTES + vector_size,
+        .scratch_size = BE_QUEUE_BYTES + vector_size + EMBEDDED_FLOATS * sizeof(float),
         .task_scratch_size = BE_QUEUE_BYTES,
         .sharing = BE_SHARE_ITERATIONS,
         .initialize = initialize,
@@ -203,6 +252,9 @@ be_algorithm be_basic_algorithm(be_ssi_task *task) {
         .default_batch = default_batch(task),
         .default_epochs = DEFAULT_EPOCHS,
         .default_rate = DEFAULT_RATE,
+        .precisions = 16,
+        .default_precision = default_precision(task, rate),
+        .fraction_bits = {be_basic_fraction_bits(task->dimensions)},
         .counter_names =
             {[BE_READS_DROPPED] = "dropped_reads", [BE_WRITES_DROPPED] = "dropped_writes"},
     };

@@ -3,6 +3,8 @@ libcore_la_SOURCES += \
 	%D%/bags.h \
 	%D%/basic.c \
 	%D%/basic.h \
+	%D%/basic_fixed.c \
+	%D%/basic_fixed.h \
 	%D%/contrastive.c \
 	%D%/contrastive.h \
 	%D%/contrastive_write.c \

@@ -41,7 +41,7 @@ static be_status describe(void *user, const be_options *options, be_algorithm *a
     self->options->dimensions = (size_t)self->dimensions;
     if (self->options->variant == BE_SSI_SEARCH)
         return be_search_trainer_algorithm(&self->search, options, algorithm);
-    return be_ssi_trainer_algorithm(&self->trainer, options->mode, algorithm);
+    return be_ssi_trainer_algorithm(&self->trainer, options, algorithm);
 }
 
 /* Collects the TF-IDF weights of documents that are spread evenly over the corpus. */

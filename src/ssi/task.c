@@ -1,5 +1,6 @@
 #include "ssi/task.h"
 
+#include "kernels/fixed_point.h"
 #include "runtime/batch.h"
 
 #include <math.h>
@@ -107,28 +108,37 @@ static void randomize_block(be_random random, float deviation, float *block) {
         block[i] = ((float)draws[i] + 0.5F) * step;
 }
 
-void be_ssi_task_initialize(const be_view *view, size_t rows, float deviation) {
+static void initialize_row(const be_view *view, size_t row, bool is_word, float deviation,
+                           float *values) {
     const be_ssi_task *self = view->user;
     const be_slice *table = &view->tables[0];
     size_t used = be_min(table->columns, self->dimensions - table->first_column);
-    for (size_t row = 0; row < table->end_row; row++) {
-        float *values = be_row(view, 0, row);
-        /* The row past the last word's is the bias of `basic`. */
-        size_t kept = !self->initial ? BE_NOT_FOUND
-                      : row < rows   ? self->initial_rows[row % self->words]
-                                     : 0;
-        if (kept != BE_NOT_FOUND) {
-            kept += row / self->words * self->initial_words;
-            memcpy(values, self->initial + kept * self->dimensions + table->first_column,
-                   used * sizeof(float));
-        }
-        if (kept != BE_NOT_FOUND || row >= rows)
-            continue;
+    /* The row past the last word's is the bias of `basic`. */
+    size_t kept = !self->initial ? BE_NOT_FOUND
+                  : is_word      ? self->initial_rows[row % self->words]
+                                 : 0;
+    if (kept != BE_NOT_FOUND) {
+        kept += row / self->words * self->initial_words;
+        memcpy(values, self->initial + kept * self->dimensions + table->first_column,
+               used * sizeof(float));
+    } else if (is_word) {
         uint64_t word_seed = be_random_stream(view->seed, row % self->words).state;
         for (size_t part = view->first_part; part < view->end_part; part++)
             randomize_block((be_random){word_seed + part}, deviation,
                             values + (part - view->first_part) * BE_BLOCK);
-        memset(values + used, 0, (table->columns - used) * sizeof *values);
+    } else {
+        used = 0;
+    }
+    memset(values + used, 0, (table->columns - used) * sizeof *values);
+}
+
+void be_ssi_task_initialize(const be_view *view, size_t rows, float deviation) {
+    int bits = view->fraction_bits[0];
+    float floats[BE_SSI_MAX_DIMENSIONS];
+    for (size_t row = 0; row < view->tables[0].end_row; row++) {
+        initialize_row(view, row, row < rows, deviation, bits ? floats : be_row(view, 0, row));
+        if (bits && !be_to_fixed(be_fixed_row(view, 0, row), floats, view->tables[0].columns, bits))
+            be_report_saturation(view);
     }
 }
 
@@ -164,6 +174,11 @@ void be_row_queue_flush(be_row_queue *queue) {
     be_row_range rows = {
         view, 0, queue->first_row,
         be_min((size_t)task->words + 1, view->tables[0].end_row - queue->first_row)};
-    (queue->writes ? be_scatter_rows : be_gather_rows)(rows, view->scratch, queue->count);
+    if (queue->in_integers && queue->writes)
+        be_scatter_integers(rows, view->scratch, queue->count, queue->dither_seed);
+    else if (queue->in_integers)
+        be_gather_integers(rows, view->scratch, queue->count);
+    else
+        (queue->writes ? be_scatter_rows : be_gather_rows)(rows, view->scratch, queue->count);
     queue->count = 0;
 }

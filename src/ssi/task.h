@@ -86,6 +86,8 @@ typedef struct be_row_queue {
     size_t first_row; /* The row of word 0. */
     bool writes;
     size_t count;
+    bool in_integers; /* As be_gather_integers and be_scatter_integers. */
+    uint32_t dither_seed;
 } be_row_queue;
 
 void be_row_queue_flush(be_row_queue *queue);

@@ -187,7 +187,7 @@ static be_status run_links(training *self, be_ssi_trainer *trainer, be_run **run
         if (self->model->progress.stop == BE_STOP_INTERRUPTED)
             return BE_OK;
     }
-    BE_TRY(be_ssi_trainer_algorithm(trainer, self->options.mode, &algorithm));
+    BE_TRY(be_ssi_trainer_algorithm(trainer, &self->options, &algorithm));
     algorithm.global_size = self->adds_search ? sizeof(first_stage) + table_bytes(self) : 0;
     BE_TRY(start_run(self, &algorithm, &self->options, run));
     if (self->adds_search && !is_past_first)

@@ -66,7 +66,8 @@ void be_ssi_trainer_destroy(be_ssi_trainer *trainer) {
     be_links_destroy(trainer->own_validation);
 }
 
-be_status be_ssi_trainer_algorithm(be_ssi_trainer *trainer, be_mode mode, be_algorithm *algorithm) {
+be_status be_ssi_trainer_algorithm(be_ssi_trainer *trainer, const be_options *options,
+                                   be_algorithm *algorithm) {
     be_ssi_trainer_free_run(trainer);
     BE_TRY(be_ssi_options_check(&trainer->options));
     be_full *full = trainer->options.variant == BE_SSI_FULL ? &trainer->full : NULL;
@@ -77,7 +78,8 @@ be_status be_ssi_trainer_algorithm(be_ssi_trainer *trainer, be_mode mode, be_alg
     BE_TRY(be_validator_create(&trainer->validator, task, full, trainer->options.validation));
     be_ssi_describe_settings(trainer->corpus, &trainer->options, trainer->settings,
                              sizeof trainer->settings);
-    *algorithm = full ? be_full_algorithm(full, mode) : be_basic_algorithm(task);
+    *algorithm =
+        full ? be_full_algorithm(full, options->mode) : be_basic_algorithm(task, options->rate);
     algorithm->evaluate = evaluate;
     algorithm->quality_name = "accuracy";
     algorithm->settings = trainer->settings;

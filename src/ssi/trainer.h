@@ -22,7 +22,8 @@ void be_ssi_trainer_destroy(be_ssi_trainer *trainer);
 /* Gets ready for a run with the trainer's options, whose dimensions and thresholds may have
  * changed.
  */
-be_status be_ssi_trainer_algorithm(be_ssi_trainer *trainer, be_mode mode, be_algorithm *algorithm);
+be_status be_ssi_trainer_algorithm(be_ssi_trainer *trainer, const be_options *options,
+                                   be_algorithm *algorithm);
 /* Frees the memory that only a run needs. */
 void be_ssi_trainer_free_run(be_ssi_trainer *trainer);
 

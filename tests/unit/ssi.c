@@ -120,7 +120,7 @@ START_TEST(a_step_follows_the_finite_difference_gradient) {
         .dimensions = DIMENSIONS, .drop_read = _i > 0 ? 0.2 : 0, .drop_write = _i > 1 ? 0.35 : 0};
     be_ssi_task basic;
     ASSERT_OK(be_ssi_task_create(&basic, corpus, corpus->links, &ssi));
-    be_algorithm algorithm = be_basic_algorithm(&basic);
+    be_algorithm algorithm = be_basic_algorithm(&basic, 0.25);
     algorithm.epoch_length = 1;
     real_draw = algorithm.draw;
     algorithm.draw = watch_draw;
