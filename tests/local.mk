@@ -70,7 +70,7 @@ if HAVE_CHECK
 RUNTIME_TESTS = %D%/unit/converge %D%/unit/crews %D%/unit/glvq %D%/unit/loops %D%/unit/modes \
 	%D%/unit/relaxed %D%/unit/team
 UNIT_TESTS = $(RUNTIME_TESTS) %D%/unit/base %D%/unit/container %D%/unit/dense_kernels \
-	%D%/unit/fork %D%/unit/from_memory %D%/unit/kernels %D%/unit/misuse %D%/unit/programs \
+	%D%/unit/fork %D%/unit/from_memory %D%/unit/kernels %D%/unit/large_search %D%/unit/misuse %D%/unit/programs \
 	%D%/unit/public_images %D%/unit/public_models %D%/unit/public_runs %D%/unit/readers \
 	%D%/unit/row_kernels %D%/unit/ssi %D%/unit/study %D%/unit/terms %D%/unit/texture \
 	%D%/unit/toolkit %D%/unit/typed %D%/unit/vision %D%/unit/wiki %D%/unit/words

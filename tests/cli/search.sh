@@ -79,6 +79,19 @@ test_an_index_gives_the_same_answers() {
     expect_failure 1 'from another model' besteffort ssi search model c.corpus lava --index index
 }
 
+test_results_in_a_csv_file_stay_text() {
+    make_documents
+    echo 'ab ac ad' >'text/=1+1, "x".txt'
+    besteffort corpus build text --links links.tsv -o c.corpus
+    train -o model
+    besteffort ssi search model c.corpus '=1+1, "x"' --top 1 --explain --snippets -o r.csv
+    expect_equal "$(head -n 1 r.csv | cut -d, -f 1-5,12-)" query,rank,title,score,vectors,snippet
+    [[ $(sed -n 2p r.csv) == "\"'=1+1, \"\"x\"\"\",1,\"'=1+1, \"\"x\"\"\","*',ab ac ad' ]] || fail "$(<r.csv)"
+    printf '=1+1, "x"\t=1+1, "x"\n' >pairs.tsv
+    besteffort ssi score model c.corpus pairs.tsv -o s.csv
+    expect_equal "$(grep -o "\"'=1+1" s.csv | wc -l)" 2
+}
+
 test_each_line_of_standard_input_is_answered_as_it_comes() {
     make_engine
     mkfifo questions answers

@@ -1,5 +1,6 @@
 /* The kernels of light loops against their references, at every awkward length. */
 #include "kernels/kernels.h"
+#include "kernels/nibbles.h"
 #include "support.h"
 
 #include <math.h>
@@ -127,7 +128,24 @@ START_TEST(the_first_least_is_found_among_either_sign) {
 }
 END_TEST
 
+START_TEST(nibbles_are_weighed_as_the_reference_does) {
+    enum { BLOCKS = 7, WORDS = 9, SUMS = BLOCKS * BE_NIBBLE_ROWS };
+    uint16_t codes[SUMS * WORDS], sums[2][SUMS];
+    be_random random = be_random_stream(2, 0);
+    for (size_t i = 0; i < BE_COUNT(codes); i++)
+        codes[i] = (uint16_t)(65536 * be_random_unit(&random));
+    for (size_t k = 1; be_kernels_available(k); k++)
+        for (size_t blocks = 1; blocks <= BLOCKS; blocks++) {
+            memset(sums, 0, sizeof sums);
+            be_nibble_kernels_for(k)->weigh(codes, WORDS - blocks, codes + 5, blocks, sums[0]);
+            be_nibble_kernels_reference.weigh(codes, WORDS - blocks, codes + 5, blocks, sums[1]);
+            ASSERT_SAME_BYTES(sums[0], sums[1], sizeof sums[0]);
+        }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, nibbles_are_weighed_as_the_reference_does);
     tcase_add_test(tests, rows_step_as_the_reference_does);
     tcase_add_test(tests, a_sigmoid_is_right_far_into_its_tails);
     tcase_add_test(tests, a_cell_steps_before_the_next_is_multiplied);
