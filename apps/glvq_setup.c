@@ -17,7 +17,14 @@ const option_spec GLVQ_OPTIONS[] = {
     LABELS_OPTION,
     {"class-prototypes", "CLASS=N,...", "Other numbers for some classes", SETTING},
     {"class-weights", "CLASS=X,...", "Weights of classes, where not 1; or 'balanced'", SETTING},
-    {"standardize", NULL, "Give every feature the same spread (default: if that clearly helps)",
+    {"relevance", "KIND",
+     "Learn the distance too: none (default), diagonal (a weight a feature), matrix, or local (a "
+     "matrix a class)",
+     SETTING},
+    {"rank", "N", "The rows of a relevance matrix (default: the features, up to 128)", SETTING},
+    {"standardize", NULL,
+     "Give every feature the same variance (default: the same spread within classes, unless they "
+     "share a scale)",
      SETTING},
     {"no-standardize", NULL, "Leave the features' spreads as they are", SETTING},
     {"valid", "FILE", "Measure accuracy on these samples (default: on training samples)",
@@ -88,7 +95,13 @@ static be_status read_settings(const invocation *call, be_glvq_options *options)
     if (get_text(call, "valid-labels") && !get_text(call, "valid"))
         return FAIL(BE_ERROR_ARGUMENT, "--valid-labels applies to --valid");
     options->standardize = yes ? BE_YES : no ? BE_NO : BE_AUTO;
-    return BE_OK;
+    const char *kinds[BE_RELEVANCE_LOCAL + 1];
+    for (size_t i = 0; i < LENGTH(kinds); i++)
+        kinds[i] = be_relevance_name((be_relevance)i);
+    size_t kind = BE_RELEVANCE_NONE;
+    BE_TRY(get_choice(call, "relevance", kinds, LENGTH(kinds), &kind));
+    options->relevance = (be_relevance)kind;
+    return get_count(call, "rank", 1, INT_MAX, &options->rank);
 }
 
 static be_status check_classes(const be_samples_recipe *recipe, const be_samples *samples) {

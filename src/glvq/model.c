@@ -10,6 +10,7 @@ be_status be_glvq_model_create(const be_samples *like, be_glvq_model **model) {
     BE_TRY(BE_NEW(*model, 1));
     be_glvq_model *self = *model;
     self->classes = like->classes;
+    self->metric = (be_metric){.features = like->features, .rank = like->features};
     BE_TRY(be_scaling_create(&self->scaling, like->features));
     BE_TRY(BE_NEW(self->class_starts, like->classes + 1));
     BE_TRY(be_samples_create(like, &self->prototypes));
@@ -22,7 +23,15 @@ be_status be_glvq_model_allocate(be_glvq_model *model) {
     return BE_NEW(model->weights.values, rows * columns);
 }
 
+be_status be_glvq_model_add_metric(be_glvq_model *model, be_relevance kind, size_t rank) {
+    BE_TRY(be_metric_create(&model->metric, kind, model->scaling.features, model->classes, rank));
+    BE_TRY(BE_NEW(model->variances, model->scaling.features));
+    return BE_NEW(model->projected, model->weights.rows * be_projected_stride(&model->metric));
+}
+
 be_status be_glvq_model_seal(be_glvq_model *model) {
+    be_metric_project_prototypes(&model->metric, model->class_starts, &model->weights,
+                                 model->projected);
     be_buffer *values = &model->prototypes->values, *labels = &model->prototypes->labels.numbers;
     size_t row_size = model->scaling.features * sizeof(float);
     values->size = labels->size = 0;
@@ -44,6 +53,9 @@ void be_glvq_model_destroy(be_glvq_model *model) {
     be_scaling_free(&model->scaling);
     free(model->class_starts);
     free(model->weights.values);
+    free(model->metric.rows.values);
+    free(model->projected);
+    free(model->variances);
     be_samples_destroy((be_samples *)model->prototypes);
     json_decref(model->training);
     free(model);

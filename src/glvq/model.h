@@ -1,6 +1,7 @@
 #ifndef BE_GLVQ_MODEL_H
 #define BE_GLVQ_MODEL_H
 
+#include "glvq/metric.h"
 #include "glvq/scaling.h"
 #include "store/container.h"
 #include "table/samples.h"
@@ -12,6 +13,10 @@ struct be_glvq_model {
     size_t classes;
     uint32_t *class_starts; /* Prototypes are in order of class. One more than there are classes. */
     be_matrix weights;      /* A row for each prototype, scaled. */
+    be_metric metric;
+    /* Only with a learnt metric: the weights as it projects them, and the variance of each scaled
+     * feature among the training samples. */
+    float *projected, *variances;
     be_owned_samples *prototypes;
     json_t *training; /* What shaped the weights. */
     bool is_trained_here;
@@ -23,7 +28,10 @@ struct be_glvq_model {
 be_status be_glvq_model_create(const be_samples *like, be_glvq_model **model);
 /* Allocates the weights. Call it once `class_starts` is filled in. */
 be_status be_glvq_model_allocate(be_glvq_model *model);
-/* Works out the prototypes that users see. Call it after the weights change. */
+/* Allocates a metric other than the Euclidean. Call it once the weights are allocated. */
+be_status be_glvq_model_add_metric(be_glvq_model *model, be_relevance kind, size_t rank);
+/* Projects the weights, and works out the prototypes that users see. Call it after the weights
+ * change. */
 be_status be_glvq_model_seal(be_glvq_model *model);
 
 /* Copies a caller's samples, and fails unless they are finite, have the model's features and, where

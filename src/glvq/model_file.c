@@ -1,4 +1,5 @@
 /* A model's file; docs/file-formats.md gives the layout. */
+#include "base/json.h"
 #include "base/number.h"
 #include "glvq/model.h"
 
@@ -12,6 +13,56 @@ static void store_section(be_writer *writer, const char *prefix, const char *nam
     be_writer_section(writer, full, bytes, size);
 }
 
+static void store_rows(be_writer *writer, const char *prefix, const char *name,
+                       const be_matrix *rows, size_t features) {
+    store_section(writer, prefix, name, NULL, 0);
+    for (size_t row = 0; row < rows->rows; row++)
+        be_writer_append(writer, rows->values + row * rows->stride, features * sizeof(float));
+}
+
+/* For `info`: the largest relevances by name, in per cent. */
+static json_t *list_most_relevant(const be_glvq_model *model) {
+    enum { LISTED = 10 };
+    const be_samples *shown = be_glvq_model_prototypes(model);
+    float *shares = be_allocate(shown->features, sizeof *shares);
+    json_t *list = json_object();
+    int failed = be_glvq_model_relevances(model, BE_ALL_CLASSES, shares) != BE_OK;
+    for (size_t listed = 0; !failed && listed < be_min(LISTED, shown->features); listed++) {
+        size_t best = 0;
+        for (size_t i = 1; i < shown->features; i++)
+            best = shares[i] > shares[best] ? i : best;
+        char number[32];
+        be_format(number, sizeof number, "feature %zu", best + 1);
+        failed =
+            json_object_set_new(list, shown->feature_names ? shown->feature_names[best] : number,
+                                json_real(round(1e4 * shares[best]) / 100));
+        shares[best] = -1;
+    }
+    free(shares);
+    if (failed)
+        json_decref(list);
+    return failed ? NULL : list;
+}
+
+/* What format 2 adds to the distance. As Jansson does, it returns 0 for success. */
+static int store_metric(const be_glvq_model *model, be_writer *writer, const char *prefix,
+                        json_t *meta) {
+    const be_metric *metric = &model->metric;
+    size_t row_size = metric->features * sizeof(float);
+    int failed =
+        json_object_set_new(meta, "relevance", json_string(be_relevance_name(metric->kind)));
+    if (model->scaling.is_within_classes) {
+        store_section(writer, prefix, "knees", model->scaling.knees, row_size);
+        failed |= json_object_set_new(meta, "within_classes", json_true());
+    }
+    if (metric->kind == BE_RELEVANCE_NONE)
+        return failed;
+    store_rows(writer, prefix, "omega", &metric->rows, metric->features);
+    store_section(writer, prefix, "variances", model->variances, row_size);
+    failed |= json_object_set_new(meta, "rank", json_integer((json_int_t)metric->rank));
+    return failed | json_object_set_new(meta, "most_relevant", list_most_relevant(model));
+}
+
 json_t *be_glvq_model_store(const be_glvq_model *model, be_writer *writer, const char *prefix) {
     const be_samples *shown = be_glvq_model_prototypes(model);
     const be_buffer *names = &model->prototypes->feature_names.text;
@@ -19,9 +70,7 @@ json_t *be_glvq_model_store(const be_glvq_model *model, be_writer *writer, const
     store_section(writer, prefix, "names", names->data, names->size);
     store_section(writer, prefix, "offsets", model->scaling.offsets, row_size);
     store_section(writer, prefix, "scales", model->scaling.scales, row_size);
-    store_section(writer, prefix, "weights", NULL, 0);
-    for (size_t row = 0; row < model->weights.rows; row++)
-        be_writer_append(writer, model->weights.values + row * model->weights.stride, row_size);
+    store_rows(writer, prefix, "weights", &model->weights, shown->features);
     json_t *classes = json_array(), *counts = json_array();
     int failed = 0;
     for (size_t c = 0; c < model->classes; c++) {
@@ -35,6 +84,7 @@ json_t *be_glvq_model_store(const be_glvq_model *model, be_writer *writer, const
                   "layout", "label_name", shown->label_name, "label_column",
                   (json_int_t)shown->label_column, "sparse", shown->is_sparse, "first_index",
                   (json_int_t)shown->first_index, "training", json_deep_copy(model->training));
+    failed |= store_metric(model, writer, prefix, meta);
     if (failed)
         json_decref(meta);
     return failed ? NULL : meta;
@@ -127,6 +177,43 @@ static be_status find_floats(const loader *self, const char *name, size_t rows,
     return BE_OK;
 }
 
+static void pad_rows(const be_matrix *rows, const float *values, size_t features) {
+    for (size_t row = 0; row < rows->rows; row++)
+        memcpy(rows->values + row * rows->stride, values + row * features,
+               features * sizeof(float));
+}
+
+static be_status read_knees(const loader *self, be_scaling *scaling) {
+    const float *knees;
+    BE_TRY(find_floats(self, "knees", 1, &knees));
+    memcpy(scaling->knees, knees, scaling->features * sizeof *knees);
+    for (size_t i = 0; i < scaling->features; i++)
+        scaling->has_knees |= knees[i] > 0;
+    scaling->is_within_classes = true;
+    return BE_OK;
+}
+
+static be_status read_metric(const loader *self, const json_t *meta, be_glvq_model *model) {
+    if (be_flag_at(meta, "within_classes"))
+        BE_TRY(read_knees(self, &model->scaling));
+    be_relevance kind = BE_RELEVANCE_NONE;
+    while (json_object_get(meta, "relevance") && be_relevance_name(kind) &&
+           strcmp(be_relevance_name(kind), be_text_at(meta, "relevance")) != 0)
+        kind++;
+    if (kind == BE_RELEVANCE_NONE)
+        return BE_OK;
+    size_t features = self->like.features, rank = be_count_at(meta, "rank");
+    if (!be_relevance_name(kind) || rank < 1 || rank > features)
+        return be_container_damaged(self->file, "its metric is unknown");
+    const float *omega, *variances;
+    BE_TRY(find_floats(self, "omega", be_metric_rows(kind, model->classes, rank), &omega));
+    BE_TRY(find_floats(self, "variances", 1, &variances));
+    BE_TRY(be_glvq_model_add_metric(model, kind, rank));
+    pad_rows(&model->metric.rows, omega, features);
+    memcpy(model->variances, variances, features * sizeof *variances);
+    return BE_OK;
+}
+
 static be_status read_values(const loader *self, be_glvq_model *model) {
     for (size_t c = 0; c < model->classes; c++) {
         json_int_t count = json_integer_value(json_array_get(self->counts, c));
@@ -142,19 +229,19 @@ static be_status read_values(const loader *self, be_glvq_model *model) {
     BE_TRY(be_glvq_model_allocate(model));
     memcpy(model->scaling.offsets, offsets, features * sizeof(float));
     memcpy(model->scaling.scales, scales, features * sizeof(float));
-    for (size_t row = 0; row < rows; row++)
-        memcpy(model->weights.values + row * model->weights.stride, weights + row * features,
-               features * sizeof(float));
+    pad_rows(&model->weights, weights, features);
     model->scaling.is_standardized = self->is_standardized;
     model->training = json_incref(self->training);
-    return be_glvq_model_seal(model);
+    return BE_OK;
 }
 
 static be_status load(loader *self, json_t *meta, be_glvq_model **model) {
     BE_TRY(read_description(self, meta));
     BE_TRY(read_names(self));
     BE_TRY(be_glvq_model_create(&self->like, model));
-    return read_values(self, *model);
+    BE_TRY(read_values(self, *model));
+    BE_TRY(read_metric(self, meta, *model));
+    return be_glvq_model_seal(*model);
 }
 
 be_status be_glvq_model_load(const be_container *file, const char *prefix, json_t *meta,

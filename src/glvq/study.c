@@ -10,6 +10,7 @@ typedef struct job {
     const be_samples *samples;
     be_samples *kept, *held_out;
     be_glvq_trainer trainer;
+    be_scaling scaling;           /* Chosen once, since that is costly and gives a note. */
     double prototypes, steepness; /* The knobs. */
     bool is_ready;
 } job;
@@ -26,9 +27,11 @@ static be_status describe(void *user, const be_options *options, be_algorithm *a
         own->prototypes = (size_t)self->prototypes;
         own->steepness = self->steepness;
         be_glvq_trainer_destroy(&self->trainer);
-        BE_TRY(be_glvq_trainer_create(&self->trainer, self->samples, own));
-        /* Choosing again would repeat a costly test, and could differ between settings. */
-        own->standardize = self->trainer.model->scaling.is_standardized ? BE_YES : BE_NO;
+        BE_TRY(be_glvq_trainer_create(&self->trainer, self->samples, own,
+                                      self->is_ready ? &self->scaling : NULL));
+        if (!self->is_ready)
+            BE_TRY(be_scaling_create(&self->scaling, self->trainer.samples.features));
+        be_scaling_copy(&self->scaling, &self->trainer.model->scaling);
         self->is_ready = true;
     }
     *algorithm = be_glvq_trainer_algorithm(&self->trainer, options);
@@ -62,6 +65,7 @@ be_status be_glvq_study(be_study *study, const be_samples *samples,
     BE_TRY(be_adopt_struct(&self.options, sizeof self.options, glvq_options, "be_glvq_options"));
     be_status status = run(&self, study);
     be_glvq_trainer_destroy(&self.trainer);
+    be_scaling_free(&self.scaling);
     be_samples_destroy(self.kept);
     be_samples_destroy(self.held_out);
     return status;

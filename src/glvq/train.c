@@ -1,11 +1,14 @@
 /* Runs GLVQ's training, and makes a model of the result. */
+#include "base/json.h"
 #include "glvq/trainer.h"
 #include "runtime/describe.h"
+
+#include <string.h>
 
 static be_status finish_model(be_glvq_trainer *trainer, be_run *run) {
     be_glvq_model *model = trainer->model;
     const be_glvq_options *options = &trainer->options;
-    BE_TRY(be_run_read_table(run, 0, model->weights.values));
+    BE_TRY(be_glvq_read_run(run, model));
     model->is_trained_here = true;
     model->progress = *be_run_progress(run);
     model->training = be_describe_run(
@@ -21,8 +24,26 @@ static be_status finish_model(be_glvq_trainer *trainer, be_run *run) {
 static be_status train(be_glvq_trainer *trainer, const be_options *options, be_run **run) {
     be_algorithm algorithm = be_glvq_trainer_algorithm(trainer, options);
     BE_TRY(be_run_create(&algorithm, options, run));
+    if (be_run_options(*run)->precision == 8 && trainer->steps.are_bytes_too_coarse)
+        be_note("these samples lie close together for 8 bits, which may pick wrong prototypes; "
+                "--precision 32 avoids that");
     BE_TRY(be_run_converge(*run));
     return finish_model(trainer, *run);
+}
+
+/* The default has changed since version 0.1.0, so a run goes on as its checkpoint says. A file that
+ * cannot be read is left for the runtime to report. */
+static be_choice saved_standardization(const be_options *options) {
+    be_container *file;
+    if (!options->resume || !options->checkpoint ||
+        be_container_open(options->checkpoint, BE_KIND_CHECKPOINT, &file) != BE_OK)
+        return BE_AUTO;
+    const char *saved = be_text_at(json_object_get(file->meta, "settings"), "--standardize");
+    be_choice choice = strcmp(saved, "yes") == 0  ? BE_YES
+                       : strcmp(saved, "no") == 0 ? BE_NO
+                                                  : BE_AUTO;
+    be_container_close(file);
+    return choice;
 }
 
 be_status be_glvq_train(const be_samples *samples, const be_glvq_options *glvq_options,
@@ -32,7 +53,11 @@ be_status be_glvq_train(const be_samples *samples, const be_glvq_options *glvq_o
     BE_REQUIRE(model);
     *model = NULL;
     BE_REQUIRE(samples, glvq_options, options);
-    be_status status = be_glvq_trainer_create(&trainer, samples, glvq_options);
+    be_glvq_options own = {0};
+    BE_TRY(be_adopt_struct(&own, sizeof own, glvq_options, "be_glvq_options"));
+    if (own.standardize == BE_AUTO && !own.initial)
+        own.standardize = saved_standardization(options);
+    be_status status = be_glvq_trainer_create(&trainer, samples, &own, NULL);
     if (status == BE_OK)
         status = train(&trainer, options, &run);
     if (status == BE_OK) {

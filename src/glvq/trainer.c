@@ -1,13 +1,11 @@
 #include "glvq/trainer.h"
 
-#include "base/hash.h"
-#include "base/number.h"
+#include "glvq/neighbours.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-enum { MOST_DEFAULT_PROTOTYPES = 64 };
+enum { MOST_DEFAULT_PROTOTYPES = 64, MOST_DEFAULT_RANK = 128, CLOSENESS_SAMPLES = 128 };
 static const double DEFAULT_STEEPNESS = 7;
 
 static size_t class_size(const be_glvq_trainer *self, size_t label) {
@@ -88,9 +86,7 @@ static be_status copy_initial_model(be_glvq_trainer *self) {
     be_glvq_model *model = self->model;
     be_samples checked;
     BE_TRY(be_glvq_adopt_samples(from, &self->samples, true, &checked));
-    memcpy(model->scaling.offsets, from->scaling.offsets, checked.features * sizeof(float));
-    memcpy(model->scaling.scales, from->scaling.scales, checked.features * sizeof(float));
-    model->scaling.is_standardized = from->scaling.is_standardized;
+    be_scaling_copy(&model->scaling, &from->scaling);
     memcpy(model->class_starts, from->class_starts, (model->classes + 1) * sizeof(uint32_t));
     BE_TRY(be_glvq_model_allocate(model));
     memcpy(model->weights.values, from->weights.values,
@@ -98,7 +94,7 @@ static be_status copy_initial_model(be_glvq_trainer *self) {
     return BE_OK;
 }
 
-static be_status shape_model(be_glvq_trainer *self) {
+static be_status shape_model(be_glvq_trainer *self, const be_scaling *scaling) {
     const be_glvq_options *options = &self->options;
     bool has_counts = options->prototypes > 0 || options->class_prototypes;
     if (has_counts + (options->start != NULL) + (options->initial != NULL) > 1)
@@ -110,7 +106,10 @@ static be_status shape_model(be_glvq_trainer *self) {
     BE_TRY(be_glvq_model_create(&self->samples, &self->model));
     if (options->initial)
         return copy_initial_model(self);
-    BE_TRY(be_scaling_fit(&self->model->scaling, &self->samples, options->standardize));
+    if (scaling)
+        be_scaling_copy(&self->model->scaling, scaling);
+    else
+        BE_TRY(be_scaling_fit(&self->model->scaling, &self->samples, options->standardize));
     return options->start ? take_given_prototypes(self) : count_random_prototypes(self);
 }
 
@@ -144,16 +143,70 @@ static be_status scale_samples(be_glvq_trainer *self) {
     if (!values)
         return BE_ERROR_MEMORY;
     BE_TRY(BE_NEW(self->squares, samples->count));
-    double total = 0;
+    float *origin;
+    BE_TRY(BE_NEW(origin, columns));
+    double total = 0, portable_total = 0;
     for (size_t i = 0; i < samples->count; i++, values += columns) {
         be_scaling_apply(scaling, samples->values + i * samples->features, values);
         self->squares[i] = self->steps.kernels->dot(values, values, columns);
+        /* Unlike that product, this is the same on every instruction set. */
+        portable_total += self->steps.nearest->squared_distance(values, origin, columns);
         total += self->squares[i];
     }
+    free(origin);
     self->steps.reach = (float)(total / (double)samples->count);
-    bool needs_differences;
-    BE_TRY(be_scaling_needs_differences(scaling, samples, &needs_differences));
-    self->steps.squares = needs_differences ? NULL : self->squares;
+    self->steps.reach_for_bytes = (float)(portable_total / (double)samples->count);
+    return BE_OK;
+}
+
+static be_status choose_arithmetic(be_glvq_trainer *self) {
+    be_glvq_steps *steps = &self->steps;
+    be_neighbours found;
+    BE_TRY(be_find_neighbours(&self->model->scaling, &self->samples, CLOSENESS_SAMPLES, &found));
+    steps->squares = found.too_close_for_products > found.count / 32 ? NULL : self->squares;
+    steps->are_bytes_too_coarse = found.too_close_for_bytes > found.count / 4;
+    size_t columns = steps->samples.columns, rows = self->model->weights.rows;
+    unsigned char *bytes =
+        be_allocate_untouched(rows + steps->samples.rows, be_rounded_size(columns));
+    if (!bytes)
+        return BE_ERROR_MEMORY;
+    steps->rounded_prototypes = (be_rounded_rows){bytes, rows, columns};
+    steps->rounded_samples =
+        (be_rounded_rows){bytes + rows * be_rounded_size(columns), steps->samples.rows, columns};
+    return BE_OK;
+}
+
+static be_status check_metric(be_glvq_options *options, size_t features) {
+    if (!be_relevance_name(options->relevance))
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--relevance takes none, diagonal, matrix or local");
+    const be_metric *kept = options->initial ? &options->initial->metric : NULL;
+    if (kept && kept->kind != BE_RELEVANCE_NONE) {
+        if ((options->relevance != BE_RELEVANCE_NONE && options->relevance != kept->kind) ||
+            (options->rank > 0 && options->rank != kept->rank))
+            return BE_FAIL(BE_ERROR_ARGUMENT, "--init keeps its model's --relevance and --rank");
+        options->relevance = kept->kind;
+        options->rank = kept->rank;
+        return BE_OK;
+    }
+    if (options->rank > 0 && options->relevance < BE_RELEVANCE_MATRIX)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--rank applies to --relevance matrix or local");
+    if (options->rank > features)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--rank is at most the number of features, %zu",
+                       features);
+    if (options->rank == 0)
+        options->rank = be_min(features, MOST_DEFAULT_RANK);
+    return BE_OK;
+}
+
+static be_status start_metric(be_glvq_trainer *self) {
+    const be_glvq_options *options = &self->options;
+    be_glvq_model *model = self->model;
+    BE_TRY(be_glvq_model_add_metric(model, options->relevance, options->rank));
+    BE_TRY(be_measure_variances(&self->steps.samples, model->scaling.features, model->variances));
+    if (!options->initial || options->initial->metric.kind == BE_RELEVANCE_NONE)
+        return be_metric_start(&model->metric, &self->steps.samples);
+    const be_matrix *kept = &options->initial->metric.rows;
+    memcpy(model->metric.rows.values, kept->values, kept->rows * kept->stride * sizeof(float));
     return BE_OK;
 }
 
@@ -170,8 +223,9 @@ static be_status choose_validation(be_glvq_trainer *self) {
 }
 
 be_status be_glvq_trainer_create(be_glvq_trainer *trainer, const be_samples *samples,
-                                 const be_glvq_options *options) {
-    *trainer = (be_glvq_trainer){.steps.kernels = be_kernels_active()};
+                                 const be_glvq_options *options, const be_scaling *scaling) {
+    *trainer = (be_glvq_trainer){.steps.kernels = be_kernels_active(),
+                                 .steps.nearest = be_nearest_kernels_for(be_active_isa())};
     BE_TRY(be_adopt_struct(&trainer->options, sizeof trainer->options, options, "be_glvq_options"));
     if (trainer->options.steepness == 0)
         trainer->options.steepness = DEFAULT_STEEPNESS;
@@ -179,9 +233,12 @@ be_status be_glvq_trainer_create(be_glvq_trainer *trainer, const be_samples *sam
         return BE_FAIL(BE_ERROR_ARGUMENT, "--steepness must be above 0 and at most 1000");
     BE_TRY(be_samples_adopt(&trainer->samples, samples));
     BE_TRY(sort_by_class(trainer));
-    BE_TRY(shape_model(trainer));
+    BE_TRY(check_metric(&trainer->options, trainer->samples.features));
+    BE_TRY(shape_model(trainer, scaling));
     BE_TRY(weigh_classes(trainer));
     BE_TRY(scale_samples(trainer));
+    BE_TRY(trainer->options.relevance == BE_RELEVANCE_NONE ? choose_arithmetic(trainer)
+                                                           : start_metric(trainer));
     trainer->steps.model = trainer->model;
     trainer->steps.labels = trainer->samples.labels;
     trainer->steps.class_weights = trainer->class_weights;
@@ -193,59 +250,10 @@ void be_glvq_trainer_destroy(be_glvq_trainer *trainer) {
     be_glvq_model_destroy(trainer->model);
     be_samples_destroy(trainer->validation_copy);
     free(trainer->steps.samples.values);
+    free(trainer->steps.rounded_prototypes.bytes);
     free(trainer->members);
     free(trainer->predictions);
     free(trainer->member_starts);
     free(trainer->squares);
     free(trainer->class_weights);
-}
-
-static be_status measure(be_glvq_trainer *self, be_run *run, const be_glvq_model *model,
-                         double *accuracy) {
-    BE_TRY(be_run_read_table(run, 0, model->weights.values));
-    BE_TRY(be_glvq_predict(model, be_run_team(run), &self->validation, self->predictions, NULL));
-    size_t right = 0;
-    for (size_t i = 0; i < self->validation.count; i++)
-        right += self->predictions[i] == self->validation.labels[i];
-    *accuracy = 100 * (double)right / (double)self->validation.count;
-    return BE_OK;
-}
-
-static be_status evaluate(be_run *run, void *user, double *accuracy) {
-    be_glvq_trainer *self = user;
-    be_glvq_model current = *self->model; /* The trainer's own weights are where runs start. */
-    BE_TRY(BE_NEW(current.weights.values, current.weights.rows * current.weights.stride));
-    be_status status = measure(self, run, &current, accuracy);
-    free(current.weights.values);
-    return status;
-}
-
-static uint64_t digest_of(const be_samples *samples) {
-    return XXH3_64bits_withSeed(samples->values, samples->count * samples->features * sizeof(float),
-                                XXH3_64bits(samples->labels, samples->count * sizeof(uint32_t)));
-}
-
-static void describe_settings(be_glvq_trainer *self, size_t epochs) {
-    const be_glvq_model *model = self->model;
-    be_format(self->settings, sizeof self->settings,
-              "the data's digest=%016" PRIx64 "\nthe digest of --valid=%016" PRIx64
-              "\nthe digest of --prototypes=%016" PRIx64 "\nthe digest of --init=%016" PRIx64
-              "\nthe digest of --class-weights=%016" PRIx64
-              "\n--standardize=%s\n--steepness=%.15g\n--epochs=%zu",
-              digest_of(&self->samples), digest_of(&self->validation),
-              XXH3_64bits(model->class_starts, (model->classes + 1) * sizeof(uint32_t)),
-              XXH3_64bits(model->weights.values,
-                          model->weights.rows * model->weights.stride * sizeof(float)),
-              XXH3_64bits(self->class_weights, model->classes * sizeof(float)),
-              model->scaling.is_standardized ? "yes" : "no", self->options.steepness, epochs);
-}
-
-be_algorithm be_glvq_trainer_algorithm(be_glvq_trainer *trainer, const be_options *options) {
-    trainer->steps.settles = options->drop_settled > 0;
-    be_algorithm algorithm = be_glvq_algorithm(&trainer->steps);
-    algorithm.evaluate = evaluate;
-    algorithm.quality_name = "accuracy";
-    describe_settings(trainer, options->epochs ? options->epochs : algorithm.default_epochs);
-    algorithm.settings = trainer->settings;
-    return algorithm;
 }

@@ -17,11 +17,13 @@ typedef struct be_glvq_trainer {
 } be_glvq_trainer;
 
 /* What the arguments point to must outlive the trainer. Call be_glvq_trainer_destroy even if this
- * fails. */
+ * fails. `scaling` is one that was chosen before for these samples and options, or NULL. */
 be_status be_glvq_trainer_create(be_glvq_trainer *trainer, const be_samples *samples,
-                                 const be_glvq_options *options);
+                                 const be_glvq_options *options, const be_scaling *scaling);
 void be_glvq_trainer_destroy(be_glvq_trainer *trainer);
 
 be_algorithm be_glvq_trainer_algorithm(be_glvq_trainer *trainer, const be_options *options);
+/* Copies a run's weights and metric into a model of the trainer's shape. */
+be_status be_glvq_read_run(be_run *run, be_glvq_model *model);
 
 #endif

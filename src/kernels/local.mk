@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	%D%/byte_lanes.h \
 	%D%/color_simd.h \
 	%D%/dense_simd.h \
 	%D%/dispatch.c \
@@ -13,6 +14,8 @@ libcore_la_SOURCES += \
 	%D%/lanes.h \
 	%D%/nibbles.c \
 	%D%/nibbles.h \
+	%D%/nearest.c \
+	%D%/nearest.h \
 	%D%/reference.c \
 	%D%/row_simd.h \
 	%D%/short_lanes.h \
@@ -21,7 +24,7 @@ libcore_la_SOURCES += \
 	%D%/vector.c
 
 # These are also built with VNNI; see isa.h.
-INTEGER_KERNELS = %D%/integer_rows_simd.c %D%/nibbles_simd.c
+INTEGER_KERNELS = %D%/integer_rows_simd.c %D%/nearest_simd.c %D%/nibbles_simd.c
 
 # The same sources, in a library for each instruction set. Nothing else gets these flags.
 if X86_64

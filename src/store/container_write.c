@@ -23,7 +23,7 @@ be_kind_info be_kind_describe(be_kind kind) {
         [BE_KIND_CORPUS] = {"corpus", 2},
         [BE_KIND_SSI_MODEL] = {"ssi model", 2},
         [BE_KIND_CHECKPOINT] = {"checkpoint", 1},
-        [BE_KIND_GLVQ_MODEL] = {"glvq model", 1},
+        [BE_KIND_GLVQ_MODEL] = {"glvq model", 2},
         [BE_KIND_EYE_MODEL] = {"eye model", 1},
         [BE_KIND_SSI_INDEX] = {"ssi index", 2},
     };

@@ -1,5 +1,5 @@
 /* The kernels of GLVQ, of histograms and of sorting, against their references. */
-#include "kernels/kernels.h"
+#include "kernels/nearest.h"
 #include "support.h"
 
 #include <math.h>
@@ -79,6 +79,90 @@ START_TEST(the_first_least_is_found_and_a_row_approaches) {
 }
 END_TEST
 
+enum { WIDEST = 592, BYTE_ROWS = 37, BYTE_VECTORS = 7, ALL_BYTE_ROWS = BYTE_ROWS + BYTE_VECTORS };
+
+typedef struct rounding {
+    alignas(BE_CACHE_LINE) unsigned char bytes[ALL_BYTE_ROWS * (WIDEST + 2 * BE_CACHE_LINE)];
+    float floats[ALL_BYTE_ROWS][WIDEST];
+    float distances[BYTE_VECTORS][BYTE_ROWS], exact[BYTE_VECTORS][BYTE_ROWS];
+} rounding;
+
+/* The first rows and vectors have every value at its limit, where a narrow sum would overflow. */
+static void round_and_measure(const be_nearest_kernels *kernels, size_t length, rounding *out) {
+    memset(out, 0, sizeof *out);
+    fill(out->floats[0], sizeof out->floats / sizeof(float), length);
+    for (size_t i = 0; i < length; i++) {
+        out->floats[0][i] = out->floats[BYTE_ROWS][i] = 0.5F;
+        out->floats[1][i] = out->floats[BYTE_ROWS + 1][i] = -0.5F;
+        out->floats[2][i] = 0;
+    }
+    be_rounded_rows all = {out->bytes, BYTE_ROWS, length};
+    const be_rounded *rounded[BYTE_VECTORS];
+    const float *originals[BYTE_VECTORS];
+    for (size_t r = 0; r < BYTE_ROWS; r++)
+        kernels->round(out->floats[r], length, BE_ROW_LEVELS, BE_ROW_BIAS, be_rounded_at(&all, r));
+    for (size_t v = 0; v < BYTE_VECTORS; v++) {
+        originals[v] = out->floats[BYTE_ROWS + v];
+        rounded[v] = be_rounded_at(&all, BYTE_ROWS + v);
+        kernels->round(originals[v], length, BE_VECTOR_LEVELS, 0,
+                       be_rounded_at(&all, BYTE_ROWS + v));
+        kernels->approach(out->floats[5 + v], -0.3F, originals[v], length,
+                          be_rounded_at(&all, 5 + v));
+    }
+    float results[BYTE_VECTORS * (BYTE_ROWS + BE_TILE_ROWS)];
+    size_t stride = be_tile_stride(BYTE_ROWS);
+    results[BYTE_VECTORS * stride] = GUARD;
+    kernels->distances(&all, rounded, originals, BYTE_VECTORS, results);
+    ck_assert_float_eq(results[BYTE_VECTORS * stride], GUARD);
+    for (size_t v = 0; v < BYTE_VECTORS; v++) {
+        for (size_t r = 0; r < BYTE_ROWS; r++) {
+            out->distances[v][r] = results[v * stride + r];
+            out->exact[v][r] = kernels->squared_distance(out->floats[r], originals[v], length);
+        }
+    }
+}
+
+START_TEST(distances_on_bytes_are_close_and_have_the_same_bits_on_every_set) {
+    static const size_t LENGTHS[] = {16, 48, 64, 80, 256, 336, WIDEST};
+    static rounding expected, got;
+    for (size_t i = 0; i < BE_COUNT(LENGTHS); i++) {
+        round_and_measure(be_nearest_kernels_for(0), LENGTHS[i], &expected);
+        float error = 0;
+        for (size_t v = 0; v < BYTE_VECTORS; v++)
+            for (size_t r = 0; r < BYTE_ROWS; r++)
+                error = fmaxf(error, fabsf(expected.distances[v][r] - expected.exact[v][r]));
+        ck_assert(error < 0.03F * sqrtf((float)LENGTHS[i]));
+        for (size_t k = 1; be_kernels_available(k); k++) {
+            round_and_measure(be_nearest_kernels_for(k), LENGTHS[i], &got);
+            ASSERT_SAME_BYTES(&got, &expected, sizeof got);
+        }
+    }
+}
+END_TEST
+
+START_TEST(the_kernels_of_a_metric_match_the_reference) {
+    make_operands();
+    memcpy(rows[6], rows[1], sizeof rows[1]); /* A tie goes to the first. */
+    for (size_t k = 1; be_kernels_available(k); k++) {
+        for (size_t count = 1; count <= MOST_ROWS; count++) {
+            float least[2][BE_SIDE_BY_SIDE], sums[2][MOST_ROWS][LONGEST] = {0};
+            uint32_t places[2][BE_SIDE_BY_SIDE];
+            for (size_t side = 0; side < 2; side++) {
+                const be_nearest_kernels *kernels = be_nearest_kernels_for(side * k);
+                kernels->nearest_points(&(be_matrix){rows[0], count, 2 * count - 1, LONGEST},
+                                        (const float *)values, least[side], places[side]);
+                kernels->add_outer_product(&(be_matrix){(float *)sums[side], count, 48, LONGEST},
+                                           values[0], values[1]);
+            }
+            ASSERT_SAME_BYTES(places[0], places[1], sizeof places[0]);
+            ASSERT_SAME_BYTES(sums[0], sums[1], sizeof sums[0]);
+            for (size_t i = 0; i < BE_SIDE_BY_SIDE; i++)
+                ck_assert_float_eq_tol(least[0][i], least[1][i], 1e-5F);
+        }
+    }
+}
+END_TEST
+
 START_TEST(gradient_kernels_match_the_reference) {
     enum { CELLS = 131, STRIDE = CELLS * BE_HALF_CELL + 2, SUMS = CELLS * BE_DIRECTIONS };
     static float pixels[5 * STRIDE], got[2][SUMS + 1], expected[2][SUMS + 1];
@@ -147,5 +231,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_network_sorts_as_the_reference_does);
     tcase_add_test(tests, every_tile_matches_the_reference_and_any_other_tile);
     tcase_add_test(tests, the_first_least_is_found_and_a_row_approaches);
+    tcase_add_test(tests, distances_on_bytes_are_close_and_have_the_same_bits_on_every_set);
+    tcase_add_test(tests, the_kernels_of_a_metric_match_the_reference);
     tcase_add_test(tests, gradient_kernels_match_the_reference);
 }

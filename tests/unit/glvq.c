@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include <math.h>
+#include <stdio.h>
 
 enum { COUNT = 300, FEATURES = 5, CLASSES = 3 };
 static const char *const NAMES[] = {"a", "b", "c"};
@@ -35,10 +36,21 @@ static double accuracy_of(be_glvq_model *model) {
     return accuracy;
 }
 
-static bool trains_alike(const char *flags, const char *other_flags) {
+/* The ways to train, as the index of a looped test. */
+enum { FLOATS, BYTES, DIAGONAL, MATRIX, LOCAL, WAYS };
+
+static be_glvq_model *train_in(int way, const be_samples *samples, size_t prototypes,
+                               const char *flags) {
+    char all[256];
+    snprintf(all, sizeof all, "%s --precision %d", flags, way == BYTES ? 8 : 32);
+    be_relevance relevance = way > BYTES ? (be_relevance)(way - BYTES) : BE_RELEVANCE_NONE;
+    return train(samples, (be_glvq_options){.prototypes = prototypes, .relevance = relevance}, all);
+}
+
+static bool trains_alike(int way, const char *flags, const char *other_flags) {
     be_samples samples = make_samples(0.5, 1, 0);
-    be_glvq_options own = {.prototypes = 23};
-    be_glvq_model *a = train(&samples, own, flags), *b = train(&samples, own, other_flags);
+    be_glvq_model *a = train_in(way, &samples, 23, flags),
+                  *b = train_in(way, &samples, 23, other_flags);
     bool same = memcmp(be_glvq_model_prototypes(a)->values, be_glvq_model_prototypes(b)->values,
                        sizeof(float) * 23 * CLASSES * FEATURES) == 0;
     be_glvq_model_destroy(a);
@@ -55,17 +67,17 @@ START_TEST(batch_one_gives_the_sequential_weights_in_every_mode) {
         "--epochs 2 --batch 1 --threads 2 --mode relaxed --mitigate atomic-write",
         "--epochs 2 --batch 1 --threads 2 --mode relaxed --mitigate reschedule"};
     for (size_t i = 0; i < BE_COUNT(MODES); i++)
-        ck_assert_msg(trains_alike("--epochs 2 --mode sequential", MODES[i]), "%s", MODES[i]);
-    ck_assert(!trains_alike("--epochs 2 --mode sequential", "--epochs 2 --batch 8"));
+        ck_assert_msg(trains_alike(_i, "--epochs 2 --mode sequential", MODES[i]), "%s", MODES[i]);
+    ck_assert(!trains_alike(_i, "--epochs 2 --mode sequential", "--epochs 2 --batch 8"));
 }
 END_TEST
 
 START_TEST(lockstep_is_the_same_on_any_threads) {
     const char *alone = "--epochs 3 --drop-settled 1 --batch 70 --threads 1";
-    ck_assert(trains_alike(alone, "--epochs 3 --drop-settled 1 --batch 70 --owners 2"));
-    ck_assert(trains_alike(alone, "--epochs 3 --drop-settled 1 --batch 70 --owners 3"));
-    ck_assert(
-        trains_alike(alone, "--epochs 3 --drop-settled 1 --batch 70 --owners 8 --backend openmp"));
+    ck_assert(trains_alike(_i, alone, "--epochs 3 --drop-settled 1 --batch 70 --owners 2"));
+    ck_assert(trains_alike(_i, alone, "--epochs 3 --drop-settled 1 --batch 70 --owners 3"));
+    ck_assert(trains_alike(_i, alone,
+                           "--epochs 3 --drop-settled 1 --batch 70 --owners 8 --backend openmp"));
 }
 END_TEST
 
@@ -76,7 +88,107 @@ START_TEST(racing_threads_learn_under_every_mitigation) {
         "--mode relaxed --threads 3 --epochs 5 --mitigate reschedule"};
     be_samples samples = make_samples(1, 1, 0);
     for (size_t i = 0; i < BE_COUNT(FLAGS); i++)
-        ck_assert_double_ge(accuracy_of(train(&samples, (be_glvq_options){0}, FLAGS[i])), 97);
+        ck_assert_double_ge(accuracy_of(train_in(_i, &samples, 0, FLAGS[i])), 97);
+}
+END_TEST
+
+START_TEST(a_metric_is_the_same_on_any_threads) {
+    const char *alone = "--epochs 3 --lanes 3 --batch 150 --threads 1";
+    ck_assert(trains_alike(_i, alone, "--epochs 3 --lanes 3 --batch 150 --owners 2"));
+    ck_assert(trains_alike(_i, alone, "--epochs 3 --lanes 3 --batch 150 --mode sequential"));
+    ck_assert(
+        trains_alike(_i, alone, "--epochs 3 --lanes 3 --batch 150 --owners 3 --backend openmp"));
+    ck_assert(!trains_alike(_i, alone, "--epochs 3 --lanes 2 --batch 150"));
+}
+END_TEST
+
+/* The same shape gets bytes, unless one loud feature leaves the others under a step. */
+START_TEST(bytes_are_the_default_where_they_pay_and_resolve_the_samples) {
+    enum { WIDE = 128 };
+    static float wide[COUNT * WIDE];
+    be_samples samples = make_samples(1, 1, 0);
+    be_glvq_options own = {.prototypes = 22, .standardize = BE_NO};
+    static const uint64_t EXPECTED[] = {32, 8, 32};
+    for (size_t trial = 0; trial < BE_COUNT(EXPECTED); trial++) {
+        be_glvq_model *model = train(&samples, own, "--epochs 1");
+        ck_assert_uint_eq(be_glvq_model_progress(model)->precision, EXPECTED[trial]);
+        be_glvq_model_destroy(model);
+        be_random random = be_random_stream(6, 0);
+        for (size_t i = 0; i < BE_COUNT(wide); i++)
+            wide[i] = (float)be_random_unit(&random) * (trial == 1 && i % WIDE == 0 ? 1e3F : 1);
+        samples.values = wide;
+        samples.features = WIDE;
+    }
+}
+END_TEST
+
+START_TEST(relevances_go_to_the_features_that_tell_classes_apart) {
+    be_samples samples = make_samples(0.6, 1, 0);
+    be_glvq_model *model = train_in(_i, &samples, 2, "");
+    float shares[FEATURES];
+    ASSERT_OK(be_glvq_model_relevances(model, BE_ALL_CLASSES, shares));
+    ck_assert_float_eq_tol(shares[0] + shares[1] + shares[2] + shares[3] + shares[4], 1, 1e-5F);
+    ck_assert_float_lt(shares[3] + shares[4], 0.2F);
+    ck_assert_int_eq(be_glvq_model_relevances(model, CLASSES, shares), BE_ERROR_ARGUMENT);
+    be_glvq_model_destroy(model);
+}
+END_TEST
+
+static double distance_by_definition(const be_glvq_model *model, const float *sample,
+                                     size_t label) {
+    const be_samples *prototypes = be_glvq_model_prototypes(model);
+    float omega[FEATURES][FEATURES];
+    ASSERT_OK(be_glvq_model_matrix(model, label, (float *)omega));
+    double least = INFINITY;
+    for (size_t p = 0; p < prototypes->count; p++) {
+        double distance = 0;
+        for (size_t r = 0; r < be_glvq_model_rank(model); r++) {
+            double projected = 0;
+            for (size_t f = 0; f < FEATURES; f++)
+                projected += omega[r][f] * (sample[f] - prototypes->values[p * FEATURES + f]);
+            distance += projected * projected;
+        }
+        least = prototypes->labels[p] == label ? fmin(least, distance) : least;
+    }
+    return least;
+}
+
+/* These samples are of about unit size, so scaling only centres them. */
+START_TEST(a_stored_model_measures_with_its_matrices) {
+    be_samples samples = make_samples(0.6, 1, 0);
+    be_glvq_options own = {.prototypes = 5,
+                           .standardize = BE_NO,
+                           .relevance = (be_relevance)(_i - BYTES),
+                           .rank = _i == DIAGONAL ? 0 : 2};
+    be_glvq_model *trained = train(&samples, own, "--epochs 10"), *model;
+    void *bytes;
+    size_t size;
+    ASSERT_OK(be_glvq_model_to_bytes(trained, &bytes, &size));
+    ASSERT_OK(be_glvq_model_from_bytes(bytes, size, &model));
+    ck_assert_str_eq(be_relevance_name(be_glvq_model_relevance(model)),
+                     be_relevance_name(own.relevance));
+    ck_assert_uint_eq(be_glvq_model_rank(model), own.rank ? own.rank : FEATURES);
+    float distances[2][COUNT * CLASSES];
+    ASSERT_OK(be_glvq_distances(trained, NULL, &samples, distances[0]));
+    ASSERT_OK(be_glvq_distances(model, NULL, &samples, distances[1]));
+    ASSERT_SAME_BYTES(distances[0], distances[1], sizeof distances[0]);
+    for (size_t i = 0; i < BE_COUNT(distances[0]); i += 7)
+        ck_assert_double_eq_tol(
+            distances[0][i],
+            distance_by_definition(model, values + i / CLASSES * FEATURES, i % CLASSES), 1e-4);
+    be_free(bytes);
+    be_glvq_model_destroy(model);
+    ck_assert_double_ge(accuracy_of(trained), 90);
+}
+END_TEST
+
+/* Plain standardising would squash the feature that holds the wild value, and lose its class. */
+START_TEST(a_wild_value_does_not_hide_its_feature) {
+    be_samples samples = make_samples(1, 1, 0);
+    values[0] = values[FEATURES + 1] = 1e9F;
+    be_glvq_model *model = train(&samples, (be_glvq_options){.prototypes = 1}, "");
+    ck_assert_float_eq_tol(be_glvq_model_prototypes(model)->values[0], 5, 4);
+    ck_assert_double_ge(accuracy_of(model), 97);
 }
 END_TEST
 
@@ -181,9 +293,16 @@ START_TEST(a_heavier_class_wins_more_of_the_border) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, batch_one_gives_the_sequential_weights_in_every_mode);
-    tcase_add_test(tests, lockstep_is_the_same_on_any_threads);
-    tcase_add_test(tests, racing_threads_learn_under_every_mitigation);
+    tcase_add_loop_test(tests, batch_one_gives_the_sequential_weights_in_every_mode, FLOATS,
+                        DIAGONAL);
+    tcase_add_loop_test(tests, lockstep_is_the_same_on_any_threads, FLOATS, DIAGONAL);
+    tcase_add_loop_test(tests, racing_threads_learn_under_every_mitigation, FLOATS, WAYS);
+    tcase_add_loop_test(tests, a_metric_is_the_same_on_any_threads, DIAGONAL, WAYS);
+    tcase_add_test(tests, bytes_are_the_default_where_they_pay_and_resolve_the_samples);
+    tcase_add_loop_test(tests, relevances_go_to_the_features_that_tell_classes_apart, DIAGONAL,
+                        WAYS);
+    tcase_add_loop_test(tests, a_stored_model_measures_with_its_matrices, DIAGONAL, WAYS);
+    tcase_add_test(tests, a_wild_value_does_not_hide_its_feature);
     tcase_add_test(tests, a_step_is_the_gradient_of_the_cost_times_the_sum_of_distances);
     tcase_add_test(tests, the_defaults_work_at_any_scale);
     tcase_add_test(tests, a_loud_useless_feature_is_standardised_unless_forbidden);

@@ -10,6 +10,17 @@
 
 typedef struct be_glvq_model be_glvq_model;
 
+/* What is learnt of the distance |Omega (x - w)|^2 between a scaled sample and a prototype. */
+typedef enum be_relevance {
+    BE_RELEVANCE_NONE,     /* Nothing: it is Euclidean. */
+    BE_RELEVANCE_DIAGONAL, /* A weight for each feature (GRLVQ). */
+    BE_RELEVANCE_MATRIX,   /* One matrix (GMLVQ). */
+    BE_RELEVANCE_LOCAL     /* A matrix for each class's prototypes. */
+} be_relevance;
+
+/* "none", "diagonal", "matrix" or "local"; NULL for any other value. */
+BE_API const char *be_relevance_name(be_relevance relevance);
+
 /* Set `size` to sizeof(be_glvq_options), and leave what is not needed at zero. */
 typedef struct be_glvq_options {
     size_t size;
@@ -18,15 +29,18 @@ typedef struct be_glvq_options {
     const size_t *class_prototypes; /* One for each class; where it is 0, `prototypes` holds. */
     const double *class_weights;    /* One for each class. Only their ratios matter. */
     bool balanced;                  /* Weigh each class by the inverse of its size. */
-    /* Give every feature the same spread. BE_AUTO: if that clearly helps a nearest-neighbour
-     * classifier on some of the samples. */
+    /* BE_YES gives every feature the same variance. BE_AUTO, unless the features plainly share a
+     * scale, shortens long tails and gives them the same spread within classes. */
     be_choice standardize;
     double steepness; /* Of the sigmoid. 0: the default. */
 
     /* These three have the samples' features and classes. */
     const be_samples *validation; /* NULL: accuracy is measured on training samples. */
     const be_samples *start;      /* Prototypes to start from, at least one for each class. */
-    const be_glvq_model *initial; /* A model to go on from, with its standardisation. */
+    const be_glvq_model *initial; /* A model to go on from, with its scaling and any metric. */
+
+    be_relevance relevance;
+    size_t rank; /* The rows of a matrix. 0: as many as there are features, up to 128. */
 } be_glvq_options;
 
 /* Trains a model; quality is accuracy in per cent. An interrupted run succeeds with the model as it
@@ -51,6 +65,24 @@ BE_API void be_glvq_model_destroy(be_glvq_model *model);
 BE_API const be_samples *be_glvq_model_prototypes(const be_glvq_model *model);
 /* How the training ended; NULL for a model that was opened from a file, and for NULL. */
 BE_API const be_progress *be_glvq_model_progress(const be_glvq_model *model);
+
+/* NONE and 0 for NULL. Without a matrix, the rank is the number of features. */
+BE_API be_relevance be_glvq_model_relevance(const be_glvq_model *model);
+BE_API size_t be_glvq_model_rank(const be_glvq_model *model);
+
+/* These two fail for a model that has learnt no metric. The class matters only to a local one. */
+#define BE_ALL_CLASSES SIZE_MAX
+/* Fills in each feature's share of the distances: the diagonal of Omega's square, times the scaled
+ * feature's variance. They sum to 1. BE_ALL_CLASSES gives the mean over the classes. */
+BE_API be_status be_glvq_model_relevances(const be_glvq_model *model, size_t label,
+                                          float *relevances);
+/* Fills in Omega, as `rank` rows with a value for each feature. */
+BE_API be_status be_glvq_model_matrix(const be_glvq_model *model, size_t label, float *matrix);
+
+/* Fills in, for each sample and class, the squared distance to the class's nearest prototype. It is
+ * between scaled features, in the model's metric. */
+BE_API be_status be_glvq_distances(const be_glvq_model *model, be_team *team,
+                                   const be_samples *samples, float *distances);
 
 /* Fills in a class for each sample, and unless `scores` is NULL a score for each sample and class.
  * With d the squared distance to the class's nearest prototype and e that to any other's, the score
