@@ -25,6 +25,7 @@ CLI_TESTS = \
 	%D%/cli/machine.sh \
 	%D%/cli/mpi.sh \
 	%D%/cli/neon.sh \
+	%D%/cli/precision.sh \
 	%D%/cli/promises.sh \
 	%D%/cli/queries.sh \
 	%D%/cli/recovery.sh \
@@ -40,6 +41,8 @@ EXTRA_DIST += $(CLI_TESTS) %D%/cli/support.sh %D%/cross %D%/fuzz/found %D%/fuzz/
 
 check_PROGRAMS = %D%/cli/dump_image %D%/cli/faulty %D%/cli/guest %D%/cli/rerank_oracle \
 	%D%/cli/shared_besteffort %D%/fuzz/replay
+check_PROGRAMS += %D%/cross/train_basic
+tests_cross_train_basic_LDADD = libcore.la
 tests_cli_guest_LDADD = libcore.la
 tests_cli_faulty_LDADD = $(besteffort_OBJECTS) libcore.la
 EXTRA_tests_cli_faulty_DEPENDENCIES = $(besteffort_OBJECTS)
@@ -74,6 +77,7 @@ UNIT_TESTS = $(RUNTIME_TESTS) %D%/unit/base %D%/unit/container %D%/unit/dense_ke
 	%D%/unit/public_images %D%/unit/public_models %D%/unit/public_runs %D%/unit/readers \
 	%D%/unit/row_kernels %D%/unit/ssi %D%/unit/study %D%/unit/terms %D%/unit/texture \
 	%D%/unit/toolkit %D%/unit/typed %D%/unit/vision %D%/unit/wiki %D%/unit/words
+UNIT_TESTS += %D%/unit/integer_kernels %D%/unit/precision
 check_PROGRAMS += $(UNIT_TESTS)
 tests_unit_study_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=clock_gettime
 tests_unit_crews_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=be_team_cpus

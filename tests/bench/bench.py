@@ -21,6 +21,7 @@ from harness import DATA, Bench, MissingDataError
 
 SUITES: dict[str, Callable[[Bench], None]] = {
     "ssi": ssi_speed.measure,
+    "ssi-release": ssi_speed.measure_against_release,
     "search": search_speed.measure_quality,
     "queries": query_speed.measure,
     "dumps": search_speed.measure_dumps,

@@ -2,7 +2,8 @@
  *
  *     textbook_ssi CORPUS VALID_LINKS SEED TARGET_ACCURACY RATE INITIAL_DEVIATION
  *
- * Prints the JSON keys of `ssi train`. Loading and validating are not timed. */
+ * Prints the JSON keys of `ssi train`, and a `curve` of each epoch's seconds and accuracy.
+ * Loading and validating are not timed. */
 #include "base/clock.h"
 #include "ssi/triples.h"
 #include "textbook_loops.h"
@@ -48,6 +49,7 @@ static void train(experiment *self, uint64_t seed, double target, float rate, do
     }
     double seconds = 0, accuracy = 0;
     int epochs = 0;
+    printf("{\"curve\": [");
     for (; epochs < MOST_EPOCHS && accuracy < target; epochs++) {
         double start = be_now();
         for (int i = 0; i < EPOCH_LENGTH; i++) {
@@ -59,8 +61,9 @@ static void train(experiment *self, uint64_t seed, double target, float rate, do
         }
         seconds += be_now() - start;
         accuracy = validate(self);
+        printf("%s[%f, %.2f]", epochs > 0 ? ", " : "", seconds, accuracy);
     }
-    printf("{\"epochs\": %d, \"iterations\": %d, \"train_seconds\": %f, \"accuracy\": %.2f}\n",
+    printf("], \"epochs\": %d, \"iterations\": %d, \"train_seconds\": %f, \"accuracy\": %.2f}\n",
            epochs, epochs * EPOCH_LENGTH, seconds, accuracy);
 }
 

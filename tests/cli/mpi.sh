@@ -40,6 +40,14 @@ test_ranks_give_the_bytes_of_one_process() {
     expect_the_same_on_any_ranks besteffort glvq train table.csv --prototypes 20 --json
 }
 
+test_saturation_is_told_once() {
+    need_mpi
+    make_corpus
+    ranks 2 "${SSI[@]}" --variant basic --precision 16 --rate 3 --epochs 1 -o model >out 2>err
+    expect_json out .saturated
+    expect_equal "$(grep -c -e '--precision 32' err)" 1
+}
+
 test_the_templates_run_on_ranks() {
     need_mpi
     make_points
