@@ -97,6 +97,7 @@ AM_LDFLAGS = $(OPENMP_CFLAGS)
 
 # What ThreadSanitizer should see.
 check-runtime:
-	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(RUNTIME_TESTS) %D%/cli/templates.sh'
+	$(MAKE) $(AM_MAKEFLAGS) check check_PROGRAMS='$(RUNTIME_TESTS)' \
+	    TESTS='$(RUNTIME_TESTS) %D%/cli/templates.sh'
 
 include %D%/bench/local.mk

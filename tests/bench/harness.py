@@ -92,7 +92,10 @@ class Bench:
 
     def python(self, module: str) -> str | None:
         """An interpreter that has a peer's module."""
-        for python in filter(None, [self.arguments.python, sys.executable, "/usr/bin/python3"]):
+        ours = SOURCE / "build/python/bin/python"
+        for python in filter(
+            None, [self.arguments.python, sys.executable, "/usr/bin/python3", ours]
+        ):
             probe = [python, "-c", f"import {module}"]
             if shutil.which(python) and not subprocess.run(probe, capture_output=True).returncode:
                 return str(python)

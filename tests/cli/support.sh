@@ -23,7 +23,7 @@ need_data() {
 
 # Sets FOUND_PYTHON to an interpreter that has these modules.
 find_python() {
-    for FOUND_PYTHON in /usr/bin/python3 "$PYTHON"; do
+    for FOUND_PYTHON in /usr/bin/python3 "$PYTHON" "$SOURCE_DIR/build/python/bin/python"; do
         if "$FOUND_PYTHON" -c "import $1" 2>/dev/null; then return; fi
     done
     skip "Python lacks $1"
