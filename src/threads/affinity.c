@@ -16,6 +16,9 @@
 static cpu_set_t mask_at_load, cpus_of_places;
 static bool has_places, was_bound_before_load, are_places_usable = true;
 
+/* Some linkers fill the table of procedures only after they have run the resolvers. */
+static long (*volatile const call_kernel)(long, ...) = syscall;
+
 typedef const cpu_set_t *mask_fn(void);
 
 static const cpu_set_t *get_mask_at_load(void) {
@@ -25,7 +28,7 @@ static const cpu_set_t *get_mask_at_load(void) {
 /* The sanitizers have not started yet, and they intercept sched_getaffinity. */
 __attribute__((used, no_sanitize("address", "thread", "undefined"))) static mask_fn *
 read_mask_at_load(void) {
-    syscall(SYS_sched_getaffinity, 0, sizeof mask_at_load, &mask_at_load);
+    call_kernel(SYS_sched_getaffinity, 0, sizeof mask_at_load, &mask_at_load);
     return get_mask_at_load;
 }
 

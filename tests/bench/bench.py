@@ -11,6 +11,7 @@ from pathlib import Path
 
 import glvq_speed
 import histogram_speed
+import large_search
 import query_speed
 import rerank_speed
 import scaling
@@ -41,7 +42,8 @@ SUITES: dict[str, Callable[[Bench], None]] = {
     "histograms": histogram_speed.measure,
 }
 LONG_SUITES: dict[str, Callable[[Bench], None]] = {
-    "search-large": search_speed.measure_large,
+    "search-large": large_search.measure,
+    "basic-large": large_search.measure_basic,
     "rerank-large": rerank_speed.measure_large,
     "histogram-devices": histogram_speed.measure_devices,
     "texture-large": histogram_speed.measure_large,
@@ -57,6 +59,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=DATA, help="the folder of data sets")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--side", type=int, default=512, help="of histogram-devices' image")
+    parser.add_argument("--large", type=Path, help="a folder to keep the large corpora in")
     parser.add_argument("--python", help="a Python that has the peers' modules")
     parser.add_argument("--starspace", type=Path, help="StarSpace's program, to time it too")
     parser.add_argument("--udlf", type=Path, help="UDLF's program, to time it too")

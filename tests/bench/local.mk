@@ -1,18 +1,16 @@
-BENCH_TOOLS = %D%/bare_read %D%/hogwild %D%/textbook_glvq %D%/textbook_rerank %D%/textbook_ssi
+BENCH_TOOLS = %D%/hogwild %D%/textbook_glvq %D%/textbook_rerank %D%/textbook_ssi
 EXTRA_PROGRAMS += $(BENCH_TOOLS)
 EXTRA_LTLIBRARIES = libtextbook.la
 CLEANFILES += $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
 EXTRA_DIST += %D%/bench.py %D%/defaults.py %D%/glvq_speed.py %D%/harness.py %D%/peers \
 	%D%/histogram_speed.py %D%/rerank_speed.py %D%/search_speed.py %D%/ssi_speed.py \
 	%D%/query_speed.py %D%/scaling.py %D%/starspace.py %D%/template_inputs.py \
-	%D%/template_speed.py
+	%D%/template_speed.py %D%/large_search.py
 
 # The baseline gets all that the compiler can give it. Without the last flag it is twice as slow.
 libtextbook_la_SOURCES = %D%/textbook_loops.c %D%/textbook_loops.h
 libtextbook_la_CFLAGS = -O3 -march=native -ffast-math $(NO_UNROLL_AND_JAM) $(WARNINGS)
-tests_bench_bare_read_CFLAGS = $(libtextbook_la_CFLAGS) $(OPENMP_CFLAGS)
-tests_bench_bare_read_LDADD =
-tests_bench_hogwild_CFLAGS = $(tests_bench_bare_read_CFLAGS)
+tests_bench_hogwild_CFLAGS = $(libtextbook_la_CFLAGS) $(OPENMP_CFLAGS)
 tests_bench_hogwild_LDADD = libcore.la
 tests_bench_textbook_glvq_LDADD = libtextbook.la libcore.la
 tests_bench_textbook_ssi_LDADD = libtextbook.la libcore.la

@@ -1,18 +1,14 @@
-"""From a dump to a search engine: quality, reading dumps, and the paper's size."""
+"""From a dump to a search engine: link prediction, and reading dumps."""
 
 import bz2
 import json
 import re
-import shlex
-import subprocess
 import sys
-import time
 from pathlib import Path
 from statistics import median
 
 from harness import SOURCE, Bench, Run, print_ratios, print_table, ratio_row, run
 
-PAPER_DOCUMENTS, DIMENSIONS = 1_863_574, 200
 GREEK = "sample-pages-articles.xml.bz2"
 ENGLISH = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 
@@ -106,65 +102,3 @@ def measure_dumps(bench: Bench) -> None:
         for name, some in runs.items()
     ]
     print_table(["Dump", "Articles", "Links", "Seconds"], rows)
-
-
-def build_synthetic(bench: Bench, python: str, documents: int) -> tuple[Path, Run]:
-    corpus, links = bench.work / f"{documents}.corpus", bench.work / "links.tsv"
-    make = [python, SOURCE / "datasets/synthetic.py", "--documents", documents, "--links", links]
-    build = [bench.build / "besteffort", "corpus", "build", "-", "--links", links, "-o", corpus]
-    links.touch()
-    return corpus, run("sh", "-c", " | ".join(shlex.join(map(str, c)) for c in (make, build)))
-
-
-def seconds_a_query(command: list[object], queries: list[str]) -> float:
-    """Each is sent when the one before has been answered. The first is not timed."""
-    words, seconds = [*map(str, command), "--top", "1"], []
-    with subprocess.Popen(
-        words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as search:
-        assert search.stdin and search.stdout
-        for query in queries:
-            start = time.perf_counter()
-            print(query, file=search.stdin, flush=True)
-            if not search.stdout.readline():
-                sys.exit("the search gave no answer")
-            seconds.append(time.perf_counter() - start)
-    return median(seconds[1:])
-
-
-def measure_large(bench: Bench) -> None:
-    python, model, index = bench.python("numpy"), bench.work / "model", bench.work / "index"
-    if not python:
-        return
-    tenth, _ = build_synthetic(bench, python, PAPER_DOCUMENTS // 10)
-    corpus, built = build_synthetic(bench, python, PAPER_DOCUMENTS)
-    steps, triples, asked, started = {"Generate and build the corpus": built}, [], [], []
-    for _ in bench.seeds():
-        basic = ["--variant", "basic", "--epochs", 10, "-o", model]
-        small, large = (bench.run("ssi train", one, *basic) for one in (tenth, corpus))
-        triples.append(small.rate / large.rate)
-        steps["Train basic, 100,000 triples"] = large
-    steps["Train both stages, limited to 40 s"] = full = bench.run(
-        "ssi train", corpus, "--time-limit", 40, "-o", model
-    )
-    steps["Index"] = bench.run("ssi index", model, corpus, "-o", index)
-    search = [bench.build / "besteffort", "ssi", "search", model, corpus, "--index", index]
-    queries = [f"{letter}aaaa {letter}caaa {letter}kbaa {letter}bqaa" for letter in "abcdefghijk"]
-    for _ in bench.seeds():
-        bare = run(bench.program("bare_read"), index, PAPER_DOCUMENTS * DIMENSIONS)
-        asked.append((seconds := seconds_a_query(search, queries)) / bare["seconds"])
-        steps["Start, and answer one query"] = once = run(*search, queries[0])
-        started.append(once.wall_seconds / (bare.wall_seconds - bare["seconds"]))
-    print_ratios(
-        [
-            ratio_row("Time a triple, against a tenth of the size", "at most 1.5", triples),
-            ratio_row("A query, against a bare read of the vectors", "at most 2", asked),
-            ratio_row("  as a whole process, on both sides", "", started),
-        ]
-    )
-    rows = [[k, f"{v.wall_seconds:.2f}", f"{v.peak_bytes / 1e9:.2f}"] for k, v in steps.items()]
-    print_table([f"{PAPER_DOCUMENTS:,} documents", "Seconds", "Peak GB"], rows)
-    sizes = (path.stat().st_size / 1e9 for path in (corpus, index))
-    print("\nThe corpus has {:.1f} GB, and the index {:.1f} GB.".format(*sizes))
-    print(f"basic: {large.rate:,.0f} triples a second. full: {full.rate:.0f} groups a second.")
-    print(f"A query takes {1000 * seconds:.0f} ms.")
