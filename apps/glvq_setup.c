@@ -114,10 +114,6 @@ static be_status check_classes(const be_samples_recipe *recipe, const be_samples
         return FAIL(BE_ERROR_INPUT,
                     "%s: every row has the one class '%s'; training needs at least two", place,
                     samples->class_names[0]);
-    if (samples->count >= 20 && 2 * samples->classes > samples->count && !recipe->like)
-        note("%s: has %zu classes in %zu rows; if those are not the labels, give --label-column "
-             "or --labels",
-             place, samples->classes, samples->count);
     return BE_OK;
 }
 

@@ -231,6 +231,6 @@ const command rerank_command = {
     .file_operands = MOST_INPUTS,
     .output = OPTIONAL_FILE,
     .output_help = "The lists to write: text, .csv or .npy",
-    .options = {OPTIONS, TABLE_OPTIONS},
+    .options = {OPTIONS, MATRIX_OPTIONS},
     .run = run,
 };

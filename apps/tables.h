@@ -5,6 +5,8 @@
 #include "command.h"
 
 extern const option_spec TABLE_OPTIONS[];
+/* The end of that list, for a table of nothing but numbers. */
+#define MATRIX_OPTIONS (TABLE_OPTIONS + 3)
 
 #define LABELS_OPTION                                                                              \
     { "labels", "FILE", "The labels, if the data has none: text, .npy or IDX", INPUT_FILE }

@@ -33,11 +33,12 @@ CLI_TESTS = \
 	%D%/cli/search.sh \
 	%D%/cli/ssi.sh \
 	%D%/cli/study.sh \
+	%D%/cli/tables.sh \
 	%D%/cli/templates.sh \
 	%D%/cli/texture.sh \
 	%D%/cli/usage.sh
 EXTRA_DIST += $(CLI_TESTS) %D%/cli/support.sh %D%/cross %D%/fuzz/found %D%/fuzz/seeds.sh \
-	%D%/fuzz/uninstrumented.txt %D%/peers %D%/released %D%/unit/missing_check.sh
+	%D%/cases %D%/fuzz/uninstrumented.txt %D%/peers %D%/released %D%/unit/missing_check.sh
 
 check_PROGRAMS = %D%/cli/dump_image %D%/cli/faulty %D%/cli/guest %D%/cli/rerank_oracle \
 	%D%/cli/shared_besteffort %D%/fuzz/replay

@@ -38,14 +38,14 @@ static size_t count_numbers(const be_text *cells, size_t count, void *user) {
 /* A column is identified by its letters alone, so that left_x, "Left X" and LeftEyeX are one name.
  */
 static size_t identify(be_text cell) {
-    static const char *const NAMES[COLUMNS][5] = {
-        {"file", "filename", "image", "path", "name"},
-        {"leftx", "lx", "lefteyex", "xleft", "xl"},
-        {"lefty", "ly", "lefteyey", "yleft", "yl"},
-        {"rightx", "rx", "righteyex", "xright", "xr"},
-        {"righty", "ry", "righteyey", "yright", "yr"},
+    static const char *const NAMES[COLUMNS][8] = {
+        {"file", "filename", "image", "path", "name", "imageid", "imagename", "filepath"},
+        {"leftx", "lx", "lefteyex", "xleft", "xl", "lefteyecenterx", "x1", "eye1x"},
+        {"lefty", "ly", "lefteyey", "yleft", "yl", "lefteyecentery", "y1", "eye1y"},
+        {"rightx", "rx", "righteyex", "xright", "xr", "righteyecenterx", "x2", "eye2x"},
+        {"righty", "ry", "righteyey", "yright", "yr", "righteyecentery", "y2", "eye2y"},
     };
-    char letters[16];
+    char letters[24];
     be_text name = {letters, 0};
     for (size_t i = 0; i < cell.length && name.length < sizeof letters; i++)
         if (!strchr("_-.# ", cell.data[i]))
@@ -67,9 +67,37 @@ static bool take_header(reader *self) {
     size_t needed = (1 << COLUMNS) - 2; /* The files are first unless the header says otherwise. */
     if ((found & needed) != needed)
         return false;
-    memcpy(self->columns, columns, sizeof self->columns);
-    self->width = sheet->count - first;
+    /* R writes no name above its row names, and CelebA none above its files. */
+    bool has_file = found & 1 << FILE_COLUMN;
+    size_t shift =
+        sheet->count - first + 1 == sheet->usual_count &&
+        (has_file ? sheet->lines.line.data[0] == '"' : identify(sheet->cells[first]) != COLUMNS);
+    for (size_t i = 0; i < COLUMNS; i++)
+        self->columns[i] = i == FILE_COLUMN && !has_file ? 0 : columns[i] + shift;
+    if (!has_file && !shift && sheet->count - first > COLUMNS &&
+        be_is_row_names_heading(sheet->cells[0]) && identify(sheet->cells[1]) == COLUMNS)
+        self->columns[FILE_COLUMN] = 1;
+    self->width = sheet->count - first + shift;
     return true;
+}
+
+/* Under a header that is not understood, the columns are taken in order, unless it says otherwise.
+ */
+static be_status skip_title(const be_sheet *sheet) {
+    for (size_t i = 1; sheet->count == COLUMNS && i < COLUMNS; i++) {
+        be_text name = sheet->cells[i];
+        const char *other_axis = i % 2 ? "yY" : "xX";
+        if (name.length > 0 &&
+            (strchr(other_axis, name.data[0]) || strchr(other_axis, name.data[name.length - 1])) &&
+            (sheet->separator != ' ' || name.length <= 3 || memchr(name.data, '_', name.length)))
+            return BE_FAIL_AT(&sheet->lines,
+                              "'%.*s' stands where %s should; name the columns file, left_x, "
+                              "left_y, right_x and right_y",
+                              BE_QUOTE(name), COLUMN_NAMES[i]);
+    }
+    be_note("%s:%zu: skipped as a title or header: '%.*s'", sheet->lines.stream->name,
+            sheet->lines.number, BE_QUOTE(sheet->lines.line));
+    return BE_OK;
 }
 
 static be_status find_image(reader *self, be_text name, uint32_t *image) {
@@ -128,6 +156,7 @@ static be_status take_row(reader *self) {
 
 static be_status read_rows(reader *self, const char *list) {
     be_sheet *sheet = &self->sheet;
+    sheet->cells_span_lines = true;
     BE_TRY(be_sheet_open(sheet, list, count_numbers, NULL));
     for (bool has_begun = false;;) {
         BE_TRY(be_sheet_next(sheet));
@@ -140,8 +169,7 @@ static be_status read_rows(reader *self, const char *list) {
                    (numbers < COORDINATES || sheet->cells[0].length == 1)) {
             continue;
         } else if (!has_begun && numbers < COORDINATES - 1) {
-            be_note("%s:%zu: skipped as a title or header: '%.*s'", list, sheet->lines.number,
-                    BE_QUOTE(sheet->lines.line));
+            BE_TRY(skip_title(sheet));
         } else {
             has_begun = true;
             BE_TRY(take_row(self));

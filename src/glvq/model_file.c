@@ -67,6 +67,7 @@ json_t *be_glvq_model_store(const be_glvq_model *model, be_writer *writer, const
     const be_samples *shown = be_glvq_model_prototypes(model);
     const be_buffer *names = &model->prototypes->feature_names.text;
     size_t row_size = shown->features * sizeof(float);
+    be_schema_store(shown->schema, writer, prefix);
     store_section(writer, prefix, "names", names->data, names->size);
     store_section(writer, prefix, "offsets", model->scaling.offsets, row_size);
     store_section(writer, prefix, "scales", model->scaling.scales, row_size);
@@ -160,7 +161,7 @@ static be_status read_names(loader *self) {
         self->names[like->classes + i] = name;
         at += (size_t)(end - name) + 1;
     }
-    return BE_OK;
+    return be_schema_load(self->file, self->prefix, like->features, &like->schema);
 }
 
 static be_status find_floats(const loader *self, const char *name, size_t rows,
@@ -250,6 +251,7 @@ be_status be_glvq_model_load(const be_container *file, const char *prefix, json_
     *model = NULL;
     be_status status = load(&self, meta, model);
     free(self.names);
+    be_schema_release(self.like.schema);
     if (status != BE_OK) {
         be_glvq_model_destroy(*model);
         *model = NULL;

@@ -2,7 +2,7 @@
 #include "rerank/collection.h"
 
 #include "base/number.h"
-#include "stream/array.h"
+#include "table/label_file.h"
 
 static be_text without_quotes(be_text text) {
     text = be_text_trim(text);
@@ -10,12 +10,10 @@ static be_text without_quotes(be_text text) {
     return is_quoted ? (be_text){text.data + 1, text.length - 2} : text;
 }
 
-static be_status next_entry(be_lines *lines, be_text *entry) {
-    do
-        BE_TRY(be_lines_next_data(lines, ""));
-    while (lines->line.data && lines->line.data[0] == '#' && strchr(" \t", lines->line.data[1]));
-    *entry = lines->line.data ? without_quotes(lines->line) : (be_text){0};
-    return BE_OK;
+/* Makes a row of the file the place of the next message. */
+static const be_lines *place_of(be_label_file *file, size_t row) {
+    file->sheet.lines.number = be_label_file_line(file, row);
+    return &file->sheet.lines;
 }
 
 static be_status add_name(be_owned_collection *self, const be_lines *lines, be_text name) {
@@ -24,25 +22,23 @@ static be_status add_name(be_owned_collection *self, const be_lines *lines, be_t
     return be_lexicon_append(&self->names, name.data, name.length);
 }
 
-static be_status read_names(be_owned_collection *self, be_lines *lines, const char *path) {
-    BE_TRY(be_lines_open(lines, path));
-    for (;;) {
-        be_text name;
-        BE_TRY(next_entry(lines, &name));
-        if (!name.data)
-            break;
-        BE_TRY(add_name(self, lines, name));
-    }
+static be_status read_names(be_owned_collection *self, be_label_file *file, const char *path) {
+    file->wants_names = true;
+    BE_TRY(be_label_file_read(file, path));
+    for (size_t row = 0; row < file->texts.count; row++)
+        BE_TRY(add_name(self, place_of(file, row),
+                        without_quotes(be_text_of(be_strings_get(&file->texts, row)))));
     return self->names.strings.count > 0 ? BE_OK
                                          : BE_FAIL(BE_ERROR_INPUT, "%s: has no names", path);
 }
 
-/* A name may hold colons too, so it is the longest start of the line that is one. */
+/* A name may hold colons and other separators, so it is the longest start of the row that is one.
+ */
 static bool split_entry(const be_owned_collection *self, bool has_names, be_text entry,
                         be_text *name, be_text *label) {
     bool is_split = false;
     for (size_t at = entry.length; at-- > 0;) {
-        if (entry.data[at] != ':' && !(has_names && strchr("\t,;", entry.data[at])))
+        if (entry.data[at] != ':' && !(has_names && strchr("\t,;| ", entry.data[at])))
             continue;
         be_text start = without_quotes((be_text){entry.data, at});
         bool is_known = has_names && be_find_item(&self->shown, start) != BE_NOT_FOUND;
@@ -54,7 +50,7 @@ static bool split_entry(const be_owned_collection *self, bool has_names, be_text
         if (is_known)
             break;
     }
-    return is_split;
+    return is_split && name->length > 0;
 }
 
 /* With no list of names, names that are the numbers from 0 say which item is which. */
@@ -101,28 +97,44 @@ static be_status place_classes(be_owned_collection *self, const char *path, size
     return status;
 }
 
+/* False if the row is no pair of a name and a class. */
+static bool find_pair(const be_owned_collection *self, const be_label_file *file, size_t row,
+                      be_text *name, be_text *label) {
+    if (!file->has_header || file->column == BE_NO_COLUMN) {
+        const be_strings *rows = file->rows.count > 0 ? &file->rows : &file->texts;
+        be_text entry = be_text_of(be_strings_get(rows, row));
+        if (split_entry(self, file->names, entry, name, label))
+            return name->data[0] != '"' ||
+                   split_entry(self, file->names, without_quotes(entry), name, label);
+    }
+    if (file->key_column == BE_NO_COLUMN || (file->names && !file->has_header))
+        return false;
+    *name = be_text_of(be_strings_get(&file->keys, row));
+    *label = be_text_of(be_strings_get(&file->texts, row));
+    return true;
+}
+
 /* Leaves no labels if the file is not of this form. */
-static be_status read_pairs(be_owned_collection *self, be_lines *lines, const char *path,
+static be_status read_pairs(be_owned_collection *self, be_label_file *file, const char *path,
                             be_buffer *items) {
-    bool has_names = self->names.strings.count > 0;
-    for (;;) {
-        be_text entry, name, label;
-        BE_TRY(next_entry(lines, &entry));
-        if (!entry.data)
-            break;
-        bool is_split = split_entry(self, has_names, lines->line, &name, &label) && name.length > 0;
-        if (!is_split && items->size == 0)
+    bool has_names = file->names;
+    for (size_t row = 0; row < file->texts.count; row++) {
+        const be_lines *lines = place_of(file, row);
+        be_text name, label;
+        bool is_pair = find_pair(self, file, row, &name, &label);
+        if (!is_pair && row == 0 && has_names) /* It may be a header. */
+            continue;
+        if (!is_pair && items->size == 0)
             return BE_OK;
-        if (!is_split)
+        if (!is_pair)
             return BE_FAIL_AT(lines, "expected name:class, with a known name, not '%.*s'",
-                              BE_QUOTE(entry));
-        if (entry.length < be_text_trim(lines->line).length && name.data[0] == '"')
-            split_entry(self, has_names, entry, &name, &label);
+                              BE_QUOTE(be_text_of(be_strings_get(
+                                  file->rows.count ? &file->rows : &file->texts, row))));
+        if (row == 0 && be_is_label_name(label) && be_find_item(&self->shown, name) == BE_NOT_FOUND)
+            continue;
         if (!has_names)
             BE_TRY(add_name(self, lines, name));
         uint32_t item = be_find_item(&self->shown, name);
-        if (item == BE_NOT_FOUND && items->size == 0 && be_is_label_name(label))
-            continue;
         if (item == BE_NOT_FOUND)
             return BE_FAIL_AT(lines, "'%.*s' is not among the names in %s", BE_QUOTE(name),
                               self->path);
@@ -136,28 +148,34 @@ static be_status read_pairs(be_owned_collection *self, be_lines *lines, const ch
     return items->size > 0 ? place_classes(self, path, count, items) : BE_OK;
 }
 
-static be_status read_classes(be_owned_collection *self, be_lines *lines, const char *path) {
-    be_bytes head;
+static be_status read_classes(be_owned_collection *self, be_label_file *file, const char *path) {
+    file->expected_count = self->names.strings.count;
+    file->names = file->expected_count > 0 ? &self->names : NULL;
+    BE_TRY(be_label_file_read(file, path));
     be_buffer items = {0};
-    BE_TRY(be_stream_open(path, &lines->stream));
-    BE_TRY(be_stream_peek(lines->stream, BE_STREAM_WINDOW, &head));
-    be_status status = BE_OK;
-    if (!be_is_array(head) && (status = be_stream_decode(&lines->stream)) == BE_OK)
-        status = read_pairs(self, lines, path, &items);
+    be_status status = file->is_array ? BE_OK : read_pairs(self, file, path, &items);
     be_buffer_free(&items);
     if (status != BE_OK || be_labels_count(&self->labels) > 0)
         return status;
-    return be_labels_read(&self->labels, path, self->names.strings.count);
+    BE_TRY(be_labels_add_file(&self->labels, file));
+    size_t count = be_labels_count(&self->labels), classes = self->labels.classes.strings.count;
+    if (file->names && file->column != BE_NO_COLUMN)
+        be_note("%s: has none of the names in %s, so its rows are taken in order", path,
+                self->path);
+    if (10 * classes > 9 * count && count > 2)
+        be_note("%s: has %zu classes in %zu rows, so the measures will say little", path, classes,
+                count);
+    return BE_OK;
 }
 
-static be_status read_both(be_owned_collection *self, be_lines lines[2], const char *names,
+static be_status read_both(be_owned_collection *self, be_label_file files[2], const char *names,
                            const char *classes) {
     if (!(self->path = strdup(names ? names : classes ? classes : "")))
         return be_fail_memory();
     if (names)
-        BE_TRY(read_names(self, &lines[0], names));
+        BE_TRY(read_names(self, &files[0], names));
     if (classes)
-        BE_TRY(read_classes(self, &lines[1], classes));
+        BE_TRY(read_classes(self, &files[1], classes));
     size_t count = self->names.strings.count;
     BE_TRY(BE_NEW(self->pointers, count));
     for (size_t i = 0; i < count; i++)
@@ -172,11 +190,11 @@ be_status be_collection_read(const char *names, const char *classes, be_collecti
     BE_REQUIRE(collection);
     *collection = NULL;
     be_owned_collection *self;
-    be_lines lines[2] = {{0}};
+    be_label_file files[2] = {{0}};
     BE_TRY(BE_NEW(self, 1));
-    be_status status = read_both(self, lines, names, classes);
-    be_lines_close(&lines[0]);
-    be_lines_close(&lines[1]);
+    be_status status = read_both(self, files, names, classes);
+    be_label_file_close(&files[0]);
+    be_label_file_close(&files[1]);
     if (status == BE_OK)
         *collection = &self->shown;
     else

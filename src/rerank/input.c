@@ -3,6 +3,7 @@
 #include "rerank/input.h"
 
 #include "stream/array.h"
+#include "table/foreign.h"
 #include "table/samples.h"
 
 #include <math.h>
@@ -69,15 +70,25 @@ static be_status try_array(be_owned_input *made) {
     return status;
 }
 
+static size_t count_lines(be_bytes bytes) {
+    size_t count = 0;
+    for (be_text rest = {(const char *)bytes.data, bytes.size}; rest.length > 0;)
+        count += be_text_trim(be_text_take_line(&rest)).length > 0;
+    return count;
+}
+
 /* Line breaks carry no meaning in a matrix, but a table of features has a row on each line. */
 static be_status try_text(reader *self) {
-    const be_number_text *text = &self->made->text;
+    be_number_text *text = &self->made->text;
     BE_TRY(be_number_text_index(&self->made->text, &self->made->file, self->team));
     size_t side = (size_t)llround(sqrt((double)text->count));
     bool is_square = text->count > 0 && side * side == text->count;
     self->ignores_lines = is_square && text->on_first_line != side;
+    text->has_row_on_each_line = !self->ignores_lines;
+    /* With a line for each row, a first one of another length is ragged. */
     bool may_ignore_lines =
-        !text->has_commas && self->kind != BE_INPUT_LISTS &&
+        self->ignores_lines && count_lines(self->made->file.bytes) != side && !text->has_commas &&
+        self->kind != BE_INPUT_LISTS &&
         (self->kind != BE_INPUT_AUTO || (self->collection && self->collection->items == side) ||
          text->on_first_line == 1 || text->on_first_line == text->count ||
          text->count % be_max(text->on_first_line, 1) != 0);
@@ -105,7 +116,9 @@ static be_status read_table(reader *self) {
     made->shown.items = made->samples->count;
     made->shown.columns = made->samples->features;
     made->shown.values = made->samples->values;
-    return BE_OK;
+    if (self->kind == BE_INPUT_FEATURES || self->kind == BE_INPUT_LISTS)
+        return BE_OK;
+    return made->samples->kept ? be_align_columns(made) : be_drop_numbering(made);
 }
 
 static be_status fetch_rows(reader *self, size_t count, const float **rows) {
@@ -160,6 +173,9 @@ static be_status guess_kind(reader *self, const signs *seen) {
         self->kind = BE_INPUT_LISTS;
     } else if (is_like_distances) {
         self->kind = BE_INPUT_DISTANCES;
+    } else if (!is_square && mostly(seen, seen->are_distinct_counts) &&
+               be_are_neighbor_lists(input)) {
+        self->kind = BE_INPUT_LISTS;
     } else if (is_square) {
         return BE_FAIL(BE_ERROR_INPUT,
                        "%s: its items are not nearest to themselves, so it may not hold distances; "
@@ -200,13 +216,16 @@ static be_status settle_kind(reader *self) {
                        "%s: ends after row %zu, with %zu columns, so it is not a whole square "
                        "matrix; if it holds features, give --input features",
                        input->name, input->items, input->columns);
-    return BE_OK;
+    if (self->kind != BE_INPUT_FEATURES)
+        BE_TRY(be_mirror_triangle(self->made, self->team, rows, count));
+    return be_order_by_names(self->made, self->collection);
 }
 
 static be_status read_values(reader *self) {
     be_owned_input *made = self->made;
     const be_samples_recipe *table = &self->table;
     bool is_array = be_is_array(made->file.bytes), has_names = false;
+    BE_TRY(be_refuse_foreign_table(made->file.name, made->file.bytes));
     if (!is_array && self->collection && self->collection->names &&
         (self->kind == BE_INPUT_AUTO || self->kind == BE_INPUT_LISTS))
         BE_TRY(be_starts_with_names(&made->file, self->collection, &has_names));
@@ -259,6 +278,7 @@ void be_rerank_input_destroy(be_rerank_input *input) {
     be_whole_file_close(&self->file);
     free(self->text.firsts);
     be_samples_destroy(self->samples);
+    free(self->values);
     be_buffer_free(&self->lists);
     free(self);
 }

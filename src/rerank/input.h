@@ -10,6 +10,7 @@ typedef struct be_owned_input {
     be_number_text text;
     size_t array_start, array_item_size;
     be_samples *samples;
+    float *values; /* A copy that has been rearranged, or NULL. */
     be_buffer lists;
 } be_owned_input;
 
@@ -19,5 +20,15 @@ be_status be_starts_with_names(const be_whole_file *file, const be_collection *c
 be_status be_read_named_lists(be_owned_input *input, const be_collection *collection);
 /* From all the rows of numbers. */
 be_status be_take_numbered_lists(be_owned_input *input, const float *values);
+/* Whether the rows are lists of other items, as a search for neighbours gives them. */
+bool be_are_neighbor_lists(const be_rerank_input *input);
+
+/* These two are for a table: the first leaves out a row or a column that numbers a matrix's items,
+ * and the second puts named columns into the order of the named rows. */
+be_status be_drop_numbering(be_owned_input *input);
+be_status be_align_columns(be_owned_input *input);
+/* These two follow once the kind is known. `rows` are the first `count` of a square matrix. */
+be_status be_mirror_triangle(be_owned_input *input, be_team *team, const float *rows, size_t count);
+be_status be_order_by_names(be_owned_input *input, const be_collection *collection);
 
 #endif

@@ -98,18 +98,51 @@ be_status be_read_named_lists(be_owned_input *input, const be_collection *collec
     return status;
 }
 
+/* R and MATLAB count from 1, which shows in lists that have the last item and no 0. */
+static float find_base(const float *values, size_t count, size_t items) {
+    bool has_last = false;
+    for (size_t i = 0; i < count; i++) {
+        if (values[i] == 0)
+            return 0;
+        has_last |= values[i] == (float)items;
+    }
+    return has_last;
+}
+
+static bool is_item(float value, size_t items) {
+    return value >= 0 && value < (float)items && value == floorf(value);
+}
+
+bool be_are_neighbor_lists(const be_rerank_input *input) {
+    enum { SHORTEST = 4 };
+    size_t count = input->items * input->columns;
+    float base = find_base(input->values, count, input->items), highest = 0;
+    for (size_t row = 0, i = 0; row < input->items; row++) {
+        for (size_t end = i + input->columns; i < end; i++) {
+            float item = input->values[i] - base;
+            if (!is_item(item, input->items) || item == (float)row)
+                return false;
+            highest = fmaxf(highest, item);
+        }
+    }
+    return input->columns >= SHORTEST && highest + 1 >= 0.9F * (float)input->items;
+}
+
 be_status be_take_numbered_lists(be_owned_input *input, const float *values) {
     size_t items = input->shown.items, length = input->shown.columns;
+    float base = find_base(values, items * length, items);
     BE_TRY(be_buffer_reserve(&input->lists, items * length * sizeof(uint32_t)));
     for (size_t i = 0; i < items * length; i++) {
-        if (!(values[i] >= 0 && values[i] < (float)items) || values[i] != floorf(values[i]))
+        if (!is_item(values[i] - base, items))
             return BE_FAIL(BE_ERROR_INPUT,
                            "%s: row %zu, column %zu: %.9g is out of range: there are %zu lists, so "
-                           "items run from 0 to %zu",
+                           "items run from %.0f to %zu",
                            input->shown.name, i / length + 1, i % length + 1, (double)values[i],
-                           items, items - 1);
-        ((uint32_t *)input->lists.data)[i] = (uint32_t)values[i];
+                           items, (double)base, items - (base == 0));
+        ((uint32_t *)input->lists.data)[i] = (uint32_t)(values[i] - base);
     }
+    if (base > 0)
+        be_note("%s: numbers the items from 1; the results number them from 0", input->shown.name);
     input->lists.size = items * length * sizeof(uint32_t);
     return put_queries_first(input);
 }

@@ -9,6 +9,8 @@ libcore_la_SOURCES += \
 	%D%/input.c \
 	%D%/input.h \
 	%D%/input_lists.c \
+	%D%/input_names.c \
+	%D%/input_shape.c \
 	%D%/measures.c \
 	%D%/page.c \
 	%D%/plan.c \

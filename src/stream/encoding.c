@@ -95,3 +95,14 @@ be_status be_append_printable(be_buffer *buffer, const char *text, size_t length
     }
     return BE_OK;
 }
+
+be_status be_map_unicode(be_buffer *text, unsigned options) {
+    uint8_t *mapped;
+    utf8proc_ssize_t length =
+        utf8proc_map(text->data, (utf8proc_ssize_t)text->size, &mapped, (utf8proc_option_t)options);
+    if (length < 0)
+        return be_fail_memory();
+    be_buffer_free(text);
+    *text = (be_buffer){mapped, (size_t)length, (size_t)length + 1};
+    return BE_OK;
+}

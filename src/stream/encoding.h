@@ -20,5 +20,7 @@ bool be_same_characters(const char *a, const char *b);
 be_status be_append_utf8(be_buffer *buffer, const char *text, size_t length);
 /* The same, with a space for each control character and no-break space. */
 be_status be_append_printable(be_buffer *buffer, const char *text, size_t length);
+/* Maps valid UTF-8, which ends in a NUL, under utf8proc's options. */
+be_status be_map_unicode(be_buffer *text, unsigned options);
 
 #endif

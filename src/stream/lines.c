@@ -100,6 +100,7 @@ be_status be_lines_next(be_lines *lines) {
     if (lines->ahead_start < lines->ahead.size) {
         lines->line = line_ahead(lines, 0);
         lines->ahead_start += lines->line.length + 1;
+        lines->ahead_count--;
         ((char *)lines->ahead.data)[lines->ahead_start - 1] = '\0';
         return BE_OK;
     }
@@ -109,6 +110,7 @@ be_status be_lines_next(be_lines *lines) {
 }
 
 static be_status put_ahead(be_lines *lines, be_text line) {
+    lines->ahead_count++;
     BE_TRY(be_buffer_append(&lines->ahead, line.data, line.length));
     return be_buffer_append(&lines->ahead, "\n", 1);
 }
@@ -117,7 +119,10 @@ be_status be_lines_look_ahead(be_lines *lines, size_t *offset, be_text *line) {
     if (lines->ahead_start == lines->ahead.size)
         lines->ahead_start = lines->ahead.size = 0;
     if (lines->ahead_start + *offset == lines->ahead.size) {
-        BE_TRY(read_line(lines, line));
+        lines->number += lines->ahead_count + 1; /* For a message. */
+        be_status status = read_line(lines, line);
+        lines->number -= lines->ahead_count + 1;
+        BE_TRY(status);
         if (!line->data)
             return BE_OK;
         BE_TRY(put_ahead(lines, *line));
@@ -127,10 +132,13 @@ be_status be_lines_look_ahead(be_lines *lines, size_t *offset, be_text *line) {
     return BE_OK;
 }
 
-be_status be_lines_open_text(be_lines *lines, be_text text) {
-    while (text.length > 0)
-        BE_TRY(put_ahead(lines, be_text_take_line(&text)));
-    return BE_OK;
+be_status be_lines_copy_ahead(const be_lines *lines, be_lines *copy) {
+    copy->number = lines->number;
+    copy->ahead_count = lines->ahead_count;
+    return lines->ahead_count == 0
+               ? BE_OK
+               : be_buffer_append(&copy->ahead, (char *)lines->ahead.data + lines->ahead_start,
+                                  lines->ahead.size - lines->ahead_start);
 }
 
 be_status be_lines_next_data(be_lines *lines, const char *comment_marks) {

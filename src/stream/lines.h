@@ -21,7 +21,7 @@ typedef struct be_lines {
     bool is_repaired; /* A line so far was not UTF-8, and a note has said so. */
     be_buffer raw, repaired;
     be_buffer ahead; /* Lines that were looked at before their turn, each with a line feed. */
-    size_t ahead_start;
+    size_t ahead_start, ahead_count;
 } be_lines;
 
 /* Start from zero, and either open a path or set `stream` to one that is decoded. Call
@@ -32,8 +32,9 @@ be_status be_lines_next(be_lines *lines);
 /* Shows a coming line, and leaves it to be read. `offset` starts at 0, and moves past the line. The
  * line's data is NULL at the end. The current line does not outlast this call. */
 be_status be_lines_look_ahead(be_lines *lines, size_t *offset, be_text *line);
-/* Starts lines, from zero, over a copy of some text. They have no stream. */
-be_status be_lines_open_text(be_lines *lines, be_text text);
+/* Starts `copy`, from zero, on the lines that have been looked at and not read. It has no stream.
+ */
+be_status be_lines_copy_ahead(const be_lines *lines, be_lines *copy);
 
 /* Moves on to the next line that is not blank and does not start with one of `comment_marks`. */
 be_status be_lines_next_data(be_lines *lines, const char *comment_marks);

@@ -23,7 +23,7 @@ static const char *cell_end(const char *at, const char *end, char separator) {
     return at;
 }
 
-static be_status add_cell(be_sheet *sheet, be_text cell) {
+static inline be_status add_cell(be_sheet *sheet, be_text cell) {
     BE_TRY(be_buffer_reserve(&sheet->cell_storage, sizeof cell));
     ((be_text *)sheet->cell_storage.data)[sheet->width++] = cell;
     sheet->cell_storage.size += sizeof cell;
@@ -142,30 +142,70 @@ static be_status cut_quoted(be_sheet *sheet) {
     return BE_OK;
 }
 
-static bool starts_as_comment(be_text cell) {
-    be_bytes start = {(const unsigned char *)cell.data, cell.length};
-    return be_bytes_start_with(start, "#", 1) || be_bytes_start_with(start, "% ", 2) ||
-           be_bytes_start_with(start, "%%", 2) || be_bytes_start_with(start, "//", 2);
+static void look_for_comment(be_sheet *sheet) {
+    be_text first = sheet->count > 0 ? sheet->cells[0] : be_text_of("");
+    sheet->looks_like_comment = sheet->is_remark = false;
+    if (first.length == 0 || (first.data[0] != '#' && first.data[0] != '%' && first.data[0] != '/'))
+        return;
+    char mark = first.data[0], next = (char)(first.length > 1 ? first.data[1] : ' ');
+    sheet->is_remark = next == mark || (mark != '/' && (next == ' ' || next == '\t'));
+    sheet->looks_like_comment = sheet->is_remark || mark == '#';
+}
+
+/* Cuts the usual row, of ASCII with no quotation marks, in one pass over the stream's window.
+ * Leaves the stream as it was if the row is any other, or is not there in full. */
+static be_status cut_in_window(be_sheet *sheet, bool *is_cut, bool *has_blanks) {
+    be_stream *stream = sheet->lines.stream;
+    const char separator = sheet->separator;
+    char *line = (char *)stream->window + stream->start, *start = line;
+    const char *end = (const char *)stream->window + stream->end;
+    for (char *at = line; at < end; at++) {
+        if ((signed char)*at > '"' && *at != separator)
+            continue;
+        bool is_last = *at == '\n' || (*at == '\r' && at + 1 < end && at[1] == '\n');
+        if (!is_last && !separates(separator, *at)) {
+            if (*at != ' ' && *at != '\t')
+                break;
+            *has_blanks = true;
+            continue;
+        }
+        if (at > start || separator != ' ')
+            BE_TRY(add_cell(sheet, (be_text){start, (size_t)(at - start)}));
+        start = at + 1;
+        if (is_last) {
+            be_stream_skip(stream, (size_t)(start - line) + (*at == '\r'));
+            *at = '\0';
+            sheet->lines.line = (be_text){line, (size_t)(at - line)};
+            sheet->lines.number++;
+            *is_cut = true;
+            break;
+        }
+    }
+    return BE_OK;
 }
 
 be_status be_cells_read(be_sheet *sheet) {
     be_lines *lines = &sheet->lines;
+    bool is_cut = false, has_blanks = false;
     lines->number += sheet->further_lines;
     sheet->cell_storage.size = sheet->count = sheet->width = sheet->further_lines = 0;
-    BE_TRY(be_lines_next(lines));
-    if (!lines->line.data)
-        return BE_OK;
-    BE_TRY(memchr(lines->line.data, '"', lines->line.length) ? cut_quoted(sheet)
-                                                             : cut_unquoted(sheet, lines->line));
-    be_text *cells = sheet->cell_storage.data;
-    for (size_t i = 0; i < sheet->width; i++) {
-        cells[i] = be_text_trim(cells[i]);
-        if (cells[i].length > 0)
-            sheet->count = i + 1;
+    if (lines->ahead_count == 0 && lines->stream)
+        BE_TRY(cut_in_window(sheet, &is_cut, &has_blanks));
+    if (!is_cut) {
+        sheet->cell_storage.size = sheet->width = 0;
+        BE_TRY(be_lines_next(lines));
+        if (lines->line.data)
+            BE_TRY(memchr(lines->line.data, '"', lines->line.length)
+                       ? cut_quoted(sheet)
+                       : cut_unquoted(sheet, lines->line));
     }
+    be_text *cells = sheet->cell_storage.data;
+    for (size_t i = 0; (has_blanks || !is_cut) && i < sheet->width; i++)
+        cells[i] = be_text_trim(cells[i]);
+    for (sheet->count = sheet->width; sheet->count > 0 && cells[sheet->count - 1].length == 0;)
+        sheet->count--;
     sheet->cells = cells;
-    sheet->looks_like_comment =
-        sheet->count > 0 && (starts_as_comment(cells[0]) || be_text_is(cells[0], "%"));
+    look_for_comment(sheet);
     return BE_OK;
 }
 

@@ -11,8 +11,12 @@ enum { BE_MAX_CLASSES = 1 << 16, BE_MAX_LABEL = 1024 };
 typedef struct be_labels {
     be_lexicon classes;
     bool is_closed;    /* A new class is an error. */
+    bool are_literal;  /* Only an empty label is missing, and NA is a class. */
     be_buffer numbers; /* A uint32_t for each label. */
     be_buffer spelling;
+    be_lexicon aliases;      /* Each spelling that has come. */
+    be_buffer alias_classes; /* A uint32_t for each. */
+    char merged[32];         /* A second spelling of a fraction, such as 1.10 after 1.1. */
 } be_labels;
 
 static inline size_t be_labels_count(const be_labels *labels) {
@@ -25,12 +29,13 @@ be_status be_labels_close(be_labels *labels, const char *const *names, size_t co
 /* 1, +1 and 1.0 are one class. A failure's message has the cause alone, and no place. */
 be_status be_labels_add(be_labels *labels, be_text label);
 
+/* Whether a label, as it stands or as a number, is one of the classes. */
+bool be_labels_have(const be_labels *labels, be_text label);
+/* The one spelling of a label or a category: printable and composed, or a number's shortest. */
+be_status be_spell_label(be_buffer *spelling, be_text label);
+
 /* Renumbers the classes in rising order. */
 be_status be_labels_sort(be_labels *labels);
-
-/* Reads a file of `count` labels, or any number for 0: text with one on each line, a table with a
- * column of them, .npy or IDX. */
-be_status be_labels_read(be_labels *labels, const char *path, size_t count);
 
 void be_labels_free(be_labels *labels);
 

@@ -1,21 +1,43 @@
 libcore_la_SOURCES += \
 	%D%/array_write.c \
 	%D%/array_write.h \
+	%D%/assignment.h \
 	%D%/cells.c \
 	%D%/cells.h \
 	%D%/classes.c \
 	%D%/classes.h \
+	%D%/column_names.c \
+	%D%/column_names.h \
 	%D%/dataset.c \
+	%D%/foreign.c \
+	%D%/foreign.h \
+	%D%/glimpse.c \
+	%D%/glimpse.h \
 	%D%/huge_pages.c \
 	%D%/huge_pages.h \
+	%D%/intake.c \
+	%D%/intake.h \
+	%D%/intake_columns.c \
+	%D%/intake_encode.c \
+	%D%/intake_kinds.c \
+	%D%/intake_match.c \
+	%D%/intake_report.c \
+	%D%/label_file.c \
+	%D%/label_file.h \
+	%D%/number_style.c \
+	%D%/number_style.h \
 	%D%/number_text.c \
 	%D%/number_text.h \
 	%D%/ratings.c \
 	%D%/samples.c \
 	%D%/samples.h \
-	%D%/samples_columns.c \
+	%D%/samples_arff.c \
+	%D%/samples_frame.c \
 	%D%/samples_read.c \
 	%D%/samples_sheet.c \
+	%D%/samples_sparse.c \
+	%D%/schema.c \
+	%D%/schema.h \
 	%D%/sentences.c \
 	%D%/sheet.c \
 	%D%/sheet.h \

@@ -94,6 +94,17 @@ static be_status parse_slowly(const reading *job, size_t number, const unsigned 
     return BE_OK;
 }
 
+static be_status check_row_start(const reading *job, size_t number, const unsigned char *at) {
+    const unsigned char *start = job->text->file->bytes.data;
+    while (at > start && is_gap(at[-1]) && at[-1] != '\n' && at[-1] != '\r')
+        at--;
+    if (at == start || is_gap(at[-1]))
+        return BE_OK;
+    return BE_FAIL(BE_ERROR_INPUT,
+                   "%s: row %zu: is ragged: it does not have %zu numbers, as a square matrix would",
+                   job->text->file->name, number / job->width, job->width);
+}
+
 static be_status read_chunk(size_t index, size_t worker, void *user) {
     (void)worker;
     const reading *job = user;
@@ -103,10 +114,17 @@ static be_status read_chunk(size_t index, size_t worker, void *user) {
                         *limit = file->bytes.data + file->bytes.size;
     while (chunk > 0 && at < limit && !is_gap(at[-1]))
         at++;
+    size_t row_start = job->text->has_row_on_each_line
+                           ? be_round_up(job->text->firsts[chunk], job->width)
+                           : SIZE_MAX;
     for (size_t number = job->text->firsts[chunk]; number < end; number++) {
         float value;
         while (is_gap(*at))
             at++;
+        if (number == row_start) {
+            BE_TRY(check_row_start(job, number, at));
+            row_start += job->width;
+        }
         be_decimal decimal;
         const unsigned char *next =
             (const void *)be_scan_decimal((const char *)at, (const char *)limit, &decimal);

@@ -12,6 +12,7 @@ typedef struct be_number_text {
     size_t chunks;
     size_t *firsts; /* How many numbers come before each chunk; one more than there are chunks. */
     size_t count, on_first_line;
+    bool has_row_on_each_line; /* For the caller to set: reading then refuses a ragged row. */
 } be_number_text;
 
 /* Counts the numbers. Leaves `count` at 0 if the text holds anything else, such as a header, a

@@ -36,25 +36,13 @@ static size_t count_numbers(const be_text *cells, size_t count, void *user) {
     return numbers;
 }
 
-/* NumPy and pandas write whole numbers as 7.0, or as 7.0e+00. */
-static bool parse_row(be_text text, uint64_t *row) {
-    double real;
-    if (be_parse_count(text.data, text.length, row))
-        return *row < UINT32_MAX;
-    bool is_whole = !memchr(text.data, ',', text.length) &&
-                    be_parse_real(text.data, text.length, &real) && real >= 0 &&
-                    real < UINT32_MAX && real == floor(real);
-    *row = is_whole ? (uint64_t)real : 0;
-    return is_whole;
-}
-
 static be_status add_row(owned_ratings *self, const be_lines *lines, const be_text *cells,
                          const layout *file) {
     be_cell cell;
     for (size_t side = 0; side < 2; side++) {
         be_text text = cells[file->columns[side]];
         uint64_t row;
-        if (!parse_row(text, &row))
+        if (!be_parse_whole(text, &row) || row >= UINT32_MAX)
             return BE_FAIL_AT(lines, "the %s must be a whole number from 0 to %u, not '%.*s'",
                               ROLES[side], UINT32_MAX - 1, BE_QUOTE(text));
         cell.rows[side] = (uint32_t)row;
@@ -65,7 +53,10 @@ static be_status add_row(owned_ratings *self, const be_lines *lines, const be_te
     if (!be_parse_real(text.data, text.length, &rating) || fabs(rating) > FLT_MAX)
         return BE_FAIL_AT(lines, "the rating must be a number, not '%.*s'", BE_QUOTE(text));
     cell.value = (float)rating;
-    return be_buffer_append(&self->cells, &cell, sizeof cell);
+    BE_TRY(be_buffer_reserve(&self->cells, sizeof cell));
+    *(be_cell *)be_buffer_end(&self->cells) = cell;
+    self->cells.size += sizeof cell;
+    return BE_OK;
 }
 
 /* The role that a column's name starts with, or COLUMNS. */
@@ -178,7 +169,7 @@ be_status be_ratings_read(const char *path, be_ratings **ratings) {
     BE_REQUIRE(path);
     owned_ratings *self;
     BE_TRY(BE_NEW(self, 1));
-    be_sheet sheet = {0};
+    be_sheet sheet = {.cells_span_lines = true};
     be_status status = be_sheet_open(&sheet, path, count_numbers, NULL);
     if (status == BE_OK)
         status = read_rows(self, &sheet);

@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "base/shuffle.h"
+#include "stream/array.h"
 #include "stream/encoding.h"
 #include "table/array_write.h"
 
@@ -14,6 +15,8 @@ static be_status copy_layout(be_owned_samples *self, const be_samples *like) {
     self->shown.label_column = like->label_column;
     self->shown.is_sparse = like->is_sparse;
     self->shown.first_index = like->first_index;
+    if (like->schema && like->schema->features == like->features)
+        self->shown.schema = be_schema_share(like->schema);
     /* Names end up in JSON and are matched with those in files, so they are kept as UTF-8. */
     be_buffer *name = &self->labels.spelling;
     for (size_t i = 0; like->feature_names && i < like->features; i++) {
@@ -32,16 +35,41 @@ be_status be_samples_create(const be_samples *like, be_owned_samples **samples) 
     return like ? copy_layout(*samples, like) : BE_OK;
 }
 
+be_status be_samples_allocate(be_owned_samples *samples, const char *name, size_t rows) {
+    enum { WORTH_A_NOTE = 1 << 30 };
+    size_t features = samples->shown.features,
+           size = be_times(be_times(rows, features), sizeof(float));
+    if (features == 0 || features > BE_MAX_FEATURES)
+        return BE_FAIL(BE_ERROR_INPUT, "%s: has %zu features; the limit is 1 to 1,048,576", name,
+                       features);
+    /* Training works on a scaled copy. */
+    if (size > be_memory_limit() / 2 || size / sizeof(float) > BE_MAX_ARRAY_VALUES)
+        return BE_FAIL(BE_ERROR_INPUT,
+                       "%s: %zu samples of %zu features take %.1f GB, since they are held dense, "
+                       "zeros and all; the limit is half of the %.1f GB of memory",
+                       name, rows, features, (double)size / 1e9, (double)be_memory_limit() / 1e9);
+    if (size >= WORTH_A_NOTE)
+        be_note("%s: %zu samples of %zu features take %.1f GB, since they are held dense", name,
+                rows, features, (double)size / 1e9);
+    BE_TRY(be_buffer_reserve(&samples->values, size));
+    samples->values.size = size;
+    return BE_OK;
+}
+
+static const char **point_at(const be_strings *strings, const char **pointers) {
+    for (size_t i = 0; i < strings->count; i++)
+        *pointers++ = be_strings_get(strings, i);
+    return pointers;
+}
+
 be_status be_samples_seal(be_owned_samples *samples) {
     be_samples *shown = &samples->shown;
     const be_strings *features = &samples->feature_names;
     const be_strings *classes = &samples->labels.classes.strings;
     free(samples->pointers);
-    BE_TRY(BE_NEW(samples->pointers, features->count + classes->count));
-    for (size_t i = 0; i < features->count; i++)
-        samples->pointers[i] = be_strings_get(features, i);
-    for (size_t i = 0; i < classes->count; i++)
-        samples->pointers[features->count + i] = be_strings_get(classes, i);
+    BE_TRY(BE_NEW(samples->pointers, features->count + classes->count + samples->kept.count));
+    const char **kept = point_at(classes, point_at(features, samples->pointers));
+    point_at(&samples->kept, kept);
     BE_TRY(be_buffer_terminate(&samples->label_name));
     shown->count = samples->values.size / sizeof(float) / shown->features;
     shown->values = samples->values.data;
@@ -50,6 +78,13 @@ be_status be_samples_seal(be_owned_samples *samples) {
     shown->class_names = samples->pointers + features->count;
     shown->labels = samples->labels.numbers.size ? samples->labels.numbers.data : NULL;
     shown->label_name = samples->label_name.size ? samples->label_name.data : NULL;
+    shown->filled_count = samples->filled.size / sizeof(size_t);
+    shown->filled = samples->filled.data;
+    shown->kept_names = shown->kept_columns ? kept : NULL;
+    shown->kept = shown->kept_columns ? kept + shown->kept_columns : NULL;
+    /* A program from before the later fields may copy the struct, `size` and all. */
+    shown->size = shown->schema || shown->filled || shown->kept ? sizeof *shown
+                                                                : offsetof(be_samples, schema);
     return BE_OK;
 }
 
@@ -76,6 +111,9 @@ void be_samples_destroy(be_samples *samples) {
     be_strings_free(&self->feature_names);
     be_labels_free(&self->labels);
     be_buffer_free(&self->label_name);
+    be_buffer_free(&self->filled);
+    be_strings_free(&self->kept);
+    be_schema_release(self->shown.schema);
     free(self->pointers);
     free(self);
 }
@@ -177,11 +215,21 @@ be_status be_samples_split(const be_samples *samples, double share, uint64_t see
     return status;
 }
 
+static void write_name(be_output *output, const char *name) {
+    be_buffer printable = {0};
+    if (be_append_printable(&printable, name, strlen(name)) == BE_OK &&
+        be_buffer_terminate(&printable) == BE_OK)
+        be_csv_write_text(output, printable.data);
+    else
+        be_output_fail_memory(output);
+    be_buffer_free(&printable);
+}
+
 static void write_csv(const be_samples *samples, be_output *output) {
     for (size_t i = 0; i < samples->features; i++) {
         be_output_write(output, ",", i > 0);
         if (samples->feature_names)
-            be_csv_write_text(output, samples->feature_names[i]);
+            write_name(output, samples->feature_names[i]);
         else
             be_output_print(output, "f%zu", i);
     }

@@ -3,11 +3,10 @@
 #define BE_TABLE_SAMPLES_H
 
 #include "table/classes.h"
+#include "table/schema.h"
 #include "table/sheet.h"
 
 #include <besteffort/samples.h>
-
-enum { BE_MAX_FEATURES = 1 << 20 };
 
 typedef struct be_owned_samples {
     be_samples shown;
@@ -15,6 +14,8 @@ typedef struct be_owned_samples {
     be_strings feature_names;
     be_labels labels;
     be_buffer label_name;
+    be_buffer filled;
+    be_strings kept; /* The names, and then the rows. */
     const char **pointers;
 } be_owned_samples;
 
@@ -28,7 +29,11 @@ be_status be_samples_finish(be_owned_samples *made, be_status status, be_samples
 /* The features, classes and layout of `like`, with no samples. */
 be_status be_samples_copy_layout(const be_samples *like, be_samples **layout);
 
-/* be_samples_read, from a stream that is open already unless it is NULL. Takes it over. */
+/* Makes room for all the values at once, or says why they will not fit. `features` must be set. */
+be_status be_samples_allocate(be_owned_samples *samples, const char *name, size_t rows);
+
+/* Reads a matrix or vectors from a stream that is decoded already, and takes that over. Every value
+ * must be a number. A first column that is left out, as row names are, is kept as text. */
 be_status be_samples_read_stream(const be_samples_recipe *recipe, be_stream *stream,
                                  be_samples **samples);
 
@@ -38,20 +43,8 @@ be_status be_samples_adopt(be_samples *ours, const be_samples *theirs);
 /* Copies `count` of the samples, always the same ones, spread at random over all. */
 be_status be_samples_pick(const be_samples *samples, size_t count, be_samples **picked);
 
-/* Where a table's columns go. */
-typedef struct be_columns {
-    size_t width;
-    size_t label;     /* `width` if there is none. */
-    size_t *features; /* The column of each. */
-} be_columns;
-
-/* `names` is the header, or NULL. Sets the samples' features and layout. A failure's message has no
- * place. Free `features` even if this fails. */
-be_status be_columns_assign(const be_samples_recipe *recipe, const be_text *names, size_t width,
-                            be_owned_samples *samples, be_columns *columns);
-
-/* Reads delimited text from a sheet whose lines are open. */
-be_status be_samples_read_sheet(const be_samples_recipe *recipe, be_sheet *sheet,
-                                be_owned_samples *samples);
+/* Reads LIBSVM's format from lines that are open. */
+be_status be_read_sparse_samples(const be_samples_recipe *recipe, be_lines *lines,
+                                 be_owned_samples *samples);
 
 #endif

@@ -1,153 +1,109 @@
-/* Tells the format of a file of samples, and reads the binary and the sparse ones. */
+/* Tells the format of a file of samples, and reads arrays. */
 #include "base/number.h"
 #include "stream/array.h"
-#include "table/samples.h"
+#include "table/foreign.h"
+#include "table/intake.h"
+#include "table/label_file.h"
 #include "table/sparse.h"
 
-#include <string.h>
+#include <math.h>
+
+enum { ENOUGH_TO_JUDGE = 20, FEW_CLASSES = 10 };
 
 typedef struct reader {
     be_samples_recipe recipe;
     be_samples *layout;
-    be_owned_samples *samples;
+    be_intake table;
     be_sheet sheet;
-    be_columns columns;
-    be_buffer raw; /* An array's floats, or a sparse file's entries. */
+    be_buffer floats;
+    be_text *cells;
+    double *numbers;
 } reader;
 
-static be_status take_array_row(reader *self, const float *row, size_t number) {
-    const be_columns *columns = &self->columns;
-    size_t features = self->samples->shown.features;
-    be_buffer *values = &self->samples->values;
-    BE_TRY(be_buffer_reserve(values, features * sizeof *row));
-    for (size_t i = 0; i < features; i++)
-        ((float *)be_buffer_end(values))[i] = row[columns->features[i]];
-    values->size += features * sizeof *row;
-    if (columns->label == columns->width)
-        return BE_OK;
-    char label[32];
-    be_format(label, sizeof label, "%.8g", (double)row[columns->label]);
-    be_status status = be_labels_add(&self->samples->labels, be_text_of(label));
-    return status == BE_OK ? BE_OK
-                           : be_fail(status, "%s: row %zu, column %zu: %s", self->recipe.path,
-                                     number, columns->label + 1, be_last_error());
+static be_status take_array_rows(reader *self, const be_array *array) {
+    BE_TRY(be_array_read_floats(array, &self->floats));
+    BE_TRY(BE_NEW(self->cells, array->columns));
+    BE_TRY(BE_NEW(self->numbers, array->columns));
+    for (size_t row = 0; row < array->rows; row++) {
+        for (size_t i = 0; i < array->columns; i++)
+            self->numbers[i] = ((const float *)self->floats.data)[row * array->columns + i];
+        self->table.line = row + 1;
+        BE_TRY(be_intake_row(&self->table, self->cells, array->columns, self->numbers));
+    }
+    return be_intake_finish(&self->table);
 }
 
 static be_status read_array(reader *self) {
+    const be_samples_recipe *recipe = &self->recipe;
+    be_intake *table = &self->table;
     be_array array;
     BE_TRY(be_array_open(self->sheet.lines.stream, &array));
-    const char *name = array.stream->name;
-    if (array.axes > 2 && !self->recipe.labels && !self->recipe.unlabelled)
-        return BE_FAIL(BE_ERROR_INPUT, "%s: holds no labels; give --labels FILE", name);
-    if (array.axes == 1 && self->recipe.like && array.rows == self->layout->features) {
+    if (array.axes > 2 && !recipe->labels && !recipe->unlabelled)
+        return BE_FAIL(BE_ERROR_INPUT, "%s: holds no labels; give --labels FILE", table->name);
+    if (array.axes == 1 && recipe->like && array.rows == recipe->like->features) {
         array.columns = array.rows;
         array.rows = 1;
     }
     if (array.columns > BE_MAX_FEATURES)
-        return BE_FAIL(BE_ERROR_INPUT, "%s: has over %d columns", name, BE_MAX_FEATURES);
-    be_status status =
-        be_columns_assign(&self->recipe, NULL, array.columns, self->samples, &self->columns);
-    if (status != BE_OK)
-        return be_fail(status, "%s: %s", name, be_last_error());
-    if (self->samples->shown.features == array.columns)
-        return be_array_read_floats(&array, &self->samples->values);
-    BE_TRY(be_array_read_floats(&array, &self->raw));
-    for (size_t row = 0; row < array.rows; row++)
-        BE_TRY(take_array_row(self, (float *)self->raw.data + row * array.columns, row + 1));
+        return BE_FAIL(BE_ERROR_INPUT, "%s: has over %d columns", table->name, BE_MAX_FEATURES);
+    table->has_no_header_row = true;
+    BE_TRY(be_intake_begin(table, array.columns, NULL));
+    if (table->used_count < array.columns || recipe->categorical_columns || table->kept_count > 0 ||
+        table->missing.strings.count > 0 ||
+        (table->expected && table->expected->categories.count > 0))
+        return take_array_rows(self, &array);
+    BE_TRY(be_array_read_floats(&array, &table->samples->values));
+    table->samples->shown.features = array.columns;
+    table->rows = array.rows;
+    be_intake_report(table);
     return BE_OK;
 }
 
-static be_status take_label(void *user, const be_lines *lines, be_text label) {
-    reader *self = user;
-    if (self->recipe.labels || self->recipe.unlabelled)
-        return BE_OK;
-    be_status status = be_labels_add(&self->samples->labels, label);
-    return status == BE_OK ? BE_OK
-                           : be_fail(status, "%s: row %zu, column 1: %s", lines->stream->name,
-                                     lines->number, be_last_error());
-}
-
-static be_status take_entry(void *user, const be_lines *lines, be_sparse_entry entry) {
-    reader *self = user;
-    const be_sparse_entry *last =
-        self->raw.size ? (const be_sparse_entry *)be_buffer_end(&self->raw) - 1 : NULL;
-    if (last && last->row == entry.row && last->column >= entry.column)
-        return BE_FAIL_AT(lines, "index %u follows %u; indices must rise", entry.column,
-                          last->column);
-    return be_buffer_append(&self->raw, &entry, sizeof entry);
-}
-
-static be_status fill_from_entries(reader *self, size_t rows, size_t first_index) {
-    size_t features = self->samples->shown.features, unknown = 0;
-    const char *name = self->sheet.lines.stream->name;
-    if (features == 0 || features > BE_MAX_FEATURES || rows * features > BE_MAX_ARRAY_VALUES)
-        return BE_FAIL(BE_ERROR_INPUT, "%s: %zu samples of %zu features cannot be held in full",
-                       name, rows, features);
-    be_buffer *values = &self->samples->values;
-    BE_TRY(be_buffer_reserve(values, rows * features * sizeof(float)));
-    values->size = rows * features * sizeof(float);
-    memset(values->data, 0, values->size);
-    const be_sparse_entry *entries = self->raw.data;
-    for (size_t i = 0; i < self->raw.size / sizeof *entries; i++) {
-        size_t feature = entries[i].column - first_index;
-        if (feature < features)
-            ((float *)values->data)[entries[i].row * features + feature] = entries[i].value;
-        else if (self->layout && self->layout->is_sparse)
-            unknown++;
-        else
-            return BE_FAIL(BE_ERROR_INPUT,
-                           "%s: row %u: has index %u, but training had %zu features", name,
-                           entries[i].row + 1, entries[i].column, features);
-    }
-    if (unknown > 0)
-        be_note("%s: ignoring %zu value%s whose index training never had", name, unknown,
-                be_plural(unknown));
-    return BE_OK;
-}
-
-static be_status read_sparse(reader *self) {
-    be_sparse_shape shape;
-    BE_TRY(be_read_svmlight(&self->sheet.lines, &(be_sparse_sink){take_label, take_entry, self},
-                            &shape));
-    be_samples *shown = &self->samples->shown;
-    if (!self->recipe.like) {
-        shown->features = shape.columns - be_min(shape.first_column, shape.columns);
-        shown->is_sparse = true;
-        shown->first_index = shape.first_column;
-    }
-    return fill_from_entries(self, shape.rows,
-                             shown->is_sparse ? shown->first_index : shape.first_column);
-}
-
-static be_status read_values(reader *self) {
-    const be_samples_recipe *recipe = &self->recipe;
-    be_stream **stream = &self->sheet.lines.stream;
+static be_status read_file(reader *self) {
+    be_lines *lines = &self->sheet.lines;
     be_bytes head;
-    if (!*stream)
-        BE_TRY(be_stream_open(recipe->path, stream));
-    BE_TRY(be_stream_peek(*stream, BE_STREAM_WINDOW, &head));
+    if (!lines->stream)
+        BE_TRY(be_stream_open(self->recipe.path, &lines->stream));
+    self->table.name = lines->stream->name;
+    BE_TRY(be_stream_peek(lines->stream, BE_STREAM_WINDOW, &head));
     if (be_is_array(head))
         return read_array(self);
-    if (be_bytes_start_with(head, "PK\3\4", 4))
-        return BE_FAIL(BE_ERROR_INPUT,
-                       "%s: is a zip file, as .xlsx and .npz are; save the table as "
-                       "CSV or .npy",
-                       recipe->path);
-    BE_TRY(be_stream_decode(stream));
-    BE_TRY(be_stream_peek(*stream, BE_STREAM_WINDOW, &head));
-    if (!be_is_svmlight(head))
-        return be_samples_read_sheet(recipe, &self->sheet, self->samples);
-    if (recipe->label_column || recipe->ignored_columns || recipe->header == BE_YES)
-        return BE_FAIL(BE_ERROR_ARGUMENT, "%s: is a LIBSVM file, which has no columns to name",
-                       recipe->path);
-    return read_sparse(self);
+    BE_TRY(be_refuse_foreign_table(self->table.name, head));
+    if (!self->table.needs_numbers)
+        BE_TRY(be_stream_decode(&lines->stream));
+    BE_TRY(be_stream_peek(lines->stream, BE_STREAM_WINDOW, &head));
+    if (be_is_svmlight(head))
+        return be_read_sparse_samples(&self->recipe, lines, self->table.samples);
+    BE_TRY(be_is_arff(head) ? be_read_arff(&self->table, lines)
+                            : be_read_delimited(&self->table, &self->sheet));
+    return be_intake_finish(&self->table);
+}
+
+static void warn_of_labels(const reader *self) {
+    const be_labels *labels = &self->table.samples->labels;
+    const char *name = self->recipe.labels ? self->recipe.labels : self->table.name;
+    size_t count = be_labels_count(labels), classes = labels->classes.strings.count, fractions = 0;
+    for (size_t i = 0; i < classes; i++) {
+        const char *label = be_strings_get(&labels->classes.strings, i);
+        double value;
+        fractions += be_parse_real(label, strlen(label), &value) && value != floor(value);
+    }
+    if (count >= ENOUGH_TO_JUDGE && (2 * classes > count || fractions > FEW_CLASSES))
+        be_note("%s: has %zu classes in %zu rows; if those are not the labels, give --label-column "
+                "or --labels",
+                name, classes, count);
+    if (labels->merged[0])
+        be_note("%s: the label '%s' is one class with another spelling of the same number", name,
+                labels->merged);
 }
 
 static be_status read_all(reader *self, const be_samples_recipe *given) {
     be_samples_recipe *recipe = &self->recipe;
     BE_TRY(be_adopt_struct(recipe, sizeof *recipe, given, "be_samples_recipe"));
-    if (!recipe->path)
+    if (!recipe->path && !recipe->frame)
         return BE_FAIL(BE_ERROR_ARGUMENT, "the samples' recipe has no path");
+    if (recipe->decimal_mark && !strchr(".,", recipe->decimal_mark))
+        return BE_FAIL(BE_ERROR_ARGUMENT, "the decimal mark must be a point or a comma");
     if (recipe->like) {
         be_samples like;
         BE_TRY(be_samples_adopt(&like, recipe->like));
@@ -155,24 +111,43 @@ static be_status read_all(reader *self, const be_samples_recipe *given) {
         BE_TRY(be_samples_copy_layout(&like, &self->layout));
         recipe->like = self->layout;
     }
-    BE_TRY(be_samples_create(recipe->like, &self->samples));
-    BE_TRY(read_values(self));
-    be_owned_samples *samples = self->samples;
+    BE_TRY(be_samples_create(recipe->like, &self->table.samples));
+    be_owned_samples *samples = self->table.samples;
+    if (recipe->frame) {
+        self->table.name = recipe->path ? recipe->path : "the frame";
+        BE_TRY(be_read_frame(&self->table));
+        BE_TRY(be_intake_finish(&self->table));
+    } else {
+        BE_TRY(read_file(self));
+    }
+    samples->labels.are_literal = recipe->missing != NULL;
     if (recipe->labels && !recipe->unlabelled)
         BE_TRY(be_labels_read(&samples->labels, recipe->labels,
                               samples->values.size / sizeof(float) / samples->shown.features));
-    return recipe->like ? BE_OK : be_labels_sort(&samples->labels);
+    if (recipe->like)
+        return BE_OK;
+    /* A program from before schemas gets one only if its samples cannot do without. */
+    if (given->size <= offsetof(be_samples_recipe, frame) && samples->shown.schema &&
+        samples->shown.schema->categories.count == 0 && samples->filled.size == 0) {
+        be_schema_release(samples->shown.schema);
+        samples->shown.schema = NULL;
+    }
+    warn_of_labels(self);
+    return be_labels_sort(&samples->labels);
 }
 
 be_status be_samples_read_stream(const be_samples_recipe *recipe, be_stream *stream,
                                  be_samples **samples) {
-    reader self = {.sheet.lines.stream = stream};
+    reader self = {.sheet.lines.stream = stream, .table.needs_numbers = stream != NULL};
+    self.table.recipe = &self.recipe;
     be_status status = read_all(&self, recipe);
+    be_intake_free(&self.table);
     be_samples_destroy(self.layout);
     be_sheet_close(&self.sheet);
-    be_buffer_free(&self.raw);
-    free(self.columns.features);
-    return be_samples_finish(self.samples, status, samples);
+    be_buffer_free(&self.floats);
+    free(self.cells);
+    free(self.numbers);
+    return be_samples_finish(self.table.samples, status, samples);
 }
 
 be_status be_samples_read(const be_samples_recipe *recipe, be_samples **samples) {

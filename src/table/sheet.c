@@ -5,11 +5,11 @@
 
 #include <math.h>
 
-enum { SNIFFED_ROWS = 200 };
+enum { SNIFFED_ROWS = 200, FEWEST_SNIFFED = 4 };
 static const char SEPARATORS[] = "\t;,| ";
 
 typedef struct evidence {
-    size_t rows, split_rows, recognized_rows;
+    size_t rows, split_rows, recognized_rows, uneven_rows;
     size_t counts[SNIFFED_ROWS];
 } evidence;
 
@@ -33,65 +33,95 @@ static be_status gather(be_sheet *sheet, be_recognize_fn *recognize, void *user,
         BE_TRY(be_cells_read(sheet));
         if (!sheet->lines.line.data)
             break;
-        if (sheet->count == 0 || sheet->looks_like_comment)
+        if (sheet->count == 0 || sheet->is_remark)
+            continue;
+        /* Blanks also cut titles into words, some of which are titles themselves. */
+        size_t needed = sheet->separator == ' ' ? be_max(sheet->count, 2) : 2;
+        bool is_recognized = recognize && recognize(sheet->cells, sheet->count, user) >= needed;
+        if (sheet->looks_like_comment && !is_recognized)
             continue;
         found->counts[found->rows++] = sheet->count;
         found->split_rows += sheet->count > 1;
-        /* Blanks also cut titles into words, some of which are titles themselves. */
-        size_t needed = sheet->separator == ' ' ? be_max(sheet->count, 2) : 2;
-        found->recognized_rows +=
-            recognize && recognize(sheet->cells, sheet->count, user) >= needed;
+        found->recognized_rows += is_recognized;
+        found->uneven_rows += sheet->count < 2 || sheet->count != found->counts[0];
     }
     return BE_OK;
 }
 
-static be_status try_separator(const be_sheet *sheet, be_text sample, be_recognize_fn *recognize,
-                               void *user, evidence *found) {
+be_status be_sheet_look_ahead(const be_sheet *sheet, be_sheet *ahead) {
+    ahead->separator = sheet->separator;
+    ahead->cells_span_lines = sheet->cells_span_lines;
+    BE_TRY(be_lines_copy_ahead(&sheet->lines, &ahead->lines));
+    ahead->further_lines = sheet->further_lines;
+    return BE_OK;
+}
+
+static be_status try_separator(const be_sheet *sheet, be_recognize_fn *recognize, void *user,
+                               evidence *found) {
     *found = (evidence){0};
-    be_sheet trial = {.separator = sheet->separator, .cells_span_lines = sheet->cells_span_lines};
-    be_status status = be_lines_open_text(&trial.lines, sample);
+    be_sheet ahead = {0};
+    be_status status = be_sheet_look_ahead(sheet, &ahead);
     if (status == BE_OK)
-        status = gather(&trial, recognize, user, found);
-    be_sheet_close(&trial);
+        status = gather(&ahead, recognize, user, found);
+    be_sheet_close(&ahead);
     return status;
 }
 
-static be_status choose_separator(be_sheet *sheet, be_text sample, be_recognize_fn *recognize,
-                                  void *user) {
+static be_status choose_separator(be_sheet *sheet, be_recognize_fn *recognize, void *user) {
     char by_content = 0, by_shape = 0;
     size_t most_recognized = 0;
+    bool is_even = false;
     for (const char *candidate = SEPARATORS; *candidate; candidate++) {
         evidence found;
         sheet->separator = *candidate;
-        BE_TRY(try_separator(sheet, sample, recognize, user, &found));
-        if (found.recognized_rows > most_recognized) {
+        BE_TRY(try_separator(sheet, recognize, user, &found));
+        /* A few rows of free text do not outweigh a separator that cuts every row alike. */
+        if (found.recognized_rows > most_recognized &&
+            !(is_even && 2 * found.recognized_rows < found.rows)) {
             most_recognized = found.recognized_rows;
             by_content = *candidate;
         }
-        if (!by_shape && 2 * found.split_rows >= found.rows)
+        if (!by_shape && 2 * found.split_rows >= found.rows) {
             by_shape = *candidate;
+            is_even = found.rows >= FEWEST_SNIFFED && found.uneven_rows == 0;
+        }
     }
     sheet->is_recognized = by_content;
     sheet->separator = (char)(by_content ? by_content : by_shape ? by_shape : '\t');
     return BE_OK;
 }
 
+/* Looks at a window's worth of lines, and at a few however long they are. */
+static be_status look_at_first_lines(be_lines *lines) {
+    for (size_t offset = 0, rows = 0, size = 0;
+         size < BE_STREAM_WINDOW || (rows < FEWEST_SNIFFED && offset < BE_MAX_LINE);) {
+        be_text line;
+        if (offset > 0 && be_stream_would_wait(lines->stream))
+            break;
+        BE_TRY(be_lines_look_ahead(lines, &offset, &line));
+        if (!line.data)
+            break;
+        rows += line.length > 0 && !strchr("#%", line.data[0]);
+        size += rows > 0 || offset > BE_STREAM_WINDOW << 4 ? line.length + 1 : 0;
+    }
+    return BE_OK;
+}
+
 be_status be_sheet_begin(be_sheet *sheet, be_recognize_fn *recognize, void *user) {
-    be_bytes head;
-    BE_TRY(be_stream_peek(sheet->lines.stream, BE_STREAM_WINDOW, &head));
-    be_text sample = {(const char *)head.data, head.size}, rest = sample;
-    bool is_declared = /* As Excel does it. */
-        be_bytes_start_with(head, "sep=", 4) && be_text_take_line(&rest).length == 5;
-    if (is_declared) {
-        sheet->separator = sample.data[4];
+    be_text first;
+    BE_TRY(look_at_first_lines(&sheet->lines));
+    BE_TRY(be_lines_look_ahead(&sheet->lines, &(size_t){0}, &first));
+    if (first.length == 5 && memcmp(first.data, "sep=", 4) == 0) { /* As Excel declares it. */
+        sheet->separator = first.data[4];
         sheet->is_recognized = true;
+        BE_TRY(be_lines_next(&sheet->lines));
     } else {
-        BE_TRY(choose_separator(sheet, sample, recognize, user));
+        BE_TRY(choose_separator(sheet, recognize, user));
     }
     evidence found;
-    BE_TRY(try_separator(sheet, sample, NULL, NULL, &found));
+    BE_TRY(try_separator(sheet, recognize, user, &found));
     sheet->usual_count = commonest_count(&found);
-    return is_declared ? be_lines_next(&sheet->lines) : BE_OK;
+    return BE_OK;
 }
 
 be_status be_sheet_open(be_sheet *sheet, const char *path, be_recognize_fn *recognize, void *user) {
@@ -141,16 +171,21 @@ bool be_is_row_names_heading(be_text name) {
     return name.length == 0;
 }
 
+be_status be_fail_in_cell(const char *file, size_t row, size_t column, be_text name,
+                          const char *cause) {
+    return be_fail(BE_ERROR_INPUT, "%s: row %zu, column %zu%s%.*s%s: %s", file, row, column + 1,
+                   name.length > 0 ? " ('" : "", BE_QUOTE(name), name.length > 0 ? "')" : "",
+                   cause);
+}
+
 be_status be_sheet_fail(const be_sheet *sheet, size_t column, const char *format, ...) {
-    char cause[BE_MESSAGE_SIZE], name[96] = "";
+    char cause[BE_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
     be_vformat(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    if (column < sheet->header.count)
-        be_format(name, sizeof name, " ('%.*s')", BE_QUOTE(be_sheet_name(sheet, column)));
-    return be_fail(BE_ERROR_INPUT, "%s: row %zu, column %zu%s: %s", sheet->lines.stream->name,
-                   sheet->lines.number, column + 1, name, cause);
+    return be_fail_in_cell(sheet->lines.stream->name, sheet->lines.number, column,
+                           be_sheet_name(sheet, column), cause);
 }
 
 be_status be_sheet_check_row(be_sheet *sheet) {

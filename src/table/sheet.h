@@ -23,6 +23,7 @@ typedef struct be_sheet {
     size_t width; /* The count with those empty cells. */
     /* It starts as a comment does. The caller judges, since a title may start that way too. */
     bool looks_like_comment;
+    bool is_remark; /* It does so beyond doubt, unlike #red or #1000. */
 
     be_strings header;         /* A name for each column, once a header is taken. */
     size_t columns, first_row; /* Set by the header, or else by the first row that is checked. */
@@ -43,6 +44,9 @@ be_status be_sheet_open(be_sheet *sheet, const char *path, be_recognize_fn *reco
 /* The same, for a sheet whose lines are open already. */
 be_status be_sheet_begin(be_sheet *sheet, be_recognize_fn *recognize, void *user);
 void be_sheet_close(be_sheet *sheet);
+
+/* Starts `ahead`, from zero, on a copy of those of the first rows that are yet to be read. */
+be_status be_sheet_look_ahead(const be_sheet *sheet, be_sheet *ahead);
 
 /* Moves to the next row that is not empty. */
 be_status be_sheet_next(be_sheet *sheet);
@@ -67,6 +71,8 @@ bool be_is_row_names_heading(be_text name);
 
 /* Fails if the current row is ragged. */
 be_status be_sheet_check_row(be_sheet *sheet);
+be_status be_fail_in_cell(const char *file, size_t row, size_t column, be_text name,
+                          const char *cause);
 /* Returns BE_ERROR_INPUT, with "FILE: row R, column C ('NAME'): message". */
 be_status be_sheet_fail(const be_sheet *sheet, size_t column, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

@@ -17,6 +17,7 @@ import rerank_speed
 import scaling
 import search_speed
 import ssi_speed
+import table_speed
 import template_speed
 from harness import DATA, Bench, MissingDataError
 
@@ -26,6 +27,7 @@ SUITES: dict[str, Callable[[Bench], None]] = {
     "search": search_speed.measure_quality,
     "queries": query_speed.measure,
     "dumps": search_speed.measure_dumps,
+    "tables": table_speed.measure,
     "mf": template_speed.measure_mf,
     "svm": template_speed.measure_svm,
     "skipgram": template_speed.measure_skipgram,

@@ -28,11 +28,11 @@ test_faults_are_named_by_row_and_column() {
     make_table
     besteffort glvq train table.csv -o model
     spoil() { sed "$1" table.csv >bad.csv; }
-    spoil '5s/,[^,]*,/,,/'
+    spoil '5s/,[^,]*,/,1e,/'
     expect_failure 1 'row 5, column 2' besteffort glvq train bad.csv -o other
-    spoil '6s/^[^,]*/NaN/'
+    spoil '6s/^[^,]*/inf/'
     expect_failure 1 'row 6, column 1' besteffort glvq predict model bad.csv
-    spoil '6s/^[^,]*/#DIV\/0!/'
+    spoil '6s/^[^,]*/1e39/'
     expect_failure 1 'row 6, column 1' besteffort glvq train bad.csv -o other
     spoil '7s/$/,1/'
     expect_failure 1 'row 7, column 5' besteffort glvq train bad.csv -o other

@@ -175,7 +175,64 @@ START_TEST(a_list_of_faces_gives_their_files_and_eyes) {
 }
 END_TEST
 
+START_TEST(a_data_frame_is_encoded_as_its_model_was_trained) {
+    const double sizes[] = {1, NAN, 5, 9};
+    const char *const hues[] = {"red", NULL, "blue", "red"}, *const kinds[] = {"a", "a", "b", "b"};
+    be_data_frame frame = {sizeof frame,
+                           4,
+                           3,
+                           (const char *const[]){"size", "hue", "kind"},
+                           (const double *const[]){sizes, NULL, NULL},
+                           (const char *const *const[]){NULL, hues, kinds}};
+    be_samples_recipe recipe = {.size = sizeof recipe, .frame = &frame};
+    be_samples *samples, *others;
+    ASSERT_OK(be_samples_read(&recipe, &samples));
+    const float encoded[] = {1, 0, 1, 5, 0, 1, 5, 1, 0, 9, 0, 1};
+    ASSERT_SAME_BYTES(samples->values, encoded, sizeof encoded);
+    ck_assert_str_eq(samples->feature_names[1], "hue=blue");
+    ck_assert(samples->filled_count == 1 && samples->filled[0] == 3);
+
+    be_glvq_model *model;
+    be_options options = options_from("--epochs 1 --threads 1");
+    ASSERT_OK(be_glvq_train(samples, &(be_glvq_options){.size = sizeof(be_glvq_options)}, &options,
+                            &model));
+    ASSERT_OK(be_glvq_model_save(model, "model"));
+    be_glvq_model_destroy(model);
+    be_samples_destroy(samples);
+    ASSERT_OK(be_glvq_model_open("model", &model));
+    frame = (be_data_frame){
+        sizeof frame,
+        2,
+        3,
+        (const char *const[]){"id", "hue", "size"},
+        (const double *const[]){sizes + 2, NULL, sizes},
+        (const char *const *const[]){NULL, (const char *const[]){"blue", "pink"}, NULL}};
+    recipe = (be_samples_recipe){sizeof recipe, .frame = &frame, .unlabelled = true,
+                                 .kept_columns = "id", .like = be_glvq_model_prototypes(model)};
+    ASSERT_OK(be_samples_read(&recipe, &others));
+    const float alike[] = {1, 1, 0, 5, 0, 0};
+    ASSERT_SAME_BYTES(others->values, alike, sizeof alike);
+    ck_assert_str_eq(others->kept[1], "9");
+    be_samples_destroy(others);
+    frame.texts = NULL;
+    ASSERT_FAILS(be_samples_read(&recipe, &others), BE_ERROR_ARGUMENT, "column 2 needs");
+    be_glvq_model_destroy(model);
+}
+END_TEST
+
+START_TEST(an_earlier_program_gets_samples_of_the_size_that_it_knows) {
+    be_samples *samples;
+    write_text("table", "a,b,label\n1,2,x\n3,4,y\n");
+    be_samples_recipe recipe = {.size = offsetof(be_samples_recipe, frame), .path = "table"};
+    ASSERT_OK(be_samples_read(&recipe, &samples));
+    ck_assert_uint_eq(samples->size, offsetof(be_samples, schema));
+    be_samples_destroy(samples);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_data_frame_is_encoded_as_its_model_was_trained);
+    tcase_add_test(tests, an_earlier_program_gets_samples_of_the_size_that_it_knows);
     tcase_add_test(tests, a_list_of_faces_gives_their_files_and_eyes);
     tcase_add_test(tests, a_corpus_tells_its_titles_and_links);
     tcase_add_test(tests, a_split_puts_each_link_and_its_reverse_on_one_side);
