@@ -3,9 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#define MAX_FILE_SIZE ((size_t)4 << 30)
-
-static be_status check_shape(size_t width, size_t height) {
+be_status be_check_image_shape(size_t width, size_t height) {
     if (width == 0 || height == 0 || be_max(width, height) > BE_MAX_IMAGE_SIDE ||
         width * height > BE_MAX_IMAGE_PIXELS)
         return BE_FAIL(BE_ERROR_INPUT, "is %zu x %zu pixels; the limits are 1 and %d million",
@@ -15,7 +13,7 @@ static be_status check_shape(size_t width, size_t height) {
 
 be_status be_image_allocate(be_image *image, size_t width, size_t height, size_t channels,
                             be_depth depth) {
-    BE_TRY(check_shape(width, height));
+    BE_TRY(be_check_image_shape(width, height));
     *image = (be_image){sizeof *image, width, height, channels, depth, NULL};
     image->pixels = be_allocate_untouched(width * height, be_pixel_size(image));
     return image->pixels ? BE_OK : BE_ERROR_MEMORY;
@@ -25,7 +23,7 @@ be_status be_image_adopt(be_image *ours, const be_image *theirs) {
     *ours = (be_image){0};
     BE_TRY(be_adopt_struct(ours, sizeof *ours, theirs, "be_image"));
     if (!ours->pixels || ours->channels < 1 || ours->channels > 4 || ours->depth > BE_DEPTH_FLOAT ||
-        check_shape(ours->width, ours->height) != BE_OK)
+        be_check_image_shape(ours->width, ours->height) != BE_OK)
         return BE_FAIL(BE_ERROR_ARGUMENT,
                        "the image has no pixels, or a shape that is out of range");
     return BE_OK;
@@ -86,6 +84,17 @@ be_status be_image_to_rgb(const be_image *image, be_image **copy) {
     return status;
 }
 
+void be_note_no_data(const char *name, uint64_t missing, uint64_t pixels) {
+    if (missing > 0)
+        be_note("%s: %zu pixel%s no data, of %zu", name, (size_t)missing,
+                missing == 1 ? " is" : "s are", (size_t)pixels);
+}
+
+bool be_is_tiff(be_bytes head) {
+    return be_bytes_start_with(head, "II*\0", 4) || be_bytes_start_with(head, "MM\0*", 4) ||
+           be_bytes_start_with(head, "II+\0", 4) || be_bytes_start_with(head, "MM\0+", 4);
+}
+
 typedef be_status decoder(be_bytes file, be_image *image);
 
 static decoder *find_decoder(be_bytes head) {
@@ -94,10 +103,9 @@ static decoder *find_decoder(be_bytes head) {
         size_t length;
         decoder *decode;
     } FORMATS[] = {
-        {"\x89PNG", 4, be_decode_png}, {"\xff\xd8\xff", 3, be_decode_jpeg},
-        {"GIF8", 4, be_decode_gif},    {"II*\0", 4, be_decode_tiff},
-        {"MM\0*", 4, be_decode_tiff},  {"II+\0", 4, be_decode_tiff},
-        {"MM\0+", 4, be_decode_tiff},
+        {"\x89PNG", 4, be_decode_png},
+        {"\xff\xd8\xff", 3, be_decode_jpeg},
+        {"GIF8", 4, be_decode_gif},
     };
     for (size_t i = 0; i < BE_COUNT(FORMATS); i++)
         if (be_bytes_start_with(head, FORMATS[i].magic, FORMATS[i].length))
@@ -113,7 +121,7 @@ be_status be_file_is_image(const char *path, bool *is_image) {
     be_status status = be_stream_open(path, &stream);
     if (status == BE_OK)
         status = be_stream_peek(stream, 4, &head);
-    *is_image = status == BE_OK && find_decoder(head);
+    *is_image = status == BE_OK && (find_decoder(head) || be_is_tiff(head));
     be_stream_close(stream);
     return status;
 }
@@ -122,30 +130,36 @@ static be_status decode_stream(be_stream *stream, be_buffer *file, be_image *ima
     be_bytes head;
     BE_TRY(be_stream_peek(stream, 4, &head));
     decoder *decode = find_decoder(head);
-    if (!decode)
+    if (!decode && !be_is_tiff(head))
         return BE_FAIL(BE_ERROR_INPUT, "%s: is not a PNG, JPEG, GIF, TIFF or PNM image",
                        stream->name);
-    BE_TRY(be_stream_read_all(stream, MAX_FILE_SIZE, file));
-    be_status status = decode((be_bytes){file->data, file->size}, image);
+    BE_TRY(be_stream_read_all(stream, BE_MAX_IMAGE_FILE, file));
+    be_bytes bytes = {file->data, file->size};
+    be_status status = decode ? decode(bytes, image) : be_decode_tiff(stream->name, bytes, image);
     return status == BE_OK ? BE_OK : be_fail(status, "%s: %s", stream->name, be_last_error());
+}
+
+be_status be_image_decode(be_stream *stream, be_image **image) {
+    BE_TRY(BE_NEW(*image, 1));
+    be_buffer file = {0};
+    be_status status = decode_stream(stream, &file, *image);
+    be_buffer_free(&file);
+    if (status != BE_OK) {
+        be_image_destroy(*image);
+        *image = NULL;
+    }
+    return status;
 }
 
 be_status be_image_read(const char *path, be_image **image) {
     BE_REQUIRE(image);
     *image = NULL;
     BE_REQUIRE(path);
-    BE_TRY(BE_NEW(*image, 1));
     be_stream *stream = NULL;
-    be_buffer file = {0};
     be_status status = be_stream_open(path, &stream);
     if (status == BE_OK)
-        status = decode_stream(stream, &file, *image);
+        status = be_image_decode(stream, image);
     be_stream_close(stream);
-    be_buffer_free(&file);
-    if (status != BE_OK) {
-        be_image_destroy(*image);
-        *image = NULL;
-    }
     return status;
 }
 

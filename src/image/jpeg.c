@@ -8,7 +8,7 @@
 
 #include <jerror.h>
 
-enum { EXIF_MARKER = JPEG_APP0 + 1, EXIF_PREFIX = 6, ORIENTATION_TAG = 0x112, ENTRY_SIZE = 12 };
+enum { EXIF_MARKER = JPEG_APP0 + 1 };
 
 typedef struct decoder {
     struct jpeg_decompress_struct jpeg; /* First, since the callbacks are given it. */
@@ -32,31 +32,6 @@ static void on_message(j_common_ptr jpeg, int level) {
         on_error(jpeg);
 }
 
-/* Zero past the end. */
-static size_t exif_number(be_bytes tiff, size_t offset, size_t size) {
-    size_t value = 0;
-    for (size_t i = 0; offset + size <= tiff.size && i < size; i++)
-        value = value << 8 | tiff.data[offset + (tiff.data[0] == 'M' ? i : size - 1 - i)];
-    return value;
-}
-
-static unsigned find_orientation(jpeg_saved_marker_ptr marker) {
-    for (; marker; marker = marker->next) {
-        if (!be_bytes_start_with((be_bytes){marker->data, marker->data_length}, "Exif\0",
-                                 EXIF_PREFIX))
-            continue;
-        be_bytes tiff = {marker->data + EXIF_PREFIX, marker->data_length - EXIF_PREFIX};
-        size_t directory = exif_number(tiff, 4, 4);
-        for (size_t i = 0; i < exif_number(tiff, directory, 2); i++) {
-            size_t entry = directory + 2 + i * ENTRY_SIZE;
-            size_t size = exif_number(tiff, entry + 2, 2) == 4 ? 4 : 2; /* Some write a long. */
-            if (exif_number(tiff, entry, 2) == ORIENTATION_TAG)
-                return (unsigned)exif_number(tiff, entry + 8, size);
-        }
-    }
-    return 1;
-}
-
 /* Adobe stores the inks inverted. No colour profile is applied. */
 static void from_inks(const unsigned char *inks, bool are_inverted, size_t width,
                       unsigned char *rgb) {
@@ -75,7 +50,8 @@ static be_status read_pixels(decoder *self, be_bytes file, be_image *image) {
     jpeg_mem_src(jpeg, file.data, file.size);
     jpeg_save_markers(jpeg, EXIF_MARKER, UINT16_MAX);
     jpeg_read_header(jpeg, TRUE);
-    self->orientation = find_orientation(jpeg->marker_list);
+    for (jpeg_saved_marker_ptr at = jpeg->marker_list; at && !self->orientation; at = at->next)
+        self->orientation = be_exif_orientation((be_bytes){at->data, at->data_length});
     bool has_inks = jpeg->out_color_space == JCS_CMYK;
     if (!has_inks && jpeg->out_color_space != JCS_GRAYSCALE)
         jpeg->out_color_space = JCS_RGB;

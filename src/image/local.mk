@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	%D%/exif.c \
 	%D%/folder.c \
 	%D%/gif.c \
 	%D%/image.c \
@@ -8,7 +9,12 @@ libcore_la_SOURCES += \
 	%D%/pnm.c \
 	%D%/raster.c \
 	%D%/raster.h \
-	%D%/raster_tiff.c \
 	%D%/tiff.h \
+	%D%/tiff_bands.c \
+	%D%/tiff_bands.h \
+	%D%/tiff_directory.c \
+	%D%/tiff_directory.h \
+	%D%/tiff_no_data.c \
 	%D%/tiff_read.c \
+	%D%/tiff_samples.c \
 	%D%/tiff_write.c

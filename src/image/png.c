@@ -43,8 +43,11 @@ static be_status read_pixels(png_structp png, png_infop info, be_image *image) {
     for (int pass = 0; pass < passes; pass++)
         for (size_t y = 0; y < image->height; y++)
             png_read_row(png, be_image_row(image, y), NULL);
-    png_read_end(png, NULL);
-    return BE_OK;
+    png_read_end(png, info); /* The EXIF chunk may follow the pixels. */
+    png_uint_32 size = 0;
+    png_bytep exif = NULL;
+    png_get_eXIf_1(png, info, &size, &exif);
+    return be_image_orient(image, be_exif_orientation((be_bytes){exif, size}));
 }
 
 be_status be_decode_png(be_bytes file, be_image *image) {

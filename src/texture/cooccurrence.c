@@ -113,7 +113,7 @@ static be_status add_region(be_cooccurrence *self, be_levels *levels, be_region 
             memmove(*strip, *strip + rows * stride, (held - rows) * stride * sizeof **strip);
         held -= be_min(rows, held);
     }
-    be_levels_note_clipping(levels);
+    be_levels_note_counts(levels);
     return BE_OK;
 }
 

@@ -2,7 +2,6 @@
 #include "base/clock.h"
 #include "texture/texture.h"
 
-#include <float.h>
 #include <math.h>
 
 enum { FINE_BINS = 1 << 20 };
@@ -10,17 +9,12 @@ enum { FINE_BINS = 1 << 20 };
 /* NaN for no data. */
 static be_status read_valid(be_levels *self, size_t row) {
     size_t width = self->raster.width;
-    float *values = self->values, *mask = values + width,
-          no_data = (float)fmax(-FLT_MAX, fmin(self->no_data, FLT_MAX));
+    float *values = self->values, *mask = values + width;
     double start = be_now();
     BE_TRY(be_raster_read(&self->raster, row, values));
     if (self->mask.name)
         BE_TRY(be_raster_read(&self->mask, row, mask));
     self->reading_seconds += self->raster.tiff || self->mask.tiff ? be_now() - start : 0;
-    for (size_t x = 0; !isnan(self->no_data) && x < width; x++)
-        values[x] = values[x] == no_data ? NAN : values[x];
-    for (size_t x = 0; !self->raster.is_integer && x < width; x++)
-        values[x] = fabsf(values[x]) <= FLT_MAX ? values[x] : NAN;
     for (size_t x = 0; self->mask.name && x < width; x++)
         values[x] = fabsf(mask[x]) > 0 ? values[x] : NAN;
     return BE_OK;
@@ -71,9 +65,9 @@ be_status be_levels_open(be_levels *levels, const be_texture_source *given,
     be_raster *raster = &levels->raster;
     BE_TRY(be_adopt_struct(&source, sizeof source, given, "be_texture_source"));
     double start = be_now();
-    BE_TRY(be_raster_open(raster, source.image, source.path, options->band));
+    BE_TRY(be_raster_open(raster, source.image, source.path, options->band, options->no_data));
     if (source.mask || source.mask_path)
-        BE_TRY(be_raster_open(&levels->mask, source.mask, source.mask_path, 0));
+        BE_TRY(be_raster_open(&levels->mask, source.mask, source.mask_path, 0, 0));
     levels->reading_seconds = be_now() - start;
     if (levels->mask.name &&
         (levels->mask.width != raster->width || levels->mask.height != raster->height))
@@ -81,7 +75,6 @@ be_status be_levels_open(be_levels *levels, const be_texture_source *given,
                        levels->mask.name, levels->mask.width, levels->mask.height, raster->name,
                        raster->width, raster->height);
     levels->options = options;
-    levels->no_data = isnan(options->no_data) ? raster->no_data : options->no_data;
     levels->low = isnan(options->low) ? 0 : options->low;
     levels->high = isnan(options->low) ? 255 : options->high;
     BE_TRY(BE_NEW(levels->values, 2 * raster->width));
@@ -106,6 +99,11 @@ void be_levels_close(be_levels *levels) {
 be_status be_levels_read(be_levels *levels, size_t row, uint16_t *restrict found) {
     BE_TRY(read_valid(levels, row));
     const be_levels self = *levels;
+    uint32_t missing = 0;
+    for (size_t x = 0; x < self.raster.width; x++)
+        missing += isnan(self.values[x]) != 0;
+    levels->missing += missing;
+    levels->pixels += self.raster.width;
     if (self.raster.is_bytes && !self.table && self.low == 0 && self.high == 255) {
         float scale = (float)self.options->levels / 256;
         for (size_t x = 0; x < self.raster.width; x++)
@@ -122,7 +120,8 @@ be_status be_levels_read(be_levels *levels, size_t row, uint16_t *restrict found
     return BE_OK;
 }
 
-void be_levels_note_clipping(const be_levels *levels) {
+void be_levels_note_counts(const be_levels *levels) {
+    be_note_no_data(levels->raster.name, levels->missing, levels->pixels);
     if (levels->clipped > 0)
         be_note("%s: clipped %zu value%s to the range %g to %g", levels->raster.name,
                 (size_t)levels->clipped, be_plural(levels->clipped), levels->low, levels->high);

@@ -191,7 +191,7 @@ static be_status map(mapper *self, const be_texture_source *source, const char *
     shown->compute_seconds = be_now() - start - self->levels.reading_seconds -
                              self->writing_seconds - shown->transfer_seconds -
                              (shown->startup_seconds - before.startup_seconds);
-    be_levels_note_clipping(&self->levels);
+    be_levels_note_counts(&self->levels);
     return preview ? be_preview_write(&self->preview, preview) : BE_OK;
 }
 

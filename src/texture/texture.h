@@ -73,10 +73,10 @@ void be_compute_features(const be_texture_plan *plan, const be_statistics *stati
 typedef struct be_levels {
     const be_texture_options *options;
     be_raster raster, mask;
-    double no_data, low, high;
+    double low, high;
     float *values;
-    uint16_t *table; /* From a byte, or from a fine bin for equal probability. */
-    uint64_t clipped;
+    uint16_t *table;                   /* From a byte, or from a fine bin for equal probability. */
+    uint64_t pixels, missing, clipped; /* Counted by be_levels_read. */
     double reading_seconds;
 } be_levels;
 
@@ -85,7 +85,7 @@ be_status be_levels_open(be_levels *levels, const be_texture_source *given,
                          const be_texture_options *options);
 void be_levels_close(be_levels *levels);
 be_status be_levels_read(be_levels *levels, size_t row, uint16_t *found);
-void be_levels_note_clipping(const be_levels *levels);
+void be_levels_note_counts(const be_levels *levels);
 
 typedef struct be_owned_texture {
     be_texture_result shown;

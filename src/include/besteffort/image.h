@@ -18,9 +18,10 @@ typedef struct be_image {
     void *pixels; /* Rows from the top, with no gaps, and a pixel's channels together. */
 } be_image;
 
-/* Reads PNG, JPEG, GIF, TIFF or PNM, told by content: the first picture, if there are several. A
- * JPEG or TIFF is turned upright as its orientation tag says. Palettes are applied, and depths
- * under 8 bits are stretched to 8; gamma and colour profiles are not applied. */
+/* Reads PNG, JPEG, GIF, TIFF or PNM, told by content: the first picture, if there are several. It
+ * is turned upright as its orientation tag says. Palettes are applied, and depths under 8 bits are
+ * stretched to 8; gamma and colour profiles are not applied. Where a TIFF's mask or no-data value
+ * marks a pixel, its alpha is 0, or in an image of floats its samples are NaN. */
 BE_API be_status be_image_read(const char *path, be_image **image);
 
 /* Writes an image of 8 or 16 bits. */

@@ -34,7 +34,7 @@ typedef struct be_texture_options {
     be_offset_rule rule;
 
     size_t band;      /* From 1. 0: the luma of a colour image, or else the first. */
-    double no_data;   /* NAN: none, or what a GeoTIFF says. NaN and alpha 0 are always no data. */
+    double no_data;   /* NAN: a TIFF's own. NaN, alpha 0 and a TIFF's mask are always no data. */
     double low, high; /* NAN: 0 and 255 for 8 bits, or else the least and greatest valid value. */
     bool equal_probability; /* Levels that are equally common, and not equally wide. */
 
