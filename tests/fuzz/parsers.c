@@ -111,7 +111,7 @@ static void fuzz_array(be_bytes input) {
     read_samples(NULL, path);
     read_as_numbers(NULL);
     be_raster raster = {0};
-    works(be_raster_open(&raster, NULL, path, 0));
+    works(be_raster_open(&raster, NULL, path, 0, NAN));
     be_raster_close(&raster);
 }
 
