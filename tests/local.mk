@@ -40,7 +40,6 @@ CLI_TESTS = \
 	%D%/cli/usage.sh
 EXTRA_DIST += $(CLI_TESTS) %D%/cli/support.sh %D%/cross %D%/fuzz/found %D%/fuzz/seeds.sh \
 	%D%/cases %D%/fuzz/uninstrumented.txt %D%/peers %D%/released %D%/unit/missing_check.sh
-	%D%/fuzz/uninstrumented.txt %D%/peers %D%/released %D%/unit/missing_check.sh
 
 check_PROGRAMS = %D%/cli/dump_image %D%/cli/faulty %D%/cli/guest %D%/cli/rerank_oracle \
 	%D%/cli/shared_besteffort %D%/fuzz/replay
