@@ -16,9 +16,9 @@ static const option_spec OPTIONS[] = {
      "Whose stems and stop words to use, as a name or a code, or none (default: a dump's own, "
      "or else English; none for a matrix)",
      SETTING},
-    {"id-key", "KEY", "JSON Lines: the id's key (default: _id or id)", SETTING},
-    {"title-key", "KEY", "JSON Lines: the title's key (default: title, name or id)", SETTING},
-    {"text-key", "KEY", "JSON Lines: the text's key (default: text, contents, content or body)",
+    {"id-key", "KEY", "The key or column of the id (default: _id or id)", SETTING},
+    {"title-key", "KEY", "The key or column of the title (default: title or name)", SETTING},
+    {"text-key", "KEY", "The key or column of the text (default: text, contents, content or body)",
      SETTING},
     {"words", "FILE", "A matrix's columns: a word on each line, or gensim's word list", INPUT_FILE},
     {"titles", "FILE", "A matrix's rows: a title on each line", INPUT_FILE},
@@ -98,10 +98,11 @@ const command corpus_build_command = {
     .name = "corpus build",
     .operands = "INPUT...",
     .summary = "Turn documents, or their TF-IDF vectors, into a corpus",
-    .details = "An input is a MediaWiki XML dump, which brings its own links; a folder, tar or zip "
-               "of text files; a text file; JSON Lines, such as BEIR's corpus.jsonl; or a "
-               "single Matrix Market or SVMlight file. It may be compressed, and - is standard "
-               "input. A file's name is its title.",
+    .details = "An input is a MediaWiki XML dump, which brings its own links, or the output of "
+               "wikiextractor, CirrusSearch or segment_wiki; text or HTML files, or a folder, tar, "
+               "zip or 7z of them; JSON Lines, such as BEIR's corpus.jsonl; a table with a column "
+               "'text'; or a single Matrix Market or SVMlight file. It may be compressed, and - is "
+               "standard input. A file's name is its title.",
     .example = "besteffort corpus build articles.tar.xz --links links.tsv -o wiki.corpus",
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,

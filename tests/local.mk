@@ -14,6 +14,7 @@ CLI_TESTS = \
 	%D%/cli/bootstrap.sh \
 	%D%/cli/client.sh \
 	%D%/cli/corpus.sh \
+	%D%/cli/documents.sh \
 	%D%/cli/dumps.sh \
 	%D%/cli/exports.sh \
 	%D%/cli/fuzzed.sh \

@@ -1,11 +1,11 @@
 /* Builds a corpus: drafts it from text or a matrix, reads its links, and writes it. */
 #include "corpus/corpus.h"
+#include "corpus/documents.h"
 #include "corpus/draft.h"
 #include "stream/archive.h"
 #include "table/sparse.h"
 
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Finds what can be found before the long work starts. */
@@ -31,24 +31,20 @@ static be_status check_recipe(const be_corpus_recipe *recipe, const char *path) 
 }
 
 static be_status open_first(const be_corpus_recipe *recipe, be_stream **first, bool *is_matrix) {
-    const char *path = recipe->inputs[0];
-    struct stat input;
-    if (strcmp(path, "-") != 0 && stat(path, &input) == 0 && S_ISDIR(input.st_mode))
-        return BE_OK;
     be_bytes head;
-    BE_TRY(be_stream_open(path, first));
-    BE_TRY(be_stream_peek(*first, BE_STREAM_WINDOW, &head));
-    if (be_is_archive(head))
+    BE_TRY(be_input_open(recipe->inputs[0], be_encoding(), first));
+    if (!*first)
         return BE_OK;
-    BE_TRY(be_stream_decode(first));
     BE_TRY(be_stream_peek(*first, BE_STREAM_WINDOW, &head));
-    *is_matrix = recipe->input_count == 1 && (be_is_matrix_market(head) || be_is_svmlight(head));
+    *is_matrix = recipe->input_count == 1 && !be_is_archive(head) &&
+                 (be_is_matrix_market(head) || be_is_svmlight(head));
     return BE_OK;
 }
 
 static be_status check_fit(const be_corpus_recipe *recipe, bool is_matrix) {
     if (is_matrix && (recipe->title_key || recipe->text_key))
-        return BE_FAIL(BE_ERROR_ARGUMENT, "--title-key and --text-key apply to JSON Lines");
+        return BE_FAIL(BE_ERROR_ARGUMENT,
+                       "--title-key and --text-key apply to JSON Lines and tables");
     if (is_matrix && recipe->id_key)
         return BE_FAIL(BE_ERROR_ARGUMENT, "--id-key applies to JSON Lines; a matrix takes --ids");
     if (!is_matrix && recipe->ids)
@@ -98,7 +94,7 @@ static be_status read_links(be_draft *draft, be_title_index *titles, be_team *te
                             be_links **links) {
     BE_TRY(index_titles(draft, titles));
     const be_corpus_recipe *recipe = draft->recipe;
-    bool has_dump = draft->wiki.counts.dumps > 0;
+    bool has_dump = draft->wiki.counts.dumps > 0 || draft->wiki.records.size > 0;
     if (has_dump && recipe->links)
         be_note("the links are those of %s, in place of the dump's own", recipe->links);
     if (recipe->links)

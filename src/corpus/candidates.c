@@ -41,7 +41,8 @@ static be_status read_titles(be_draft *draft) {
     BE_TRY(be_buffer_reserve(&draft->title_words, 0));
     BE_TRY(be_buffer_append(&draft->title_starts, &(size_t){0}, sizeof(size_t)));
     for (size_t document = 0; document < draft->titles.count; document++) {
-        const char *title = be_strings_get(&draft->titles, document);
+        bool is_untitled = ((const bool *)draft->are_untitled.data)[document];
+        const char *title = is_untitled ? "" : be_strings_get(&draft->titles, document);
         BE_TRY(be_tokenize(draft->rules->folding, title, strlen(title), take_title_words, draft));
         size_t end = draft->title_words.size / sizeof(uint32_t);
         BE_TRY(be_buffer_append(&draft->title_starts, &end, sizeof end));

@@ -125,6 +125,10 @@ static be_status open_second_format(be_corpus *self) {
     BE_TRY(find_stops(self));
     BE_TRY(open_strings(self->file, "ids", "id_starts", &self->ids));
     BE_TRY(open_strings(self->file, "spellings", "spelling_starts", &self->spellings));
+    const void *are_untitled = NULL;
+    if (be_flag_at(self->file->meta, "has_untitled"))
+        BE_TRY(be_container_array(self->file, "untitled", self->documents, 1, &are_untitled));
+    self->are_untitled = are_untitled;
     return be_flag_at(self->file->meta, "has_texts") ? open_texts(self) : BE_OK;
 }
 

@@ -46,6 +46,7 @@ struct be_corpus {
     const float *scales;
     be_vectors headings;                             /* The titles' vectors, over all terms. */
     be_stored_strings titles, ids, leads, spellings; /* All but the titles may have none. */
+    const uint8_t *are_untitled; /* By document. NULL if every title is a real one. */
     const uint32_t *lead_sums;
     be_sequences sequences;
     const uint32_t *match_frequencies; /* By term. NULL without sequences. */
@@ -122,6 +123,8 @@ be_status be_corpus_text_terms(const be_corpus *corpus, size_t document, be_buff
 
 /* Likewise the title's terms, with its stop words. Where the order is unknown, each comes once. */
 be_status be_corpus_title_terms(const be_corpus *corpus, size_t document, be_buffer *terms);
+/* Empty where an id or a number only stands in for a title. */
+const char *be_corpus_searched_title(const be_corpus *corpus, size_t document);
 
 /* Typed text: be_analyze and be_find_word, in extras.h, take be_corpus_dictionary(corpus). To
  * compare whole titles as typed text is compared, fold both with be_fold_by(corpus->rules.folding).

@@ -185,3 +185,8 @@ be_status be_corpus_title_terms(const be_corpus *corpus, size_t document, be_buf
     terms->size = 0;
     return be_buffer_append(terms, title.words, title.length * sizeof *title.words);
 }
+
+const char *be_corpus_searched_title(const be_corpus *corpus, size_t document) {
+    bool stands_in = corpus->are_untitled && corpus->are_untitled[document];
+    return stands_in ? "" : be_corpus_title(corpus, document);
+}

@@ -27,9 +27,10 @@ be_status be_draft_settle_rules(be_draft *draft, const char *usual) {
     return be_term_rules_create(language, &draft->own_rules);
 }
 
-be_status be_draft_add_names(be_draft *draft, const char *title, const char *id) {
+be_status be_draft_add_names(be_draft *draft, const char *title, const char *id, bool is_untitled) {
     size_t id_length = strcmp(id, title) == 0 ? 0 : strlen(id);
     draft->has_ids |= id_length > 0;
+    BE_TRY(be_buffer_append(&draft->are_untitled, &is_untitled, sizeof is_untitled));
     BE_TRY(be_strings_add(&draft->titles, title, strlen(title)));
     return be_strings_add(&draft->ids, id, id_length);
 }
@@ -89,7 +90,8 @@ void be_draft_free(be_draft *draft) {
     be_strings_free(&draft->titles);
     be_strings_free(&draft->ids);
     be_term_rules_free(&draft->own_rules);
-    be_buffer_free(&draft->wiki.records);
+    be_buffer_free(&draft->are_untitled);
+    be_wiki_free(&draft->wiki);
     be_lexicon_free(&draft->columns);
     be_buffer_free(&draft->amounts);
     for (size_t i = 0; i < BE_COUNT(draft->numberings); i++)

@@ -34,11 +34,12 @@ typedef struct be_draft {
     bool has_texts, has_words;
     be_buffer documents;
     be_strings titles;
-    be_strings ids; /* An empty one stands for the title. */
-    bool has_ids;   /* Some id is not empty. */
+    be_buffer are_untitled; /* Of bool: an id or a number stands in, and is not searched. */
+    be_strings ids;         /* An empty one stands for the title. */
+    bool has_ids;           /* Some id is not empty. */
     be_term_rules own_rules;
     const be_term_rules *rules;
-    be_wiki_links wiki;
+    be_wiki wiki;
 
     /* A column is a distinct word, before stemming. Each thread that reads text numbers them for
      * itself, at the price of a table of its own. */
@@ -83,7 +84,7 @@ be_status be_draft_from_matrix(be_draft *draft, be_stream *first, be_team *team)
 be_status be_draft_settle_rules(be_draft *draft, const char *usual);
 
 /* Adds a document's title and id. An id that is empty or equals the title counts as none. */
-be_status be_draft_add_names(be_draft *draft, const char *title, const char *id);
+be_status be_draft_add_names(be_draft *draft, const char *title, const char *id, bool is_untitled);
 /* Gives the title and the id of one of the arrays' documents, cleaned. */
 be_status be_draft_names_of(const be_corpus_arrays *arrays, size_t document, be_buffer *title,
                             be_buffer *id);

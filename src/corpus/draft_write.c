@@ -118,7 +118,8 @@ static be_status report_empty(const finisher *self) {
                        draft->recipe->vocabulary_from
                            ? "no document has a word of that vocabulary"
                            : "no word tells one document from another; a corpus needs several "
-                             "documents, each a file or a line of JSON Lines");
+                             "documents, each a file, a line of JSON Lines, or a row of a table "
+                             "with a column 'text'");
     const char *title = be_strings_get(&draft->titles, self->first_empty);
     if (self->empty > 0)
         be_note("%zu document%s no word of the vocabulary (the first is '%s')", self->empty,
@@ -189,11 +190,17 @@ static be_status write_headings(finisher *self) {
     return BE_OK;
 }
 
+static bool has_untitled(const be_draft *draft) {
+    return memchr(draft->are_untitled.data, true, draft->are_untitled.size) != NULL;
+}
+
 static void write_names(const be_draft *draft, be_writer *writer) {
     static const be_strings NONE;
     bool has_spellings = draft->spellings.text.size > draft->spellings.count;
     write_strings(writer, "titles", "title_starts", &draft->titles);
     write_strings(writer, "ids", "id_starts", draft->has_ids ? &draft->ids : &NONE);
+    if (has_untitled(draft))
+        write_buffer(writer, "untitled", &draft->are_untitled);
     write_strings(writer, "words", "word_starts", &draft->vocabulary->lexicon.strings);
     write_buffer(writer, "frequencies", &draft->vocabulary->frequencies);
     write_strings(writer, "terms", "term_starts", &draft->extra_terms);
@@ -237,12 +244,13 @@ static be_status write_description(finisher *self, const be_links *links) {
     char hex[17];
     be_format(hex, sizeof hex, "%016" PRIx64, digest);
     json_t *meta = json_pack(
-        "{sssIsIsIsIsIsIsbsbsbsssI}", "source", draft->source, "articles",
+        "{sssIsIsIsIsIsIsbsbsbsbsssI}", "source", draft->source, "articles",
         (json_int_t)draft->articles, "documents", (json_int_t)documents, "empty_documents",
         (json_int_t)self->empty, "entries", (json_int_t)self->starts[BE_VECTOR][documents], "words",
         (json_int_t)be_vocabulary_size(vocabulary), "extra_terms", (json_int_t)draft->extras.count,
         "has_words", draft->has_words, "has_texts", draft->has_texts, "has_ids", draft->has_ids,
-        "vocabulary", hex, "idf_documents", (json_int_t)vocabulary->population);
+        "has_untitled", has_untitled(draft), "vocabulary", hex, "idf_documents",
+        (json_int_t)vocabulary->population);
     be_status status = be_term_rules_write(draft->rules, self->writer, meta);
     if (status == BE_OK)
         return be_corpus_write_links(self->writer, meta, links);

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "corpus/corpus.h"
 #include "corpus/draft.h"
+#include "corpus/name_list.h"
 #include "corpus/word_list.h"
 #include "table/sparse.h"
 
@@ -80,6 +81,8 @@ static be_status check_word_list(importer *self) {
     const char *path = self->draft->recipe->words;
     /* SVMlight does not say how many columns there are, and the last ones may be unused. */
     bool may_have_more = strcmp(self->draft->source, "SVMlight") == 0;
+    if (path)
+        be_word_list_fit(&self->list, path, self->columns, may_have_more);
     if (path &&
         (self->list.count < self->columns || (self->list.count > self->columns && !may_have_more)))
         return BE_FAIL(BE_ERROR_INPUT, "%s: has %zu words, but the matrix has %zu columns", path,
@@ -176,8 +179,9 @@ static be_status name_rows(importer *self) {
         be_format(number, sizeof number, "%zu", row + (recipe->link_numbering != BE_FROM_ZERO));
         const char *id = recipe->ids ? be_strings_get(&self->ids, row) : "";
         const char *untitled = recipe->ids ? id : number;
-        BE_TRY(be_draft_add_names(
-            self->draft, recipe->titles ? be_strings_get(&self->titles, row) : untitled, id));
+        BE_TRY(be_draft_add_names(self->draft,
+                                  recipe->titles ? be_strings_get(&self->titles, row) : untitled,
+                                  id, !recipe->titles));
     }
     return BE_OK;
 }
@@ -195,7 +199,14 @@ static be_status read_files(importer *self) {
         BE_TRY(be_read_word_list(recipe->words, &self->list));
     BE_TRY(read_matrix(self));
     BE_TRY(name_rows(self));
-    return check_word_list(self);
+    BE_TRY(check_word_list(self));
+    be_note(
+        "read %zu rows and %zu columns of %s, with %zu weights and columns from %zu; language: %s",
+        self->shape.rows, self->columns, self->draft->source,
+        (size_t)(self->entries.size / sizeof(be_sparse_entry)),
+        strcmp(self->draft->source, "SVMlight") == 0 ? self->shape.first_column : 1,
+        be_term_rules_language(self->draft->rules));
+    return BE_OK;
 }
 
 /* be_corpus_create has checked every entry, so take_entry has no line to complain of. */
@@ -211,7 +222,7 @@ static be_status read_arrays(importer *self) {
     BE_TRY(be_spill_open(&self->entries, draft->path));
     for (uint32_t row = 0; row < arrays->documents; row++) {
         BE_TRY(be_draft_names_of(arrays, row, &self->title, &self->id));
-        BE_TRY(be_draft_add_names(draft, self->title.data, self->id.data));
+        BE_TRY(be_draft_add_names(draft, self->title.data, self->id.data, !arrays->titles));
         for (size_t i = arrays->starts[row]; i < arrays->starts[row + 1]; i++)
             BE_TRY(take_entry(self, NULL,
                               (be_sparse_entry){row, arrays->indices[i], arrays->values[i]}));

@@ -3,11 +3,11 @@
  * Documents move in batches. While the workers count the words of one batch, one of them first
  * stores the counts of the batch before and reads the next, so reading and decompressing overlap
  * the counting. A worker with nothing left to count helps to decompress. */
-#include "base/path.h"
+#include "corpus/arrivals.h"
 #include "corpus/counter.h"
 #include "corpus/documents.h"
 #include "corpus/lead.h"
-#include "corpus/wiki/markup.h"
+#include "stream/encoding.h"
 #include "threads/team.h"
 
 #include <stdatomic.h>
@@ -19,14 +19,14 @@ typedef struct entry {
     be_raw_document raw;
     /* Once it is counted, these say which worker has its results, and where. */
     size_t worker, names, lead, words, words_size, links, links_size;
+    bool is_document, is_repaired;
 } entry;
 
 typedef struct worker_results {
     alignas(BE_APART) be_buffer words;
     be_buffer strings; /* Each document's title, id and lead. */
-    be_buffer links, lead;
+    be_buffer lead;
     be_fields fields;
-    be_page_reader page_reader;
 } worker_results;
 
 typedef struct batch {
@@ -34,13 +34,6 @@ typedef struct batch {
     size_t count;
     worker_results *results; /* One for each worker. */
 } batch;
-
-/* The keys by which documents are sorted. */
-typedef struct origin {
-    size_t input, arrival;
-    bool is_file;
-    const char *title, *path;
-} origin;
 
 typedef struct pipeline {
     be_draft *draft;
@@ -52,8 +45,7 @@ typedef struct pipeline {
     atomic_size_t next_task;
     size_t workers;
     be_counter *counters; /* One for each worker. */
-    be_buffer origins;
-    be_strings titles, ids, paths; /* In order of arrival. */
+    be_arrivals arrivals;
 } pipeline;
 
 /* A text is copied into the batch, as a file's would be, so that batches keep their size. */
@@ -72,9 +64,10 @@ static be_status next_text(pipeline *self, be_buffer *storage, be_raw_document *
 
 static be_status fill_batch(pipeline *self, batch *into) {
     into->storage.size = into->entries.size = into->count = 0;
-    for (size_t worker = 0; worker < self->workers; worker++)
-        into->results[worker].words.size = into->results[worker].strings.size =
-            into->results[worker].links.size = 0;
+    for (worker_results *one = into->results; one < into->results + self->workers; one++) {
+        one->words.size = one->strings.size = one->fields.links.records.size = 0;
+        one->fields.layout[0] = '\0';
+    }
     size_t wanted = be_max(FEWEST_BATCH_BYTES, self->workers * BATCH_BYTES_A_WORKER);
     for (bool found; into->storage.size < wanted; into->count++) {
         entry next = {0};
@@ -87,44 +80,32 @@ static be_status fill_batch(pipeline *self, batch *into) {
     return BE_OK;
 }
 
-/* Records a page's links, and leaves an article's title and prose in the worker's results. */
-static be_status read_page(const char *storage, entry *one, worker_results *mine) {
-    const be_raw_document *raw = &one->raw;
-    be_page page = {be_text_of(storage + raw->name),
-                    {storage + raw->text, raw->length},
-                    raw->form == BE_REDIRECT,
-                    raw->is_case_sensitive,
-                    storage + raw->category};
-    one->links = mine->links.size;
-    BE_TRY(be_record_page_links(&mine->page_reader, &page, &mine->links));
-    one->links_size = mine->links.size - one->links;
-    if (page.is_redirect)
-        return BE_OK;
-    const be_buffer *markup = &mine->page_reader.uncommented;
-    BE_TRY(
-        be_markup_strip((be_text){markup->data, markup->size}, page.category, &mine->fields.text));
-    return be_title_clean(page.title, &mine->fields.title);
+static be_status parse_entry(const pipeline *self, entry *one, be_fields *fields) {
+    const char *storage = self->counting->storage.data;
+    if (one->raw.form == BE_IN_MEMORY) {
+        const be_corpus_arrays *arrays = self->draft->arrays;
+        fields->text = (be_text){storage + one->raw.text, one->raw.length};
+        one->raw.is_untitled = !arrays->titles;
+        one->is_document = true;
+        return be_draft_names_of(arrays, one->raw.line, &fields->title, &fields->id);
+    }
+    one->links = fields->links.records.size;
+    BE_TRY(be_fields_parse(fields, self->draft->recipe, storage, &one->raw));
+    one->links_size = fields->links.records.size - one->links;
+    one->raw.is_untitled = fields->is_untitled;
+    one->is_document = fields->is_document;
+    one->is_repaired = fields->is_repaired;
+    return BE_OK;
 }
 
 static be_status count_entry(pipeline *self, entry *one, size_t worker) {
     worker_results *mine = &self->counting->results[worker];
-    const char *storage = self->counting->storage.data, *name = storage + one->raw.name;
-    be_text text = {storage + one->raw.text, one->raw.length};
     be_fields *fields = &mine->fields;
     one->worker = worker;
-    BE_TRY(be_title_clean(be_text_of(""), &fields->id));
-    if (one->raw.form == BE_FILE)
-        BE_TRY(be_title_from_path(be_path_base(name), &fields->title));
-    else if (one->raw.form == BE_IN_MEMORY)
-        BE_TRY(be_draft_names_of(self->draft->arrays, one->raw.line, &fields->title, &fields->id));
-    else if (one->raw.form == BE_RECORD)
-        BE_TRY(be_parse_record(self->draft->recipe, name, one->raw.line, text, fields));
-    else
-        BE_TRY(read_page(storage, one, mine));
-    if (one->raw.form == BE_REDIRECT)
+    BE_TRY(parse_entry(self, one, fields));
+    if (!one->is_document)
         return BE_OK;
-    if (one->raw.form == BE_RECORD || one->raw.form == BE_ARTICLE)
-        text = (be_text){fields->text.data, fields->text.size};
+    be_text text = fields->text;
     one->names = mine->strings.size;
     BE_TRY(be_buffer_append(&mine->strings, fields->title.data, fields->title.size + 1));
     BE_TRY(be_buffer_append(&mine->strings, fields->id.data, fields->id.size + 1));
@@ -145,31 +126,51 @@ static be_status store_document(pipeline *self, const batch *counted, const entr
     const char *lead = (char *)from->strings.data + one->lead;
     be_draft_document document = {draft->terms.size, (uint32_t)(one->words_size / sizeof(uint32_t)),
                                   (uint16_t)one->worker, (uint16_t)(strlen(lead) + 1)};
-    origin place = {one->raw.input, self->titles.count, one->raw.form == BE_FILE, NULL, NULL};
-    const char *path = place.is_file ? (char *)counted->storage.data + one->raw.name : "";
+    bool is_file = one->raw.form == BE_FILE || one->raw.form == BE_HTML;
+    const char *path = is_file ? (char *)counted->storage.data + one->raw.name : "";
+    be_arrivals *arrivals = &self->arrivals;
+    if (one->is_repaired && !arrivals->has_repaired)
+        be_note_windows_1252(path);
+    arrivals->has_repaired |= one->is_repaired;
+    if (one->raw.form == BE_RECORD && arrivals->layout[0] == '\0')
+        memcpy(arrivals->layout, from->fields.layout, sizeof arrivals->layout);
     if (one->words_size > 0)
         BE_TRY(
             be_spill_append(&draft->terms, (char *)from->words.data + one->words, one->words_size));
     BE_TRY(be_spill_append(&draft->terms, lead, document.lead_size));
     BE_TRY(be_buffer_append(&draft->documents, &document, sizeof document));
-    BE_TRY(be_buffer_append(&self->origins, &place, sizeof place));
-    BE_TRY(be_strings_add(&self->titles, title, strlen(title)));
-    BE_TRY(be_strings_add(&self->ids, id, strlen(id)));
-    return be_strings_add(&self->paths, path, strlen(path));
+    return be_arrivals_add(arrivals, &one->raw, title, id, path);
+}
+
+static const be_wiki_site *site_of(const batch *holder, const entry *one) {
+    return one->raw.site > 0 ? (const void *)((char *)holder->storage.data + one->raw.site) : NULL;
+}
+
+static be_status store_page(pipeline *self, const batch *counted, const entry *one) {
+    be_wiki *wiki = &self->draft->wiki;
+    be_page page = {.title = be_text_of((char *)counted->storage.data + one->raw.name),
+                    .is_redirect = !one->is_document,
+                    .revision = one->raw.revision,
+                    .site = site_of(counted, one)};
+    wiki->site = *page.site;
+    if (one->raw.form != BE_CIRRUS)
+        return be_wiki_add_page(
+            wiki, &page, one->is_document ? (uint32_t)self->arrivals.titles.count : BE_NOT_FOUND);
+    ++*(one->is_document ? &wiki->counts.articles : &wiki->counts.others);
+    return BE_OK;
 }
 
 static be_status store_counts(pipeline *self, const batch *counted) {
     be_draft *draft = self->draft;
-    const entry *entries = counted->entries.data;
     for (size_t i = 0; i < counted->count; i++) {
-        const entry *one = &entries[i];
-        const worker_results *from = &counted->results[one->worker];
-        if (one->links_size > 0 && !draft->recipe->links) {
-            draft->wiki.is_case_sensitive = one->raw.is_case_sensitive;
-            BE_TRY(be_buffer_append(&draft->wiki.records, (char *)from->links.data + one->links,
+        const entry *one = (const entry *)counted->entries.data + i;
+        const be_buffer *records = &counted->results[one->worker].fields.links.records;
+        if (one->raw.site > 0)
+            BE_TRY(store_page(self, counted, one));
+        if (one->links_size > 0 && !draft->recipe->links)
+            BE_TRY(be_buffer_append(&draft->wiki.records, (char *)records->data + one->links,
                                     one->links_size));
-        }
-        if (one->raw.form != BE_REDIRECT)
+        if (one->is_document)
             BE_TRY(store_document(self, counted, one));
     }
     return BE_OK;
@@ -193,71 +194,51 @@ static be_status work(be_job *job, size_t worker, void *argument) {
     return BE_OK;
 }
 
-/* Within an input, files go by title, so that a folder and any archive of it give one corpus. */
-static int by_place(const void *first, const void *second) {
-    const origin *a = first, *b = second;
-    if (a->input != b->input)
-        return a->input < b->input ? -1 : 1;
-    if (a->is_file != b->is_file)
-        return a->is_file ? -1 : 1;
-    int order = a->is_file ? strcmp(a->title, b->title) : 0;
-    if (order == 0)
-        order = strcmp(a->path, b->path);
-    return order != 0 ? order : (a->arrival > b->arrival) - (a->arrival < b->arrival);
-}
-
-static bool share_a_title(const origin *a, const origin *b) {
-    return a->is_file && b->is_file && a->input == b->input && strcmp(a->title, b->title) == 0;
-}
-
-/* Files of one name get their paths as titles, less the folders that they all lie in. */
-static be_status add_names(pipeline *self, const origin *group, size_t count) {
-    be_buffer *title = &self->batches[0].results[0].fields.title;
-    if (count == 1)
-        return be_draft_add_names(self->draft, group->title,
-                                  be_strings_get(&self->ids, group->arrival));
-    const char *first = group[0].path, *last = group[count - 1].path;
-    size_t common = 0;
-    for (size_t i = 0; first[i] != '\0' && first[i] == last[i]; i++)
-        if (first[i] == '/')
-            common = i + 1;
-    for (size_t i = 0; i < count; i++) {
-        BE_TRY(be_title_from_path(group[i].path + common, title));
-        BE_TRY(be_draft_add_names(self->draft, title->data, ""));
-    }
-    return BE_OK;
-}
-
-static be_status arrange(pipeline *self) {
-    be_draft *draft = self->draft;
-    origin *origins = self->origins.data;
-    size_t count = self->titles.count;
-    for (size_t i = 0; i < count; i++) {
-        origins[i].title = be_strings_get(&self->titles, i);
-        origins[i].path = be_strings_get(&self->paths, i);
-    }
-    qsort(origins, count, sizeof *origins, by_place);
-    for (size_t first = 0, end = 1; first < count; first = end++) {
-        while (end < count && share_a_title(&origins[first], &origins[end]))
-            end++;
-        BE_TRY(add_names(self, &origins[first], end - first));
-    }
-    be_draft_document *arranged;
-    BE_TRY(BE_NEW(arranged, count));
-    for (size_t i = 0; i < count; i++)
-        arranged[i] = ((be_draft_document *)draft->documents.data)[origins[i].arrival];
-    memcpy(draft->documents.data, arranged, count * sizeof *arranged);
-    free(arranged);
-    return BE_OK;
-}
-
 /* Only the first document is asked, as how many more the first batch holds depends on the team. */
 static be_status settle_rules(pipeline *self) {
-    const entry *first = self->counting->count > 0 ? self->counting->entries.data : NULL;
-    const char *language = self->draft->wiki.counts.language;
-    bool is_page = first && (first->raw.form == BE_ARTICLE || first->raw.form == BE_REDIRECT);
+    const be_wiki_site *site =
+        self->counting->count > 0 ? site_of(self->counting, self->counting->entries.data) : NULL;
     return be_draft_settle_rules(self->draft,
-                                 is_page && language[0] != '\0' ? language : "english");
+                                 site && site->language[0] ? site->language : "english");
+}
+
+/* Where no document has a text, each one's title serves as its text. */
+static be_status count_titles(pipeline *self) {
+    be_draft *draft = self->draft;
+    be_draft_document *documents = draft->documents.data;
+    be_buffer *words = &self->batches[0].results[0].words;
+    for (size_t i = 0; i < self->arrivals.titles.count; i++)
+        if (documents[i].length > 0)
+            return BE_OK;
+    for (size_t i = 0; i < self->arrivals.titles.count; i++) {
+        words->size = 0;
+        BE_TRY(be_counter_count(&self->counters[0], draft->rules->folding,
+                                be_arrivals_title(&self->arrivals, i), words));
+        documents[i] = (be_draft_document){draft->terms.size,
+                                           (uint32_t)(words->size / sizeof(uint32_t)), 0, 1};
+        BE_TRY(be_buffer_append(words, "", 1));
+        BE_TRY(be_spill_append(&draft->terms, words->data, words->size));
+    }
+    return BE_OK;
+}
+
+static be_status finish(pipeline *self, be_team *team) {
+    be_draft *draft = self->draft;
+    BE_TRY(count_titles(self));
+    BE_TRY(be_spill_flush(&draft->terms));
+    BE_TRY(be_counters_finish(self->counters, self->workers, draft));
+    BE_TRY(be_arrivals_arrange(&self->arrivals, draft));
+    draft->articles = draft->own_vocabulary.population = draft->titles.count;
+    if (self->source) {
+        be_arrivals_report(&self->arrivals, draft, be_documents_layout(self->source));
+        draft->articles += be_documents_report(self->source);
+    }
+    draft->source = draft->wiki.counts.dumps > 0 ? "MediaWiki" : "text";
+    if (draft->titles.count == 0)
+        return BE_FAIL(BE_ERROR_INPUT, "%s: holds no %s", draft->recipe->inputs[0],
+                       draft->wiki.counts.dumps > 0 ? "articles" : "documents");
+    be_arrivals_free(&self->arrivals);
+    return be_draft_choose_terms(draft, team);
 }
 
 static be_status run(pipeline *self, be_team *team) {
@@ -278,19 +259,10 @@ static be_status run(pipeline *self, be_team *team) {
         if (!draft->rules)
             BE_TRY(settle_rules(self));
         if (draft->recipe->on_progress)
-            draft->recipe->on_progress(self->titles.count, draft->recipe->progress_user);
+            draft->recipe->on_progress(self->arrivals.titles.count, draft->recipe->progress_user);
     } while (self->counting->count > 0);
     BE_TRY(store_counts(self, self->refilling));
-    BE_TRY(be_spill_flush(&draft->terms));
-    draft->articles = self->titles.count + (self->source ? be_documents_report(self->source) : 0);
-    draft->source = draft->wiki.counts.dumps > 0 ? "MediaWiki" : "text";
-    if (self->titles.count == 0)
-        return BE_FAIL(BE_ERROR_INPUT, "%s: holds no %s", draft->recipe->inputs[0],
-                       draft->wiki.counts.dumps > 0 ? "articles" : "documents");
-    BE_TRY(arrange(self));
-    draft->own_vocabulary.population = self->titles.count;
-    BE_TRY(be_counters_finish(self->counters, workers, draft));
-    return be_draft_choose_terms(draft, team);
+    return finish(self, team);
 }
 
 static void free_batch(batch *self, size_t workers) {
@@ -301,11 +273,7 @@ static void free_batch(batch *self, size_t workers) {
         be_buffer_free(&one->words);
         be_buffer_free(&one->strings);
         be_buffer_free(&one->lead);
-        be_buffer_free(&one->links);
-        be_page_reader_free(&one->page_reader);
-        be_buffer_free(&one->fields.title);
-        be_buffer_free(&one->fields.id);
-        be_buffer_free(&one->fields.text);
+        be_fields_free(&one->fields);
     }
     free(self->results);
 }
@@ -324,9 +292,6 @@ be_status be_draft_from_text(be_draft *draft, be_stream *first, be_team *team) {
     for (size_t worker = 0; worker < self.workers; worker++)
         be_counter_free(&self.counters[worker]);
     free(self.counters);
-    be_buffer_free(&self.origins);
-    be_strings_free(&self.titles);
-    be_strings_free(&self.ids);
-    be_strings_free(&self.paths);
+    be_arrivals_free(&self.arrivals);
     return status;
 }

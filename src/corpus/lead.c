@@ -10,6 +10,7 @@ enum {
     LONGEST_LEAD = 300,
     LONGEST_WORD = 40,
     SHORTEST_PROSE = 20,
+    SHORTEST_WRAPPED = 32,
     UNWRAPPED = 160,
     SEARCHED = 8192
 };
@@ -19,7 +20,8 @@ static bool is_blank(char c) {
 }
 
 static bool ends_a_sentence(be_text line) {
-    static const char *const STOPS[] = {".", "!", "?", ".\"", ".)", ".”", "。", "।", "؟", "։"};
+    static const char *const STOPS[] = {".",  "!",  "?",  ".\"", ".)", ".”", ".»",
+                                        "。", "！", "？", "۔",   "।",  "؟",  "։"};
     for (size_t i = 0; i < BE_COUNT(STOPS); i++) {
         size_t length = strlen(STOPS[i]);
         if (line.length >= length &&
@@ -29,31 +31,115 @@ static bool ends_a_sentence(be_text line) {
     return false;
 }
 
-/* Takes a line off `rest`, and gives it without the blanks at its end. */
+/* Takes a line off `rest`, and gives it without the blanks at its ends, but for an item's mark. */
 static be_text take_line(be_text *rest) {
     const char *end = memchr(rest->data, '\n', rest->length);
     be_text line = {rest->data, end ? (size_t)(end + 1 - rest->data) : rest->length};
     *rest = (be_text){rest->data + line.length, rest->length - line.length};
     while (line.length > 0 && is_blank(line.data[line.length - 1]))
         line.length--;
+    while (line.length > 0 && is_blank(line.data[0]) && line.data[0] != BE_ITEM_START)
+        line = (be_text){line.data + 1, line.length - 1};
     return line;
 }
 
-/* Headings, notices and captions often come first. Prose is the first paragraph that ends as a
- * sentence does, or has a long line that does; a text with none starts at its start. */
-static const char *find_prose(be_text text) {
-    be_text rest = {text.data, be_min(text.length, SEARCHED)};
-    while (rest.length > 0) {
-        be_text first = take_line(&rest), last = first;
-        for (be_text line = first; line.length > 0; line = take_line(&rest)) {
-            last = line;
-            if (line.length >= UNWRAPPED && (ends_a_sentence(line) || rest.length == 0))
-                return first.data;
+static bool starts_with(be_text line, const char *start) {
+    return line.length >= strlen(start) && memcmp(line.data, start, strlen(start)) == 0;
+}
+
+/* As wikis and Markdown write one. */
+static bool is_heading(be_text line) {
+    return starts_with(line, "==") || starts_with(line, "# ") || starts_with(line, "##") ||
+           (starts_with(line, "=") && line.data[line.length - 1] == '=');
+}
+
+static size_t bullet_length(be_text line) {
+    static const char *const BULLETS[] = {"* ", "** ", "- ", "+ ", "• "};
+    for (size_t i = 0; i < BE_COUNT(BULLETS); i++)
+        if (starts_with(line, BULLETS[i]))
+            return strlen(BULLETS[i]);
+    return line.length > 0 && line.data[0] == BE_ITEM_START;
+}
+
+/* Whether a line is a heading, an item, or a row of a table, perhaps laid out with blanks. */
+static bool is_set_apart(be_text line) {
+    return is_heading(line) || bullet_length(line) > 0 || starts_with(line, "|") ||
+           starts_with(line, "{") ||
+           (line.length < UNWRAPPED && !ends_a_sentence(line) &&
+            (memmem(line.data, line.length, "   ", 3) || memchr(line.data, '\t', line.length)));
+}
+
+/* Whether the lines from `start` to `last` are prose. A page that was saved as text has each
+ * caption twice, once in place of its picture. */
+static bool is_prose(const char *paragraph, const char *start, be_text last) {
+    return start && last.data + last.length - start >= SHORTEST_PROSE && ends_a_sentence(last) &&
+           !memmem(paragraph, (size_t)(start - paragraph), last.data, last.length);
+}
+
+/* Headings, notices, tables and captions often come first. Prose is the first run of full lines
+ * that ends as a sentence does, or a long line with a sentence in it. NULL if there is none. */
+static const char *find_prose(be_text rest) {
+    const char *paragraph = rest.data, *start = NULL;
+    be_text last = {rest.data, 0};
+    for (bool is_over = false; !is_over;) {
+        is_over = rest.length == 0;
+        be_text line = take_line(&rest);
+        if (line.length == 0 || is_set_apart(line)) {
+            if (is_prose(paragraph, start, last))
+                return start;
+            start = NULL;
+            paragraph = rest.data;
+            continue;
         }
-        if (last.data + last.length - first.data >= SHORTEST_PROSE && ends_a_sentence(last))
-            return first.data;
+        if (!start || (last.length < SHORTEST_WRAPPED && !ends_a_sentence(last) &&
+                       !(line.data[0] >= 'a' && line.data[0] <= 'z')))
+            start = line.data;
+        last = line;
+        if (line.length >= UNWRAPPED &&
+            (ends_a_sentence(line) || rest.length == 0 || memmem(line.data, line.length, ". ", 2)))
+            return start;
     }
-    return text.data;
+    return NULL;
+}
+
+/* The text's opening. If it has asides, this is a copy without them. */
+static be_text without_asides(be_text text, char copy[SEARCHED]) {
+    const char *at = text.data, *end = at + text.length;
+    size_t length = 0;
+    while (at < end && length < SEARCHED) {
+        size_t room = be_min((size_t)(end - at), SEARCHED - length);
+        const char *aside = memchr(at, BE_ASIDE_START, room);
+        if (!aside && at == text.data)
+            return (be_text){at, room};
+        size_t size = aside ? (size_t)(aside - at) : room;
+        memcpy(copy + length, at, size);
+        length += size;
+        at = aside ? memchr(aside, BE_ASIDE_END, (size_t)(end - aside)) : NULL;
+        at = at ? at + 1 : end;
+    }
+    return (be_text){copy, length};
+}
+
+/* Appends a line with single spaces. Where markup was taken out, it closes the gaps that are left
+ * beside punctuation, and drops brackets that now hold nothing. */
+static size_t append_line(be_text line, char *lead, size_t length, bool *is_cut) {
+    for (size_t i = 0; i <= line.length; i++) {
+        char c = (char)(i == line.length || is_blank(line.data[i]) ? ' ' : line.data[i]);
+        char before = (char)(length > 0 ? lead[length - 1] : ' ');
+        bool ends_a_word = i + 1 >= line.length || is_blank(line.data[i + 1]);
+        if (c == ' ' ? before == ' ' || before == '(' : before == '(' && strchr(",;", c))
+            continue;
+        if (c == ')' && before == '(' && (i == 0 || line.data[i - 1] != '(')) {
+            length--;
+            continue;
+        }
+        length -=
+            length > 0 && before == ' ' && (c == ')' || ((c == ',' || c == '.') && ends_a_word));
+        if ((*is_cut = length > LONGEST_LEAD))
+            break;
+        lead[length++] = c;
+    }
+    return length;
 }
 
 /* Where to cut a line that goes on: between words, or else between characters. */
@@ -66,16 +152,22 @@ static size_t find_cut(const char *line) {
 }
 
 be_status be_make_lead(be_text text, be_buffer *lead) {
-    char line[LONGEST_LEAD + 1];
+    char line[LONGEST_LEAD + 1], copy[SEARCHED];
     size_t length = 0;
-    const char *start = find_prose(text), *end = text.data + text.length;
-    for (const char *at = start; at < end && length < sizeof line; at++) {
-        if (*at == '\n' && length >= SHORTEST_PROSE && end - at > 2 && at[1] == '=' && at[2] == '=')
-            break; /* A wiki's first heading ends its lead. */
-        if (!is_blank(*at) || (length > 0 && line[length - 1] != ' '))
-            line[length++] = (char)(is_blank(*at) ? ' ' : *at);
+    be_text rest = without_asides(text, copy);
+    const char *start = find_prose(rest);
+    if (start)
+        rest = (be_text){start, rest.length - (size_t)(start - rest.data)};
+    bool is_cut = false;
+    while (rest.length > 0 && !is_cut) {
+        be_text next = take_line(&rest);
+        size_t bullet = bullet_length(next);
+        if (is_heading(next) && length >= SHORTEST_PROSE)
+            break;
+        if (!is_heading(next))
+            length = append_line((be_text){next.data + bullet, next.length - bullet}, line, length,
+                                 &is_cut);
     }
-    bool is_cut = length == sizeof line;
     BE_TRY(be_title_clean((be_text){line, is_cut ? find_cut(line) : length}, lead));
     if (is_cut)
         BE_TRY(be_buffer_append(lead, "…", strlen("…")));

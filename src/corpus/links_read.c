@@ -2,6 +2,8 @@
 #include "corpus/corpus.h"
 #include "corpus/pairs.h"
 #include "corpus/wiki/links.h"
+#include "stream/archive.h"
+#include "table/foreign.h"
 
 /* Drops repeats and self-links, each kind with a note. `path` says where the pairs came from. */
 static be_status keep_distinct(const char *path, be_buffer *pairs, size_t documents,
@@ -54,7 +56,12 @@ static be_status read_list(be_stream *stream, be_title_index *titles,
 
 static be_status open_links(const be_corpus_recipe *recipe, be_stream **stream, bool *is_dump) {
     be_bytes head;
-    BE_TRY(be_stream_open_text(recipe->links, stream));
+    BE_TRY(be_stream_open(recipe->links, stream));
+    BE_TRY(be_stream_peek(*stream, BE_STREAM_WINDOW, &head));
+    if (be_is_7z(head))
+        BE_TRY(be_archive_push_member(stream));
+    BE_TRY(be_refuse_foreign_list(*stream));
+    BE_TRY(be_stream_decode(stream));
     BE_TRY(be_stream_peek(*stream, BE_STREAM_WINDOW, &head));
     *is_dump = be_is_dump(head);
     if (*is_dump && recipe->link_numbering != BE_UNNUMBERED)
@@ -67,7 +74,7 @@ be_status be_links_read_by(be_title_index *titles, const be_corpus_recipe *recip
     *links = NULL;
     be_stream *stream;
     bool is_dump = false;
-    be_wiki_links wiki = {0};
+    be_wiki wiki = {0};
     be_status status = open_links(recipe, &stream, &is_dump);
     if (status != BE_OK)
         be_stream_close(stream);
@@ -75,7 +82,7 @@ be_status be_links_read_by(be_title_index *titles, const be_corpus_recipe *recip
         status = read_list(stream, titles, recipe, &wiki.records, links);
     else if ((status = be_wiki_links_read(&wiki, stream, recipe->allows_truncation, team)) == BE_OK)
         status = be_wiki_links_resolve(&wiki, &titles->exact.strings, links);
-    be_buffer_free(&wiki.records);
+    be_wiki_free(&wiki);
     if (status != BE_OK) {
         be_links_destroy(*links);
         *links = NULL;

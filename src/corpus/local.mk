@@ -1,5 +1,7 @@
 libcore_la_SOURCES += \
 	%D%/analyze.c \
+	%D%/arrivals.c \
+	%D%/arrivals.h \
 	%D%/build.c \
 	%D%/candidates.c \
 	%D%/candidates.h \
@@ -20,8 +22,15 @@ libcore_la_SOURCES += \
 	%D%/export.c \
 	%D%/extras.c \
 	%D%/extras.h \
+	%D%/fields.c \
+	%D%/fields.h \
+	%D%/forms.c \
+	%D%/forms.h \
 	%D%/from_matrix.c \
 	%D%/from_text.c \
+	%D%/html.c \
+	%D%/json_line.c \
+	%D%/json_line.h \
 	%D%/languages.c \
 	%D%/languages.h \
 	%D%/lead.c \
@@ -29,11 +38,17 @@ libcore_la_SOURCES += \
 	%D%/links.c \
 	%D%/links.h \
 	%D%/links_read.c \
+	%D%/list_rows.c \
+	%D%/list_rows.h \
 	%D%/lookup.c \
+	%D%/name_list.c \
+	%D%/name_list.h \
 	%D%/pairs.c \
 	%D%/pairs.h \
 	%D%/queries.c \
 	%D%/record.c \
+	%D%/rows.c \
+	%D%/rows.h \
 	%D%/sequences.c \
 	%D%/sequences.h \
 	%D%/term_rules.c \
@@ -46,13 +61,29 @@ libcore_la_SOURCES += \
 	%D%/vectors.h \
 	%D%/vocabulary.c \
 	%D%/vocabulary.h \
+	%D%/word_list.c \
+	%D%/word_list.h \
+	%D%/wiki/cirrus.c \
+	%D%/wiki/cirrus.h \
 	%D%/wiki/dump.c \
 	%D%/wiki/dump.h \
+	%D%/wiki/entities.c \
+	%D%/wiki/entities.h \
+	%D%/wiki/extracts.c \
+	%D%/wiki/extracts.h \
+	%D%/wiki/keywords.c \
+	%D%/wiki/keywords.h \
 	%D%/wiki/links.c \
 	%D%/wiki/links.h \
 	%D%/wiki/markup.c \
 	%D%/wiki/markup.h \
+	%D%/wiki/revisions.c \
+	%D%/wiki/revisions.h \
+	%D%/wiki/shown.c \
+	%D%/wiki/shown.h \
+	%D%/wiki/site.c \
+	%D%/wiki/site.h \
+	%D%/wiki/tags.c \
+	%D%/wiki/tags.h \
 	%D%/wiki/templates.c \
-	%D%/wiki/templates.h \
-	%D%/word_list.c \
-	%D%/word_list.h
+	%D%/wiki/templates.h

@@ -56,7 +56,7 @@ static be_status resolve(reader *self, be_text cell, meanings *found) {
         return find_id(self, cell, &found->by_id);
     }
     uint64_t number;
-    if (be_parse_count(cell.data, cell.length, &number)) {
+    if (be_parse_whole(cell, &number)) {
         number -= self->numbering == BE_FROM_ONE;
         found->by_title =
             number < self->titles->exact.strings.count ? (uint32_t)number : BE_NOT_FOUND - 1;

@@ -15,7 +15,7 @@ static be_status replace(be_buffer *buffer, be_text text) {
 }
 
 static be_status repair_encoding(be_buffer *title) {
-    if (be_is_ascii(title->data, title->size))
+    if (be_is_utf8(title->data, title->size))
         return BE_OK;
     be_buffer raw = *title;
     *title = (be_buffer){0};
@@ -53,7 +53,7 @@ be_status be_title_clean(be_text text, be_buffer *title) {
     return tidy(title, false);
 }
 
-static int hex_digit(char c) {
+int be_hex_digit(char c) {
     if (c >= '0' && c <= '9')
         return c - '0';
     return (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -1;
@@ -66,9 +66,10 @@ static void decode_percents(be_buffer *title, bool fully) {
     size_t kept = 0, final = 0;
     for (size_t i = 0; i < title->size; i++) {
         text[kept++] = text[i];
-        while (kept >= final + 3 && text[kept - 3] == '%' && hex_digit(text[kept - 2]) >= 0 &&
-               hex_digit(text[kept - 1]) >= 0) {
-            text[kept - 3] = (char)(hex_digit(text[kept - 2]) * 16 + hex_digit(text[kept - 1]));
+        while (kept >= final + 3 && text[kept - 3] == '%' && be_hex_digit(text[kept - 2]) >= 0 &&
+               be_hex_digit(text[kept - 1]) >= 0) {
+            text[kept - 3] =
+                (char)(be_hex_digit(text[kept - 2]) * 16 + be_hex_digit(text[kept - 1]));
             kept -= 2;
             final = fully ? 0 : kept;
         }
@@ -76,9 +77,20 @@ static void decode_percents(be_buffer *title, bool fully) {
     title->size = kept;
 }
 
+/* True of the commonest scripts' letters, which NFC never changes. */
+static bool is_composed(be_text text) {
+    for (const char *at = text.data, *end = at + text.length; at < end;) {
+        int32_t c;
+        at += be_decode_character(at, end, &c);
+        if (c >= 0x300 && (c < 0x388 || c > 0x482) && (c < 0x4e00 || c > 0x9fff))
+            return false;
+    }
+    return true;
+}
+
 /* macOS takes the accents in file names apart. */
 static be_status compose(be_buffer *title) {
-    if (be_is_ascii(title->data, title->size))
+    if (is_composed(contents(title)))
         return BE_OK;
     char *composed = (char *)utf8proc_NFC(title->data);
     if (!composed)
@@ -110,9 +122,48 @@ be_status be_title_from_path(const char *path, be_buffer *title) {
     return compose(title);
 }
 
+int32_t be_title_character(int32_t c) {
+    if (c == 0x200e || c == 0x200f || (c >= 0x202a && c <= 0x202e))
+        return 0;
+    bool is_space = c == '_' || c == 0xa0 || c == 0x1680 || c == 0x180e ||
+                    (c >= 0x2000 && c <= 0x200a) || c == 0x2028 || c == 0x2029 || c == 0x202f ||
+                    c == 0x205f || c == 0x3000;
+    return is_space ? ' ' : c;
+}
+
+static void normalize_signs(be_buffer *title) {
+    char *out = title->data;
+    for (const char *at = out, *end = be_buffer_end(title); at < end;) {
+        int32_t c;
+        size_t length = be_decode_character(at, end, &c);
+        if (be_title_character(c) == c)
+            out = (char *)memmove(out, at, length) + length;
+        else if (be_title_character(c) == ' ')
+            *out++ = ' ';
+        at += length;
+    }
+    title->size = (size_t)(out - (char *)title->data);
+}
+
+/* Most titles are their own keys: printable ASCII, with single spaces between words. */
+static bool is_plain(be_text text) {
+    unsigned char before = ' ';
+    bool is_odd = false;
+    for (size_t i = 0; i < text.length; i++) {
+        unsigned char c = (unsigned char)text.data[i];
+        is_odd |= (c < ' ') | (c > '~') | (c == '%') | (c == '_') | ((c == ' ') & (before == ' '));
+        before = c;
+    }
+    return !is_odd && before != ' ';
+}
+
 be_status be_title_key(be_text text, be_buffer *key) {
     BE_TRY(replace(key, text));
+    BE_TRY(be_buffer_terminate(key));
+    if (is_plain(text))
+        return BE_OK;
     decode_percents(key, true);
+    normalize_signs(key);
     BE_TRY(tidy(key, true));
     return compose(key);
 }

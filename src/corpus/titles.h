@@ -14,6 +14,13 @@ be_status be_title_from_path(const char *path, be_buffer *title);
 /* What all spellings of a title have in common. */
 be_status be_title_key(be_text text, be_buffer *key);
 
+/* What MediaWiki makes of a character in a title: 0 of a mark of direction, and a space of an
+ * underscore or any other space. */
+int32_t be_title_character(int32_t c);
+
+/* Negative for any other character. */
+int be_hex_digit(char c);
+
 /* Start from zero. A title that is spelt exactly wins over one that only shares its key. */
 typedef struct be_title_index {
     be_lexicon exact, by_key;

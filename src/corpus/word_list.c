@@ -1,18 +1,25 @@
 #include "corpus/word_list.h"
 
 #include "base/number.h"
+#include "corpus/list_rows.h"
 #include "corpus/titles.h"
 #include "corpus/tokenize.h"
-#include "table/sheet.h"
 #include "table/sparse.h"
 
-#include <string.h>
+enum { MOST_OPENING_LINES = 4 };
+
+static const char *const WORD_HEADINGS[] = {"word",   "words",   "term",     "terms", "token",
+                                            "tokens", "feature", "features", "vocab", "vocabulary"};
 
 typedef struct reader {
-    be_sheet sheet;
+    be_list_rows rows;
     be_word_list *list;
+    const char *name;
+    size_t first_row;
+    size_t word, id, frequency; /* Their columns. With none for the word, it is the whole row. */
+    size_t width;
+    uint64_t first_id;
     be_buffer clean, folded;
-    bool is_numbered;
 } reader;
 
 static bool is_count(be_text cell, uint64_t *value) {
@@ -22,20 +29,20 @@ static bool is_count(be_text cell, uint64_t *value) {
 static size_t recognize_numbered(const be_text *cells, size_t count, void *user) {
     (void)user;
     uint64_t value;
-    bool fits =
-        (count == 2 || (count == 3 && is_count(cells[2], &value))) && is_count(cells[0], &value);
+    bool fits = count == 2 ? is_count(cells[0], &value) || is_count(cells[1], &value)
+                           : count == 3 && is_count(cells[0], &value) && is_count(cells[2], &value);
     return fits ? count : 0;
 }
 
 static be_status add_word(reader *self, uint64_t column, be_text word, uint64_t frequency) {
     be_word_list *list = self->list;
     if (column >= BE_MAX_SPARSE_COLUMNS || frequency > UINT32_MAX)
-        return BE_FAIL_AT(&self->sheet.lines, "the id or the frequency is too large");
+        return BE_FAIL(BE_ERROR_INPUT, "the id or the frequency is too large");
     for (; list->count <= column; list->count++)
         BE_TRY(be_buffer_append(&list->columns, &(be_listed_word){0}, sizeof(be_listed_word)));
     be_listed_word *listed = (be_listed_word *)list->columns.data + column;
     if (listed->text != 0)
-        return BE_FAIL_AT(&self->sheet.lines, "id %zu is listed twice", (size_t)column);
+        return BE_FAIL(BE_ERROR_INPUT, "id %zu is listed twice", (size_t)(column + self->first_id));
     BE_TRY(be_title_clean(word, &self->clean));
     BE_TRY(be_fold(self->clean.data, self->clean.size, &self->folded));
     BE_TRY(be_strings_add(&list->texts, self->folded.data, self->folded.size));
@@ -43,63 +50,156 @@ static be_status add_word(reader *self, uint64_t column, be_text word, uint64_t 
     return BE_OK;
 }
 
-/* All that came before the first numbered line was a count, a title or a header, not words. */
-static void begin_numbered(reader *self) {
-    be_word_list *list = self->list;
+/* A word may start as a comment does, unless the rows have numbers. */
+static bool is_passed_over(const reader *self, const be_list_row *row) {
+    return row->count == 0 || strncmp(be_list_line(&self->rows, row).data, "# ", 2) == 0 ||
+           (row->looks_like_comment && (self->id == 0 || row->count < self->width));
+}
+
+static bool has_number(const reader *self, const be_list_row *row, size_t column) {
+    return is_count(be_list_cell(&self->rows, row, column), &(uint64_t){0});
+}
+
+/* Whether a column's numbers are as many as the rows, and run from 0 or from 1. */
+static bool numbers_the_rows(reader *self, size_t column) {
+    uint64_t least = UINT64_MAX, most = 0, sum = 0, count = 0, number;
+    for (size_t i = self->first_row; i < self->rows.count; i++) {
+        const be_list_row *row = be_list_row_at(&self->rows, i);
+        if (is_passed_over(self, row))
+            continue;
+        if (!is_count(be_list_cell(&self->rows, row, column), &number))
+            return false;
+        least = be_min(least, number);
+        most = be_max(most, number);
+        sum += number;
+        count++;
+    }
+    bool does = least <= 1 && most - least + 1 == count && 2 * sum == count * (least + most);
+    self->first_id = does ? least : 0;
+    return does;
+}
+
+/* pandas calls a nameless column 0, and R calls it x, beside row names that have no heading. */
+static bool take_header(reader *self, const be_list_row *row) {
+    static const char *const IDS[] = {"id", "word_id", "term_id", "token_id", "index", "column"};
+    static const char *const FREQUENCIES[] = {"df", "document_frequency", "documents"};
+    static const char *const NAMELESS[] = {"0", "x"};
+    const be_list_rows *rows = &self->rows;
+    if (row->count < 2 || rows->sheet.usual_count < 2 || has_number(self, row, 0))
+        return false;
+    size_t word = be_list_find_column(rows, row, WORD_HEADINGS, BE_COUNT(WORD_HEADINGS));
+    if (word == BE_NO_COLUMN && be_list_cell(rows, row, 0).length == 0)
+        word = be_list_find_column(rows, row, NAMELESS, BE_COUNT(NAMELESS));
+    size_t id = be_list_find_column(rows, row, IDS, BE_COUNT(IDS));
+    /* "word 7" is a row, and "word list" a phrase. */
+    if (word == BE_NO_COLUMN || (word == 0 && has_number(self, row, 1)) ||
+        (rows->sheet.separator == ' ' && id == BE_NO_COLUMN))
+        return false;
+    self->word = word;
+    self->id = id;
+    self->frequency = be_list_find_column(rows, row, FREQUENCIES, BE_COUNT(FREQUENCIES));
+    self->width = row->count;
+    /* gensim's form, under any headings. */
+    if (word == 1 && id == 0 && row->count == 3)
+        self->frequency = 2;
+    return true;
+}
+
+/* A word and then a number on every row: its id, or else a count that says nothing of the order. */
+static bool take_word_first(reader *self) {
+    size_t count = 0, numbers_first = 0;
+    for (size_t i = 0; i < self->rows.count; i++) {
+        const be_list_row *row = be_list_row_at(&self->rows, i);
+        if (row->count == 0 || (row->looks_like_comment && !has_number(self, row, 1)))
+            continue;
+        if (row->count != 2 || !has_number(self, row, 1))
+            return false;
+        count++;
+        numbers_first += has_number(self, row, 0);
+    }
+    if (count < 2 || numbers_first == count)
+        return false;
+    self->word = 0;
+    self->width = 2;
+    self->id = numbers_the_rows(self, 1) ? 1 : BE_NO_COLUMN;
+    if (self->id == BE_NO_COLUMN)
+        be_note("%s: taking the words in the file's order, as the numbers beside them do not count "
+                "from 0 or 1",
+                self->name);
+    return true;
+}
+
+/* Without a tab or a frequency, "10 years" is a phrase in a plain list. */
+static bool take_id_first(reader *self, const be_list_row *row) {
+    bool is_quoted = be_list_line(&self->rows, row).data[0] == '"';
+    if (!has_number(self, row, 0) ||
+        (row->count == 2 ? self->rows.sheet.separator == ' ' && !is_quoted
+                         : row->count != 3 || !has_number(self, row, 2)))
+        return false;
+    self->id = 0;
+    self->word = 1;
+    self->frequency = 2;
+    self->width = 3;
+    return true;
+}
+
+/* Above a table there may be gensim's count of documents, and a title. */
+static void find_layout(reader *self) {
+    if (take_word_first(self))
+        return;
     size_t population = 0, others = 0;
-    for (size_t i = 0; i < list->texts.count; i++) {
-        const char *text = be_strings_get(&list->texts, i);
+    for (size_t i = 0, seen = 0; i < self->rows.count && seen <= MOST_OPENING_LINES; i++) {
+        const be_list_row *row = be_list_row_at(&self->rows, i);
+        if (is_passed_over(self, row))
+            continue;
+        bool is_header = take_header(self, row);
+        if (is_header || take_id_first(self, row)) {
+            self->first_row = i + is_header;
+            self->list->population = population;
+            if (self->id != BE_NO_COLUMN)
+                numbers_the_rows(self, self->id);
+            if (others > 0)
+                be_note("%s: skipped %zu opening line%s", self->name, others, be_plural(others));
+            return;
+        }
         uint64_t value;
-        if (be_parse_count(text, strspn(text, "0123456789"), &value) &&
-            text[strspn(text, "0123456789,;| ")] == '\0')
+        if (row->count == 1 && is_count(be_list_cell(&self->rows, row, 0), &value))
             population = value;
         else
             others++;
+        seen++;
     }
-    if (others > 0)
-        be_note("%s: skipped %zu opening line%s", self->sheet.lines.stream->name, others,
-                be_plural(others));
-    be_word_list_free(list);
-    list->population = population;
-    self->is_numbered = true;
 }
 
-static be_status take_row(reader *self) {
-    enum { MOST_OPENING_LINES = 4 };
-    const be_sheet *sheet = &self->sheet;
-    bool fits = recognize_numbered(sheet->cells, sheet->count, NULL) > 0;
-    /* Without a tab or a frequency, "10 years" is a phrase in a plain list. */
-    if (fits && !self->is_numbered && self->list->count <= MOST_OPENING_LINES &&
-        (sheet->count == 3 || sheet->separator != ' '))
-        begin_numbered(self);
-    if (!self->is_numbered) {
-        be_text line = be_text_trim(sheet->lines.line);
-        if (line.length > 1 && line.data[0] == '#' && line.data[1] == ' ')
-            return BE_OK;
-        return add_word(self, self->list->count, sheet->count == 1 ? sheet->cells[0] : line, 0);
-    }
-    if (sheet->looks_like_comment)
-        return BE_OK;
-    if (!fits)
-        return BE_FAIL_AT(&sheet->lines, "expected an id, a word and its frequency, not '%.*s'",
-                          BE_QUOTE(sheet->lines.line));
-    uint64_t column, frequency = 0;
-    is_count(sheet->cells[0], &column);
-    if (sheet->count == 3)
-        is_count(sheet->cells[2], &frequency);
+static be_status take_row(reader *self, const be_list_row *row) {
+    const be_list_rows *rows = &self->rows;
+    uint64_t column = self->list->count + self->first_id, frequency = 0;
+    if (self->word == BE_NO_COLUMN)
+        return add_word(self, column, be_list_sole_cell(rows, row), 0);
+    if (row->count > self->width || row->count <= self->word ||
+        (self->id != BE_NO_COLUMN && !is_count(be_list_cell(rows, row, self->id), &column)) ||
+        (self->frequency < row->count &&
+         !is_count(be_list_cell(rows, row, self->frequency), &frequency)))
+        return BE_FAIL(BE_ERROR_INPUT, "expected %s, not '%.*s'",
+                       self->id == 0 && self->word == 1 ? "an id, a word and its frequency"
+                                                        : "cells like those above",
+                       BE_QUOTE(be_list_line(rows, row)));
     if (self->list->population > 0 && frequency > self->list->population)
-        return BE_FAIL_AT(&sheet->lines, "the word is in more documents than the %zu of line 1",
-                          self->list->population);
-    return add_word(self, column, sheet->cells[1], frequency);
+        return BE_FAIL(BE_ERROR_INPUT, "the word is in more documents than the %zu of line 1",
+                       self->list->population);
+    return add_word(self, column - self->first_id, be_list_cell(rows, row, self->word), frequency);
 }
 
 static be_status read_words(reader *self, const char *path) {
-    BE_TRY(be_sheet_open(&self->sheet, path, recognize_numbered, NULL));
-    for (;;) {
-        BE_TRY(be_sheet_next(&self->sheet));
-        if (self->sheet.count == 0)
-            break;
-        BE_TRY(take_row(self));
+    BE_TRY(be_list_rows_read(&self->rows, path, recognize_numbered));
+    self->name = self->rows.sheet.lines.stream->name;
+    find_layout(self);
+    self->list->is_plain = self->word == BE_NO_COLUMN;
+    for (size_t i = self->first_row; i < self->rows.count; i++) {
+        const be_list_row *row = be_list_row_at(&self->rows, i);
+        be_status status = is_passed_over(self, row) ? BE_OK : take_row(self, row);
+        if (status != BE_OK)
+            return be_fail(status, "%s:%zu: %s", self->name, row->line, be_last_error());
     }
     const be_listed_word *columns = self->list->columns.data;
     for (size_t column = 0; column < self->list->count; column++)
@@ -109,13 +209,35 @@ static be_status read_words(reader *self, const char *path) {
     return BE_OK;
 }
 
-be_status be_read_word_list(const char *path, be_word_list *list) {
-    reader self = {.list = list};
-    be_status status = read_words(&self, path);
-    be_sheet_close(&self.sheet);
-    be_buffer_free(&self.folded);
-    be_buffer_free(&self.clean);
+static be_status finish(reader *self, be_status status) {
+    be_list_rows_free(&self->rows);
+    be_buffer_free(&self->folded);
+    be_buffer_free(&self->clean);
     return status;
+}
+
+be_status be_read_word_list(const char *path, be_word_list *list) {
+    reader self = {
+        .list = list, .word = BE_NO_COLUMN, .id = BE_NO_COLUMN, .frequency = BE_NO_COLUMN};
+    return finish(&self, read_words(&self, path));
+}
+
+void be_word_list_fit(be_word_list *list, const char *path, size_t columns, bool may_have_more) {
+    if (!list->is_plain || list->count <= columns)
+        return;
+    be_text first = be_text_of(be_strings_get(&list->texts, 0));
+    bool is_nameless =
+        list->count == columns + 1 && (be_text_is(first, "0") || be_text_is(first, "x"));
+    if (be_text_is_one_of(first, WORD_HEADINGS, BE_COUNT(WORD_HEADINGS)) ||
+        (is_nameless && !may_have_more)) {
+        be_note("%s: taking '%s' for a header", path, first.data);
+        be_listed_word *words = list->columns.data;
+        memmove(words, words + 1, --list->count * sizeof *words);
+    } else if (may_have_more) {
+        be_note("%s: has %zu words for the %zu columns in use, and '%.*s' names the first; if that "
+                "is a header, remove it, and if the columns count from 0, give --column-base 0",
+                path, list->count, columns, BE_QUOTE(first));
+    }
 }
 
 be_status be_copy_word_list(const char *const *words, size_t count, be_word_list *list) {
@@ -123,76 +245,11 @@ be_status be_copy_word_list(const char *const *words, size_t count, be_word_list
     be_status status = BE_OK;
     for (size_t column = 0; status == BE_OK && column < count; column++)
         status = add_word(&self, column, be_text_of(words[column]), 0);
-    be_buffer_free(&self.folded);
-    be_buffer_free(&self.clean);
-    return status;
+    return finish(&self, status);
 }
 
 void be_word_list_free(be_word_list *list) {
     be_strings_free(&list->texts);
     be_buffer_free(&list->columns);
     list->count = 0;
-}
-
-static be_status read_names(const char *path, be_lines *lines, be_buffer *name, be_strings *names) {
-    BE_TRY(be_lines_open(lines, path));
-    for (;;) {
-        BE_TRY(be_lines_next(lines));
-        if (!lines->line.data)
-            return BE_OK;
-        BE_TRY(be_title_clean(lines->line, name));
-        BE_TRY(be_strings_add(names, name->data, name->size));
-    }
-}
-
-static size_t count_filled(const be_strings *lines) {
-    size_t filled = 0;
-    for (size_t i = 0; i < lines->count; i++)
-        filled += be_strings_get(lines, i)[0] != '\0';
-    return filled;
-}
-
-/* Any line could be a name, so comments and a header are dropped only if the count then fits. */
-static be_status keep_names(const be_strings *lines, bool keeps_blanks, size_t rows,
-                            be_strings *names) {
-    static const char *const HEADERS[] = {"title", "titles", "name", "document",
-                                          "id",    "ids",    "_id"};
-    bool fits = (keeps_blanks ? lines->count : count_filled(lines)) == rows;
-    be_strings_free(names);
-    for (size_t i = 0; i < lines->count; i++) {
-        be_text line = be_text_of(be_strings_get(lines, i));
-        bool is_extra = (line.data[0] == '#' && line.data[1] == ' ') ||
-                        (names->count == 0 && be_text_is_one_of(line, HEADERS, BE_COUNT(HEADERS)));
-        if (line.length > 0 ? fits || !is_extra : keeps_blanks && names->count < rows)
-            BE_TRY(be_strings_add(names, line.data, line.length));
-    }
-    return BE_OK;
-}
-
-static be_status choose_names(const char *path, const be_strings *lines, be_names kind, size_t rows,
-                              be_strings *names) {
-    BE_TRY(keep_names(lines, false, rows, names));
-    if (kind == BE_TITLES_OR_BLANKS && (names->count != rows || lines->count == rows))
-        BE_TRY(keep_names(lines, true, rows, names));
-    if (names->count == rows)
-        return BE_OK;
-    return BE_FAIL(BE_ERROR_INPUT,
-                   "%s: has %zu %s, one on each line, but the matrix has %zu rows%s", path,
-                   count_filled(lines), kind == BE_IDS ? "ids" : "titles", rows,
-                   kind == BE_TITLES && lines->count == rows ? "; empty titles need --ids" : "");
-}
-
-be_status be_read_name_list(const char *path, be_names kind, size_t rows, be_strings *names) {
-    be_lines lines = {0};
-    be_buffer name = {0};
-    be_strings all = {0};
-    be_status status = read_names(path, &lines, &name, &all);
-    if (status == BE_ERROR_INPUT && lines.number == 1 && kind != BE_IDS)
-        be_fail(status, "%s; for gensim's pickle, use datasets/gensim_titles.py", be_last_error());
-    if (status == BE_OK)
-        status = choose_names(path, &all, kind, rows, names);
-    be_lines_close(&lines);
-    be_buffer_free(&name);
-    be_strings_free(&all);
-    return status;
 }

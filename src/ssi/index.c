@@ -119,8 +119,8 @@ static be_status index_documents(size_t task, size_t worker, void *user) {
             be_ssi_embed_document(index->model, be_corpus_vector(index->corpus, document),
                                   (float *)be_ssi_vector(index, document));
         if (index->title_hashes)
-            status = hash_title(index->corpus, be_corpus_title(index->corpus, document), buffers,
-                                (uint64_t *)&index->title_hashes[document]);
+            status = hash_title(index->corpus, be_corpus_searched_title(index->corpus, document),
+                                buffers, (uint64_t *)&index->title_hashes[document]);
     }
     be_buffer_free(&buffers[0]);
     be_buffer_free(&buffers[1]);

@@ -26,11 +26,4 @@ float be_judgements_gain(const be_judgements *judgements, size_t query, size_t d
 be_status be_judgements_check(const be_judgements *judgements, const be_corpus *corpus);
 uint64_t be_judgements_digest(const be_judgements *judgements);
 
-/* A cell without the quotation marks that a spreadsheet may have put around it. */
-static inline be_text be_unquoted(be_text field) {
-    bool is_quoted =
-        field.length > 2 && field.data[0] == '"' && field.data[field.length - 1] == '"';
-    return is_quoted ? (be_text){field.data + 1, field.length - 2} : field;
-}
-
 #endif

@@ -1,8 +1,9 @@
 /* Reads files that name documents: BEIR's and TREC's judgements, and plain lists. */
 #include "base/number.h"
 #include "ssi/judgements.h"
+#include "table/sheet.h"
 
-enum { BEIR_FIELDS = 3, TREC_FIELDS = 4, MOST_FIELDS = 16, EXAMPLE_SIZE = 80 };
+enum { BEIR_FIELDS = 3, TREC_FIELDS = 4, EXAMPLE_SIZE = 80 };
 enum { QUERY, DOCUMENT, GAIN, COLUMNS };
 static const double LARGEST_GAIN = 1e6;
 
@@ -24,7 +25,7 @@ typedef struct qrels_reader {
     be_title_index names;
     be_lexicon query_ids, absent_documents;
     be_strings texts;
-    be_lines lines;
+    be_sheet sheet;
     be_buffer judgements;
     size_t fields, columns[COLUMNS]; /* The first line settles these. */
     size_t matches, relevant_matches;
@@ -45,31 +46,16 @@ static be_status take_topic(const be_topic *topic, void *user) {
                    topic->number, topic->id);
 }
 
-static be_text take_cell(be_text *rest) {
-    const char *tab = memchr(rest->data, '\t', rest->length);
-    be_text cell = {rest->data, tab ? (size_t)(tab - rest->data) : rest->length};
-    *rest = be_text_trim((be_text){cell.data + cell.length, rest->length - cell.length});
-    return be_text_trim(cell);
-}
-
-/* Gives the number of fields, up to MOST_FIELDS. */
-static size_t split(be_text line, be_text (*take)(be_text *), be_text *fields) {
-    size_t count = 0;
-    for (line = be_text_trim(line); line.length > 0 && count < MOST_FIELDS;)
-        fields[count++] = be_unquoted(take(&line));
-    return count;
-}
-
 static be_status add_judgement(qrels_reader *self, be_text query_id, be_text name, float gain) {
     be_judgement one = {
         be_lexicon_find(&self->query_ids, be_key_of(query_id.data, query_id.length)), 0, gain};
     if (one.query == BE_NOT_FOUND) {
-        add_miss(&self->unknown_queries, &self->lines, query_id);
+        add_miss(&self->unknown_queries, &self->sheet.lines, query_id);
         return BE_OK;
     }
     BE_TRY(be_title_index_find_either(&self->names, name, true, &one.document));
     if (one.document == BE_NOT_FOUND) {
-        add_miss(&self->unknown_documents, &self->lines, name);
+        add_miss(&self->unknown_documents, &self->sheet.lines, name);
         BE_TRY(be_lexicon_intern(&self->absent_documents, name.data, name.length, &one.document));
         one.document += (uint32_t)self->corpus->documents;
     } else {
@@ -95,19 +81,30 @@ static bool find_named_columns(const be_text *fields, size_t count, size_t *colu
     return true;
 }
 
+static size_t recognize_judgement(const be_text *cells, size_t count, void *user) {
+    (void)user;
+    for (size_t i = 0; i < count; i++)
+        if (cells[i].length == 0)
+            return find_named_columns(cells, count, (size_t[COLUMNS]){0}) ? count : 0;
+    bool fits = (count == BEIR_FIELDS || count == TREC_FIELDS) &&
+                be_parse_real(cells[count - 1].data, cells[count - 1].length, &(double){0});
+    return fits || find_named_columns(cells, count, (size_t[COLUMNS]){0}) ? count : 0;
+}
+
 static be_status read_judgement(qrels_reader *self) {
-    be_text line = self->lines.line, fields[MOST_FIELDS] = {{0}};
-    /* Tabs come first, since a title may hold spaces. */
-    size_t count = split(line, take_cell, fields), *columns = self->columns;
-    if (count < be_max(self->fields, BEIR_FIELDS))
-        count = split(line, be_text_take_word, fields);
+    const be_text line = self->sheet.lines.line, *fields = self->sheet.cells;
+    size_t count = self->sheet.count, *columns = self->columns;
     bool is_first = self->fields == 0;
     if (is_first && find_named_columns(fields, count, columns)) {
         self->fields = count;
         return BE_OK;
     }
+    if (is_first && count == 1 && self->sheet.usual_count > 1) {
+        be_note("%s: taking '%.*s' for a title", self->sheet.lines.stream->name, BE_QUOTE(line));
+        return BE_OK;
+    }
     if (is_first ? count != BEIR_FIELDS && count != TREC_FIELDS : count != self->fields)
-        return BE_FAIL_AT(&self->lines,
+        return BE_FAIL_AT(&self->sheet.lines,
                           "expected BEIR's 'query-id corpus-id score' or TREC's 'query-id 0 "
                           "document-id relevance', alike on every line, not '%.*s'",
                           BE_QUOTE(line));
@@ -120,14 +117,14 @@ static be_status read_judgement(qrels_reader *self) {
         return add_judgement(self, fields[columns[QUERY]], fields[columns[DOCUMENT]],
                              gain > 0 ? (float)gain : 0);
     if (!is_first)
-        return BE_FAIL_AT(&self->lines, "'%.*s' is not a relevance, such as 0, 1 or 2",
+        return BE_FAIL_AT(&self->sheet.lines, "'%.*s' is not a relevance, such as 0, 1 or 2",
                           BE_QUOTE(grade));
-    be_note("%s: taking '%.*s' for a header", self->lines.stream->name, BE_QUOTE(line));
+    be_note("%s: taking '%.*s' for a header", self->sheet.lines.stream->name, BE_QUOTE(line));
     return BE_OK;
 }
 
 static be_status report_misses(const qrels_reader *self, const char *queries_path) {
-    const char *path = self->lines.stream->name;
+    const char *path = self->sheet.lines.stream->name;
     const misses *queries = &self->unknown_queries, *documents = &self->unknown_documents;
     if (self->matches == 0 && documents->count > 0)
         return BE_FAIL(BE_ERROR_INPUT, "%s:%zu: no judgement matches: %s has no document '%s'",
@@ -152,12 +149,13 @@ static be_status report_misses(const qrels_reader *self, const char *queries_pat
 static be_status read_both(qrels_reader *self, const char *queries_path, const char *qrels_path) {
     BE_TRY(be_topics_read(queries_path, true, take_topic, self));
     BE_TRY(be_corpus_index_titles(self->corpus, &self->names));
-    BE_TRY(be_lines_open(&self->lines, qrels_path));
+    BE_TRY(be_sheet_open(&self->sheet, qrels_path, recognize_judgement, NULL));
     for (;;) {
-        BE_TRY(be_lines_next_data(&self->lines, "#"));
-        if (!self->lines.line.data)
+        BE_TRY(be_sheet_next(&self->sheet));
+        if (!self->sheet.lines.line.data)
             return report_misses(self, queries_path);
-        BE_TRY(read_judgement(self));
+        if (!self->sheet.looks_like_comment)
+            BE_TRY(read_judgement(self));
     }
 }
 
@@ -175,30 +173,31 @@ be_status be_judgements_read(const be_corpus *corpus, const char *queries_path,
     be_lexicon_free(&self.query_ids);
     be_lexicon_free(&self.absent_documents);
     be_strings_free(&self.texts);
-    be_lines_close(&self.lines);
+    be_sheet_close(&self.sheet);
     be_buffer_free(&self.judgements);
     return status;
 }
 
 /* An id names one document, and a title all that have it. */
-static be_status mark_listed(const be_corpus *corpus, be_lines *lines, be_title_index *names,
+static be_status mark_listed(const be_corpus *corpus, be_sheet *sheet, be_title_index *names,
                              be_lexicon *titles, bool value, bool *marks, size_t *count) {
+    const be_lines *lines = &sheet->lines;
     misses unknown = {0};
     for (;;) {
-        BE_TRY(be_lines_next_data(lines, ""));
+        BE_TRY(be_sheet_next(sheet));
         if (!lines->line.data)
             break;
         be_text name = be_text_trim(lines->line);
         uint32_t document;
         BE_TRY(be_title_index_find_either(names, name, true, &document));
         if (document == BE_NOT_FOUND)
-            BE_TRY(be_title_index_find_either(names, be_unquoted(name), true, &document));
+            BE_TRY(be_title_index_find_either(names, sheet->cells[0], true, &document));
         if (document != BE_NOT_FOUND) {
             marks[document] = value;
             ++*count;
             const char *title = be_corpus_title(corpus, document),
                        *id = be_corpus_id(corpus, document);
-            bool is_id = strcmp(id, title) != 0 && be_text_equals(be_unquoted(name), id);
+            bool is_id = strcmp(id, title) != 0 && be_text_equals(sheet->cells[0], id);
             if (!is_id && title[0] != '\0')
                 BE_TRY(be_lexicon_intern(titles, title, strlen(title), &document));
         } else if (strncmp(name.data, "# ", 2) != 0) {
@@ -224,13 +223,13 @@ be_status be_documents_mark(const be_corpus *corpus, const char *path, bool valu
     *count = 0;
     be_title_index names = {0};
     be_lexicon titles = {0};
-    be_lines lines = {0};
-    be_status status = be_lines_open(&lines, path);
+    be_sheet sheet = {.separator = '\n'};
+    be_status status = be_lines_open(&sheet.lines, path);
     if (status == BE_OK)
         status = be_corpus_index_titles(corpus, &names);
     if (status == BE_OK)
-        status = mark_listed(corpus, &lines, &names, &titles, value, marks, count);
-    be_lines_close(&lines);
+        status = mark_listed(corpus, &sheet, &names, &titles, value, marks, count);
+    be_sheet_close(&sheet);
     be_lexicon_free(&titles);
     be_title_index_free(&names);
     return status;

@@ -1,117 +1,152 @@
-/* Reads queries: plain lines, lines with ids, or BEIR's JSON Lines. */
-#include "base/json.h"
-#include "base/number.h"
+/* Reads queries: plain lines, a table of ids and texts, or BEIR's JSON Lines. */
+#include "corpus/json_line.h"
 #include "ssi/judgements.h"
+#include "table/cells.h"
 
-typedef enum layout { UNDECIDED, PLAIN, WITH_IDS, JSON_LINES } layout;
+static const char *const ID_KEYS[] = {"_id", "id", "query_id", "query-id", "qid"};
+static const char *const TEXT_KEYS[] = {"text", "query", "title"};
+
+typedef enum layout { PLAIN, TABLE, JSON_LINES } layout;
 
 typedef struct topic_reader {
-    be_lines lines;
+    be_sheet sheet;
     layout layout;
-    bool has_ids;
+    size_t id_column, text_column;
+    be_json_line object;
     be_buffer id, text;
     be_topic_fn *take;
     void *user;
 } topic_reader;
 
-static const json_t *first_of(const json_t *object, const char *const *keys) {
-    while (*keys && !json_object_get(object, *keys))
-        keys++;
-    return *keys ? json_object_get(object, *keys) : NULL;
+static bool is_skipped(be_text line) {
+    return be_text_trim(line).length == 0 || (line.length > 1 && memcmp(line.data, "# ", 2) == 0);
 }
 
-static be_text text_of_json(const json_t *string) {
-    return (be_text){json_string_value(string), json_string_length(string)};
+static be_status parse_json(topic_reader *self) {
+    be_json_line *object = &self->object;
+    BE_TRY(be_json_line_read(object, self->sheet.lines.line));
+    be_json_member id = be_json_find(object, NULL, ID_KEYS, BE_COUNT(ID_KEYS));
+    be_json_member text = be_json_find(object, NULL, TEXT_KEYS, BE_COUNT(TEXT_KEYS));
+    if (!id.key || !be_json_opens(text.value, '"'))
+        return BE_FAIL(BE_ERROR_INPUT, "a query needs an \"_id\" and a \"text\"");
+    BE_TRY(be_json_name(object, id.value, &self->id));
+    return be_json_name(object, text.value, &self->text);
 }
 
-static be_status take_fields(topic_reader *self, const json_t *object) {
-    static const char *const ID_KEYS[] = {"_id", "id", "query_id", "qid", NULL};
-    static const char *const TEXT_KEYS[] = {"text", "query", "title", NULL};
-    const json_t *id = first_of(object, ID_KEYS), *text = first_of(object, TEXT_KEYS);
-    if (!json_is_string(text) || !(json_is_string(id) || json_is_integer(id)))
-        return BE_FAIL_AT(&self->lines, "a query needs an \"_id\" and a \"text\"");
-    char digits[24];
-    be_format(digits, sizeof digits, "%" JSON_INTEGER_FORMAT, json_integer_value(id));
-    BE_TRY(be_title_clean(json_is_string(id) ? text_of_json(id) : be_text_of(digits), &self->id));
-    return be_title_clean(text_of_json(text), &self->text);
-}
-
-static be_status parse_json(topic_reader *self, be_text line) {
-    json_error_t error;
-    json_t *object = json_loadb(line.data, line.length, JSON_ALLOW_NUL, &error);
-    if (!object && (json_error_code(&error) == json_error_out_of_memory || !error.text[0]))
-        return be_fail_memory();
-    if (!object)
-        return BE_FAIL_AT(&self->lines, "is not a line of JSON: %s", error.text);
-    be_status status = take_fields(self, object);
-    json_decref(object);
-    return status;
-}
-
-static be_status parse_id_and_text(topic_reader *self, be_text line) {
-    const char *tab = memchr(line.data, '\t', line.length);
-    if (!tab)
-        return BE_FAIL_AT(&self->lines, "expected a query's id, a tab and its text, not '%.*s'",
+/* With no header, the text is all that follows the id. */
+static be_status parse_row(topic_reader *self) {
+    be_sheet *sheet = &self->sheet;
+    be_text line = sheet->lines.line, text = be_sheet_cell(sheet, self->text_column);
+    const char *second = memchr(line.data, sheet->separator, line.length);
+    if (sheet->header.count > 0)
+        BE_TRY(be_sheet_check_row(sheet));
+    else if (!second)
+        return BE_FAIL_AT(&sheet->lines, "expected a query's id, a tab and its text, not '%.*s'",
                           BE_QUOTE(line));
-    size_t length = (size_t)(tab - line.data);
-    BE_TRY(be_title_clean(be_unquoted((be_text){line.data, length}), &self->id));
-    return be_title_clean(be_unquoted((be_text){tab + 1, line.length - length - 1}), &self->text);
-}
-
-/* A plain query may start with a brace, but not with a quoted key after it. */
-static bool starts_an_object(be_text line) {
-    be_text rest = be_text_trim((be_text){line.data + 1, line.length - 1});
-    return line.data[0] == '{' && rest.length > 0 && rest.data[0] == '"';
-}
-
-static bool is_header(const topic_reader *self) {
-    static const char *const IDS[] = {"id", "_id", "qid", "query-id", "query_id"};
-    return self->layout == WITH_IDS &&
-           be_text_is_one_of(be_text_of(self->id.data), IDS, BE_COUNT(IDS));
+    else if (sheet->count > 2)
+        text = (be_text){second + 1, line.length - (size_t)(second + 1 - line.data)};
+    BE_TRY(be_title_clean(be_sheet_cell(sheet, self->id_column), &self->id));
+    return be_title_clean(text, &self->text);
 }
 
 static be_status offer(const topic_reader *self, const char *id, const char *text) {
-    return self->take(&(be_topic){text, id, self->lines.stream->name, self->lines.number},
-                      self->user);
+    const be_lines *lines = &self->sheet.lines;
+    return self->take(&(be_topic){text, id, lines->stream->name, lines->number}, self->user);
 }
 
-static be_status read_line(topic_reader *self) {
-    be_text line = self->lines.line, trimmed = be_text_trim(line);
-    if (trimmed.length == 0 || strncmp(line.data, "# ", 2) == 0)
-        return BE_OK;
-    bool is_first = self->layout == UNDECIDED;
-    if (is_first)
-        self->layout = starts_an_object(trimmed) ? JSON_LINES : self->has_ids ? WITH_IDS : PLAIN;
+static be_status take_topic(topic_reader *self) {
+    const be_lines *lines = &self->sheet.lines;
     if (self->layout == PLAIN) {
-        if (is_first && memchr(trimmed.data, '\t', trimmed.length))
-            be_note("%s: searching for whole lines; if the first column is an id, add --query-ids",
-                    self->lines.stream->name);
-        BE_TRY(be_title_clean(line, &self->text));
+        BE_TRY(be_title_clean(lines->line, &self->text));
         return offer(self, NULL, self->text.data);
     }
-    BE_TRY(self->layout == JSON_LINES ? parse_json(self, trimmed) : parse_id_and_text(self, line));
+    if (self->layout == TABLE)
+        BE_TRY(parse_row(self));
+    be_status status = self->layout == JSON_LINES ? parse_json(self) : BE_OK;
+    if (status != BE_OK)
+        return be_fail(status, "%s:%zu: %s", lines->stream->name, lines->number, be_last_error());
     if (self->id.size == 0)
-        return BE_FAIL_AT(&self->lines, "the query's id is empty");
-    return is_first && is_header(self) ? BE_OK : offer(self, self->id.data, self->text.data);
+        return BE_FAIL_AT(lines, "the query's id is empty");
+    return offer(self, self->id.data, self->text.data);
 }
 
-static be_status read_topics(topic_reader *self, const char *path) {
-    BE_TRY(be_stream_open_dialogue(path, &self->lines.stream));
+/* Takes the row for a header if it names the id's column, and the text's unless ids are promised.
+ */
+static be_status take_if_header(topic_reader *self, bool has_ids) {
+    be_sheet *sheet = &self->sheet;
+    BE_TRY(be_sheet_take_header(sheet));
+    size_t id = be_sheet_find_column(sheet, ID_KEYS, BE_COUNT(ID_KEYS));
+    size_t text = be_sheet_find_column(sheet, TEXT_KEYS, BE_COUNT(TEXT_KEYS));
+    if (id == BE_NO_COLUMN || (text == BE_NO_COLUMN && !(has_ids && id == 0))) {
+        be_strings_free(&sheet->header);
+        return BE_OK;
+    }
+    self->layout = TABLE;
+    self->id_column = id;
+    self->text_column = text == BE_NO_COLUMN ? 1 : text;
+    sheet->cells_span_lines = true;
+    return BE_OK;
+}
+
+/* A tab, or else a comma or a semicolon after one word. */
+static char find_separator(be_text line) {
+    size_t word = 0;
+    while (word < line.length && !strchr(" ,;", line.data[word]))
+        word++;
+    bool has_other =
+        word < line.length && line.data[word] != ' ' && !memchr(line.data, '\t', line.length);
+    return (char)(has_other ? line.data[word] : '\t');
+}
+
+/* The first line must settle the layout, as someone may be waiting for its answer. */
+static be_status read_first(topic_reader *self, bool has_ids) {
+    be_sheet *sheet = &self->sheet;
+    be_text line = {"", 0};
+    for (size_t offset = 0; line.data && is_skipped(line);)
+        BE_TRY(be_lines_look_ahead(&sheet->lines, &offset, &line));
+    if (!line.data)
+        return BE_OK;
+    line = be_text_trim(line);
+    /* A plain query may start with a brace, but not with a quoted key after it. */
+    if (line.data[0] == '{' &&
+        be_json_opens(be_text_trim((be_text){line.data + 1, line.length - 1}), '"')) {
+        self->layout = JSON_LINES;
+        return BE_OK;
+    }
+    self->layout = has_ids ? TABLE : PLAIN;
+    sheet->separator = find_separator(line);
+    sheet->cells_span_lines = has_ids && sheet->separator != '\t';
+    do
+        BE_TRY(be_cells_read(sheet));
+    while (is_skipped(sheet->lines.line));
+    BE_TRY(take_if_header(self, has_ids));
+    if (self->layout == PLAIN && sheet->separator == '\t' && sheet->count > 1)
+        be_note("%s: searching for whole lines; if the first column is an id, add --query-ids",
+                sheet->lines.stream->name);
+    return sheet->header.count > 0 ? BE_OK : take_topic(self);
+}
+
+static be_status read_topics(topic_reader *self, const char *path, bool has_ids) {
+    be_sheet *sheet = &self->sheet;
+    BE_TRY(be_stream_open_dialogue(path, &sheet->lines.stream));
+    BE_TRY(read_first(self, has_ids));
     for (;;) {
-        if (be_stream_would_wait(self->lines.stream))
+        if (be_stream_would_wait(sheet->lines.stream))
             BE_TRY(offer(self, NULL, NULL));
-        BE_TRY(be_lines_next(&self->lines));
-        if (!self->lines.line.data)
+        BE_TRY(self->layout == TABLE ? be_cells_read(sheet) : be_lines_next(&sheet->lines));
+        if (!sheet->lines.line.data)
             return offer(self, NULL, NULL);
-        BE_TRY(read_line(self));
+        if (!is_skipped(sheet->lines.line) && (self->layout != TABLE || sheet->count > 0))
+            BE_TRY(take_topic(self));
     }
 }
 
 be_status be_topics_read(const char *path, bool has_ids, be_topic_fn *take, void *user) {
     BE_REQUIRE(path, take);
-    topic_reader self = {.has_ids = has_ids, .take = take, .user = user};
-    be_status status = read_topics(&self, path);
-    be_lines_close(&self.lines);
+    topic_reader self = {.text_column = 1, .take = take, .user = user};
+    be_status status = read_topics(&self, path, has_ids);
+    be_sheet_close(&self.sheet);
+    be_json_line_free(&self.object);
     be_buffer_free(&self.id);
     be_buffer_free(&self.text);
     return status;

@@ -23,9 +23,14 @@ static bool is_zip(be_bytes head) {
     return be_bytes_start_with(head, "PK\3\4", 4) || be_bytes_start_with(head, "PK\5\6", 4);
 }
 
+bool be_is_7z(be_bytes head) {
+    return be_bytes_start_with(head, "7z\xbc\xaf\x27\x1c", 6);
+}
+
 bool be_is_archive(be_bytes head) {
-    return is_zip(head) || (head.size > TAR_MAGIC_OFFSET + 8 && memchr(head.data, 0, 257) &&
-                            memcmp(head.data + TAR_MAGIC_OFFSET, "ustar", 5) == 0);
+    return is_zip(head) || be_is_7z(head) ||
+           (head.size > TAR_MAGIC_OFFSET + 8 && memchr(head.data, 0, 257) &&
+            memcmp(head.data + TAR_MAGIC_OFFSET, "ustar", 5) == 0);
 }
 
 static la_ssize_t supply(struct archive *reader, void *user, const void **block) {
@@ -71,14 +76,21 @@ static be_status create(be_stream *source, be_archive **archive) {
 
 static be_status start_members(be_archive *self) {
     be_bytes head;
-    BE_TRY(be_stream_peek(self->source, 4, &head));
+    BE_TRY(be_stream_peek(self->source, 6, &head));
     self->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     archive_read_support_format_tar(self->reader);
     archive_read_set_format_option(self->reader, "tar", "read_concatenated_archives", "1");
-    /* A zip is read best through the directory at its end, which takes a file that can seek. */
+    /* A zip is read best, and a 7z only, through the directory at its end. That takes a file that
+     * can seek. */
     struct stat file;
-    bool seeks = is_zip(head) && !self->source->below && stat(self->source->name, &file) == 0 &&
-                 S_ISREG(file.st_mode);
+    bool seeks = (is_zip(head) || be_is_7z(head)) && !self->source->below &&
+                 stat(self->source->name, &file) == 0 && S_ISREG(file.st_mode);
+    if (be_is_7z(head) && !seeks)
+        return BE_FAIL(BE_ERROR_INPUT,
+                       "%s: a 7z archive cannot be read from a pipe or from other packing; name "
+                       "the file itself",
+                       self->source->name);
+    archive_read_support_format_7zip(self->reader);
     (seeks ? archive_read_support_format_zip_seekable
            : archive_read_support_format_zip_streamable)(self->reader);
     int result =
@@ -185,4 +197,30 @@ be_status be_archive_push_filter(be_stream **stream) {
     BE_TRY(be_stream_push(stream, (*stream)->name, fill_from_filter, release_filter, filter));
     (*stream)->ended = is_empty;
     return BE_OK;
+}
+
+static be_status fill_from_sole_member(be_stream *stream, unsigned char *bytes, size_t capacity,
+                                       size_t *size) {
+    BE_TRY(fill_from_member(stream, bytes, capacity, size));
+    be_member next = {0};
+    if (*size == 0)
+        BE_TRY(be_archive_next(stream->state, &next));
+    be_stream_close(next.contents);
+    return next.path ? BE_FAIL(BE_ERROR_INPUT, "%s: holds more than one file", stream->name)
+                     : BE_OK;
+}
+
+be_status be_archive_push_member(be_stream **stream) {
+    be_archive *archive;
+    be_member member;
+    BE_TRY(be_archive_open(*stream, &archive));
+    be_status status = be_archive_next(archive, &member);
+    be_stream_close(member.contents);
+    if (status == BE_OK && !member.contents)
+        status = BE_FAIL(BE_ERROR_INPUT, "%s: holds no file", (*stream)->name);
+    if (status == BE_OK)
+        return be_stream_push(stream, (*stream)->name, fill_from_sole_member, release_filter,
+                              archive);
+    be_archive_close(archive);
+    return status;
 }

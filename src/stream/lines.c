@@ -132,6 +132,12 @@ be_status be_lines_look_ahead(be_lines *lines, size_t *offset, be_text *line) {
     return BE_OK;
 }
 
+be_status be_lines_open_text(be_lines *lines, be_text text) {
+    while (text.length > 0)
+        BE_TRY(put_ahead(lines, be_text_take_line(&text)));
+    return BE_OK;
+}
+
 be_status be_lines_copy_ahead(const be_lines *lines, be_lines *copy) {
     copy->number = lines->number;
     copy->ahead_count = lines->ahead_count;

@@ -35,6 +35,8 @@ be_status be_lines_look_ahead(be_lines *lines, size_t *offset, be_text *line);
 /* Starts `copy`, from zero, on the lines that have been looked at and not read. It has no stream.
  */
 be_status be_lines_copy_ahead(const be_lines *lines, be_lines *copy);
+/* Starts `lines`, from zero, on a copy of a text. */
+be_status be_lines_open_text(be_lines *lines, be_text text);
 
 /* Moves on to the next line that is not blank and does not start with one of `comment_marks`. */
 be_status be_lines_next_data(be_lines *lines, const char *comment_marks);

@@ -24,6 +24,7 @@ libcore_la_SOURCES += \
 	%D%/intake_report.c \
 	%D%/label_file.c \
 	%D%/label_file.h \
+	%D%/matrix_market.c \
 	%D%/number_style.c \
 	%D%/number_style.h \
 	%D%/number_text.c \

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "table/cells.h"
+#include "table/foreign.h"
 
 #include <math.h>
 
@@ -125,7 +126,9 @@ be_status be_sheet_begin(be_sheet *sheet, be_recognize_fn *recognize, void *user
 }
 
 be_status be_sheet_open(be_sheet *sheet, const char *path, be_recognize_fn *recognize, void *user) {
-    BE_TRY(be_lines_open(&sheet->lines, path));
+    BE_TRY(be_stream_open(path, &sheet->lines.stream));
+    BE_TRY(be_refuse_foreign_list(sheet->lines.stream));
+    BE_TRY(be_stream_decode(&sheet->lines.stream));
     return be_sheet_begin(sheet, recognize, user);
 }
 

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-static be_status parse_value(const be_lines *lines, be_text text, float *value) {
+be_status be_parse_entry_value(const be_lines *lines, be_text text, float *value) {
     double parsed;
     if (!be_parse_real(text.data, text.length, &parsed) || fabs(parsed) > FLT_MAX)
         return BE_FAIL_AT(lines, "'%.*s' is not a finite number", BE_QUOTE(text));
@@ -15,87 +15,9 @@ static be_status parse_value(const be_lines *lines, be_text text, float *value) 
     return BE_OK;
 }
 
-static bool take_count(be_text *rest, uint64_t *value) {
+bool be_take_count(be_text *rest, uint64_t *value) {
     be_text word = be_text_take_word(rest);
     return be_parse_count(word.data, word.length, value);
-}
-
-bool be_is_matrix_market(be_bytes head) {
-    be_text rest = {(const char *)head.data, head.size}, line = {"", 0};
-    while (rest.length > 0 && line.length == 0)
-        line = be_text_trim(be_text_take_line(&rest));
-    return be_text_is(be_text_take_word(&line), "%%matrixmarket");
-}
-
-static be_status read_banner(be_lines *lines, bool *has_values) {
-    BE_TRY(be_lines_next_data(lines, ""));
-    be_text rest = lines->line, words[5];
-    for (size_t i = 0; i < BE_COUNT(words); i++)
-        words[i] = be_text_take_word(&rest);
-    static const char *const FIELDS[] = {"real", "double", "integer", "pattern"};
-    if (!be_text_is(words[1], "matrix") || !be_text_is(words[2], "coordinate") ||
-        !be_text_is_one_of(words[3], FIELDS, BE_COUNT(FIELDS)) || !be_text_is(words[4], "general"))
-        return BE_FAIL_AT(lines,
-                          "only 'matrix coordinate real general' can be read (or integer, "
-                          "or pattern), not '%.*s'",
-                          BE_QUOTE(lines->line));
-    *has_values = !be_text_is(words[3], "pattern");
-    return BE_OK;
-}
-
-static be_status read_size_line(be_lines *lines, be_sparse_shape *shape, uint64_t *entries) {
-    BE_TRY(be_lines_next_data(lines, "%#"));
-    be_text rest = lines->line;
-    *shape = (be_sparse_shape){0};
-    if (!rest.data || !take_count(&rest, &shape->rows) || !take_count(&rest, &shape->columns) ||
-        !take_count(&rest, entries) || be_text_take_word(&rest).length > 0)
-        return BE_FAIL_AT(lines, "expected the numbers of rows, columns and entries");
-    if (shape->rows > BE_MAX_SPARSE_ROWS || shape->columns > BE_MAX_SPARSE_COLUMNS)
-        return BE_FAIL_AT(lines, "%zu x %zu is over the limit of %d rows and %d columns",
-                          shape->rows, shape->columns, BE_MAX_SPARSE_ROWS, BE_MAX_SPARSE_COLUMNS);
-    return BE_OK;
-}
-
-static be_status parse_coordinate(const be_lines *lines, const be_sparse_shape *shape,
-                                  bool has_values, be_sparse_entry *entry) {
-    be_text rest = lines->line;
-    uint64_t row = 0, column = 0;
-    bool placed = take_count(&rest, &row) && take_count(&rest, &column);
-    be_text value = be_text_take_word(&rest);
-    if (!placed || (value.length > 0) != has_values || be_text_take_word(&rest).length > 0)
-        return BE_FAIL_AT(lines, "expected 'row column%s', not '%.*s'", has_values ? " value" : "",
-                          BE_QUOTE(lines->line));
-    if (row - 1 >= shape->rows || column - 1 >= shape->columns)
-        return BE_FAIL_AT(lines,
-                          "(%" PRIu64 ", %" PRIu64 ") is outside the %zu x %zu matrix, "
-                          "whose rows and columns count from 1",
-                          row, column, shape->rows, shape->columns);
-    *entry = (be_sparse_entry){(uint32_t)row - 1, (uint32_t)column - 1, 1};
-    return has_values ? parse_value(lines, value, &entry->value) : BE_OK;
-}
-
-be_status be_read_matrix_market(be_lines *lines, const be_sparse_sink *sink,
-                                be_sparse_shape *shape) {
-    bool has_values;
-    uint64_t promised, found = 0;
-    BE_TRY(read_banner(lines, &has_values));
-    BE_TRY(read_size_line(lines, shape, &promised));
-    for (;; found++) {
-        BE_TRY(be_lines_next_data(lines, "%#"));
-        if (!lines->line.data)
-            break;
-        if (found == promised)
-            return BE_FAIL_AT(lines, "there are more entries than the %" PRIu64 " declared",
-                              promised);
-        be_sparse_entry entry;
-        BE_TRY(parse_coordinate(lines, shape, has_values, &entry));
-        BE_TRY(sink->entry(sink->user, lines, entry));
-    }
-    if (found < promised)
-        return BE_FAIL_AT(lines,
-                          "the file is truncated: it has %" PRIu64 " of its %" PRIu64 " entries",
-                          found, promised);
-    return BE_OK;
 }
 
 /* Splits index:value. */
@@ -122,13 +44,35 @@ static be_text take_label(be_text *rest) {
     be_text after = *rest, word = be_text_take_word(&after);
     if (memchr(word.data, ':', word.length))
         return (be_text){word.data, 0};
+    /* Some writers put a blank after each comma of a list of labels. */
+    for (be_text ahead = after; word.length > 0 && word.data[word.length - 1] == ',';
+         after = ahead) {
+        be_text next = be_text_take_word(&ahead);
+        if (next.length == 0 || memchr(next.data, ':', next.length))
+            break;
+        word.length = (size_t)(next.data + next.length - word.data);
+    }
     *rest = after;
     return word;
 }
 
+/* The extreme classification repository's files open with the numbers of rows, columns and perhaps
+ * labels. */
+static bool is_size_line(be_text line, uint64_t sizes[2]) {
+    uint64_t labels;
+    return be_take_count(&line, &sizes[0]) && be_take_count(&line, &sizes[1]) &&
+           (be_text_trim(line).length == 0 ||
+            (be_take_count(&line, &labels) && be_text_trim(line).length == 0));
+}
+
 bool be_is_svmlight(be_bytes head) {
+    bool has_size_line = false;
     for (be_text rest = {(const char *)head.data, head.size}; rest.length > 0;) {
         be_text line = without_comment(be_text_take_line(&rest)), value;
+        if (is_size_line(line, (uint64_t[2]){0}) && !has_size_line) {
+            has_size_line = true;
+            continue;
+        }
         be_text label = take_label(&line), word = be_text_take_word(&line);
         if (label.length > 0 && !strchr("+-.0123456789", label.data[0]))
             return false;
@@ -163,7 +107,7 @@ static be_status read_svmlight_row(const be_lines *lines, const be_sparse_sink *
             return BE_FAIL_AT(lines, "index %" PRIu64 " is over the limit of %d", index,
                               BE_MAX_SPARSE_COLUMNS - 1);
         be_sparse_entry entry = {(uint32_t)shape->rows, (uint32_t)index, 0};
-        BE_TRY(parse_value(lines, value, &entry.value));
+        BE_TRY(be_parse_entry_value(lines, value, &entry.value));
         BE_TRY(sink->entry(sink->user, lines, entry));
         shape->columns = be_max(shape->columns, index + 1);
         shape->first_column = be_min(shape->first_column, index);
@@ -172,15 +116,35 @@ static be_status read_svmlight_row(const be_lines *lines, const be_sparse_sink *
     return BE_OK;
 }
 
+static be_status apply_size_line(const be_lines *lines, const uint64_t sizes[2],
+                                 be_sparse_shape *shape) {
+    if (sizes[0] != shape->rows || sizes[1] + shape->first_column < shape->columns ||
+        sizes[1] >= BE_MAX_SPARSE_COLUMNS)
+        return BE_FAIL_AT(lines,
+                          "the first line declares %" PRIu64 " rows and %" PRIu64
+                          " columns, but the file has %zu rows and indices up to %zu",
+                          sizes[0], sizes[1], shape->rows, shape->columns - (shape->columns > 0));
+    /* That form counts from 0, unless an index shows otherwise. */
+    shape->first_column = shape->columns > sizes[1];
+    shape->columns = sizes[1] + shape->first_column;
+    return BE_OK;
+}
+
 be_status be_read_svmlight(be_lines *lines, const be_sparse_sink *sink, be_sparse_shape *shape) {
     *shape = (be_sparse_shape){.first_column = 1};
-    for (;;) {
-        BE_TRY(be_lines_next_data(lines, ""));
+    uint64_t sizes[2] = {0};
+    for (bool has_size_line = false;;) {
+        BE_TRY(be_lines_next(lines));
         if (!lines->line.data)
-            return BE_OK;
-        if (be_text_trim(lines->line).data[0] != '#')
+            return has_size_line ? apply_size_line(lines, sizes, shape) : BE_OK;
+        be_text line = be_text_trim(lines->line);
+        if (line.length > 0 && line.data[0] == '#') {
+            if (strstr(line.data, "Column indices are zero-based")) /* From scikit-learn. */
+                shape->first_column = 0;
+        } else if (shape->rows == 0 && !has_size_line && is_size_line(line, sizes)) {
+            has_size_line = true;
+        } else if (line.length > 0 || (has_size_line && shape->rows < sizes[0])) {
             BE_TRY(read_svmlight_row(lines, sink, shape));
-        else if (strstr(lines->line.data, "Column indices are zero-based")) /* From scikit-learn. */
-            shape->first_column = 0;
+        }
     }
 }

@@ -34,4 +34,8 @@ be_status be_read_matrix_market(be_lines *lines, const be_sparse_sink *sink,
 /* Entries come row by row, with their columns as the file has them. */
 be_status be_read_svmlight(be_lines *lines, const be_sparse_sink *sink, be_sparse_shape *shape);
 
+/* What the two readers share. */
+be_status be_parse_entry_value(const be_lines *lines, be_text text, float *value);
+bool be_take_count(be_text *rest, uint64_t *value);
+
 #endif

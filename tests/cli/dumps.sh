@@ -110,4 +110,49 @@ test_the_script_fetches_a_wiki_and_builds_it() {
     expect_failure 1 'cannot fetch' "$PYTHON" "$SOURCE_DIR/datasets/wiki.py" nowiki --mirror mirror -o x
 }
 
+# Writes an export whose shards sort by name in the wrong order, beside an older and an unfinished one.
+make_export() {
+    local wiki=mirror/other/mediawiki_content_current/tinywiki shard
+    mkdir -p $wiki/2026-{01,02,03}-01/xml/bzip2
+    for shard in 01:p1p2:Old:Older 02:p2p9:Lake:Hill 02:p10p11:Bog:Reed; do
+        IFS=: read -r month pages one other <<<"$shard"
+        printf '<page><title>%s</title><ns>0</ns><revision><text>near [[%s]]</text></revision></page>' \
+            "$one" "$other" "$other" "$one" | sed 's|.*|<mediawiki>&</mediawiki>|' |
+            bzip2 >"$wiki/2026-$month-01/xml/bzip2/tinywiki-2026-$month-01-$pages.xml.bz2"
+        (cd "$wiki/2026-$month-01/xml/bzip2" && sha256sum -- *.bz2 >SHA256SUMS)
+    done
+    SHARDS=$wiki/2026-02-01/xml/bzip2
+}
+
+fetch() { no_proxy=127.0.0.1 "$PYTHON" "$SOURCE_DIR/datasets/wiki.py" tinywiki "$@"; }
+
+test_the_script_fetches_a_sharded_export() {
+    make_export
+    besteffort corpus build "$SHARDS"/*p2p9* "$SHARDS"/*p10p11* -o expected
+    "$PYTHON" "$SOURCE_DIR/tests/peers/mirror.py" &
+    trap 'kill $!' EXIT
+    await_file port
+    local from=(--mirror "http://127.0.0.1:$(<port)/mirror" --contact me@example.org)
+    expect_failure 1 'p2p9.xml.bz2 broke off' fetch "${from[@]}" -o made/c
+    fetch "${from[@]}" -o made/c
+    cmp expected made/c
+    expect_in requests 'p2p9.xml.bz2 bytes=100-'
+    expect_equal "$(grep -vcF '(me@example.org)' requests)" 0
+    cp requests before
+    fetch "${from[@]}" -o made/c
+    cmp before requests
+    fetch "${from[@]:0:2}" --date 2026-01-01 -o made/c --json >out 2>err
+    expect_json out '.documents == 2'
+    expect_in err 'no --contact'
+}
+
+test_the_script_checks_its_shards() {
+    make_export
+    expect_failure 2 'contact takes' fetch --mirror mirror --contact $'me@example.org\nX: y' -o c
+    echo more >>"$SHARDS/tinywiki-2026-02-01-p10p11.xml.bz2"
+    expect_failure 1 'p10p11.xml.bz2 does not match its checksum' fetch --mirror mirror -o c
+    sed -i 's| tinywiki| ../tinywiki|' "$SHARDS/SHA256SUMS"
+    expect_failure 1 'not a checksum and a file' fetch --mirror mirror -o c
+}
+
 run_tests

@@ -218,7 +218,7 @@ test_queries_with_ids_give_a_trec_run() {
     printf 'a 1\tplacier\r\n2\tplants\r\n' | search --query-ids --trec --top 1 | diff - run
     expect_equal "$(search --queries queries.jsonl --top 1 | cut -f 1-3 | paste -sd,)" $'placier\t1\tTwin,plants\t1\t7'
     echo '{"_id": "3"' >>queries.jsonl
-    expect_failure 1 'queries.jsonl:3: is not a line of JSON' search --queries queries.jsonl
+    expect_failure 1 'queries.jsonl:3: is not JSON, at column 12' search --queries queries.jsonl
     expect_failure 1 ":1: expected a query's id" search --query-ids <<<plants
     expect_failure 2 '--trec has no room' search lava --trec --snippets
 }

@@ -3,8 +3,11 @@
 #include "base/hash.h"
 #include "corpus/corpus.h"
 #include "corpus/lead.h"
+#include "corpus/name_list.h"
 #include "corpus/wiki/dump.h"
+#include "corpus/wiki/entities.h"
 #include "corpus/wiki/markup.h"
+#include "corpus/word_list.h"
 #include "image/image.h"
 #include "image/raster.h"
 #include "store/container.h"
@@ -115,19 +118,36 @@ static void fuzz_array(be_bytes input) {
     be_raster_close(&raster);
 }
 
-static void fuzz_matrix(be_bytes input) {
+static void build(be_corpus_recipe recipe) {
     static char output[64];
     snprintf(output, sizeof output, "%s/fuzz-%d", access("/dev/shm", W_OK) ? "." : "/dev/shm",
              getpid());
-    if (!be_is_matrix_market(input) && !be_is_svmlight(input))
-        return;
-    be_corpus_recipe recipe = {
-        .size = sizeof recipe, .inputs = (const char *[]){path}, .input_count = 1};
+    recipe.size = sizeof recipe;
     be_corpus *corpus = NULL;
     if (works(be_corpus_build(&recipe, NULL, output)))
         require(be_corpus_open(output, &corpus) == BE_OK);
     be_corpus_close(corpus);
     unlink(output);
+}
+
+static void fuzz_matrix(be_bytes input) {
+    if (be_is_matrix_market(input) || be_is_svmlight(input))
+        build((be_corpus_recipe){.inputs = (const char *[]){path}, .input_count = 1});
+}
+
+/* Dumps, JSON Lines, tables, HTML and wikiextractor's output; and the lists for a matrix. */
+static void fuzz_documents(be_bytes input) {
+    build((be_corpus_recipe){.inputs = (const char *[]){path, path},
+                             .input_count = input.size % 8 ? 1 : 2,
+                             .allows_truncation = input.size % 2});
+    be_word_list words = {0};
+    if (works(be_read_word_list(path, &words)))
+        be_word_list_fit(&words, path, 2, input.size % 2);
+    be_word_list_free(&words);
+    be_strings names = {0};
+    if (works(be_read_name_list(path, (be_names)(input.size % 3), 2, &names)))
+        require(names.count == 2);
+    be_strings_free(&names);
 }
 
 static void fuzz_pnm(be_bytes input) {
@@ -160,8 +180,10 @@ static void fuzz_markup(be_bytes input) {
     require(be_markup_uncomment((be_text){(const char *)input.data, input.size}, &plain) == BE_OK);
     be_text text = {plain.data, plain.size}, rest = text, target;
     while (be_markup_next_link(&rest, &target))
-        require(be_markup_unescape(target, &prose) == BE_OK && prose.size <= target.length);
-    require(be_markup_strip(text, "Kategorie", &prose) == BE_OK && prose.size <= input.size);
+        require(be_decode_entities(target, &prose) == BE_OK && prose.size <= target.length);
+    be_wiki_site site = {.category = "kategorie"};
+    be_site_set_language(&site, be_text_of(input.size % 4 ? "zh" : "en"));
+    require(be_markup_strip(text, &site, &prose) == BE_OK && prose.size <= input.size);
     for (be_folding folding = BE_FOLD_PLAIN; folding <= BE_FOLD_TURKIC; folding++)
         works(be_tokenize(folding, prose.data, prose.size, take_tokens, NULL));
     analyze(stemmed_corpus, (be_text){prose.data, prose.size});
@@ -280,9 +302,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const struct {
         const char *name;
         void (*run)(be_bytes input);
-    } PARSERS[] = {{"stored", fuzz_stored}, {"table", fuzz_table},   {"npy", fuzz_array},
-                   {"idx", fuzz_array},     {"matrix", fuzz_matrix}, {"pnm", fuzz_pnm},
-                   {"markup", fuzz_markup}};
+    } PARSERS[] = {{"stored", fuzz_stored}, {"table", fuzz_table},        {"npy", fuzz_array},
+                   {"idx", fuzz_array},     {"matrix", fuzz_matrix},      {"pnm", fuzz_pnm},
+                   {"markup", fuzz_markup}, {"documents", fuzz_documents}};
     const char *name = getenv("BESTEFFORT_FUZZ");
     if (!tiny_corpus)
         require(be_corpus_open(TINY "tiny.corpus", &tiny_corpus) == BE_OK &&

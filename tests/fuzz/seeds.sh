@@ -3,7 +3,7 @@
 #     seeds.sh FOLDER
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
-mkdir -p "$1"/{stored,table,npy,idx,matrix,pnm,markup}
+mkdir -p "$1"/{stored,table,npy,idx,matrix,pnm,markup,documents}
 cd "$1"
 count=0
 
@@ -33,7 +33,8 @@ npy '<f2' False '2,' '\0\x3c\0\x40'
 seed idx '\0\0\x08\x01\0\0\0\x03\x01\x02\x01' '\0\0\x08\x03\0\0\0\x02\0\0\0\x01\0\0\0\x02abcd' \
     '\0\0\x0d\x02\0\0\0\x02\0\0\0\x01\x3f\x80\0\0\x40\0\0\0'
 seed matrix '%%MatrixMarket matrix coordinate real general\n% c\n3 4 3  \n1 1 0.5\n3 4 1e0\n2 2 2\n' \
-    '%%MatrixMarket matrix coordinate pattern symmetric\n2 2 2\n1 1\n2 1\n' '0 1:0.5 3:1\n0 2:1\n'
+    '%%MatrixMarket matrix coordinate pattern symmetric\n2 2 2\n1 1\n2 1\n' '0 1:0.5 3:1\n0 2:1\n' \
+    '%%MatrixMarket matrix array unsigned-integer symmetric\n2 2\n1\n0\n2\n' '3 4 2\n0, 1 0:1\n\n 3:2\n'
 seed pnm 'P1 2 2 0 1 1 0' 'P2\n# c\n2 1 300 0 299' 'P3 1 1 255 1 2 3' 'P4 9 1 \xaa\x80' 'P5 1 2 65535 abcd' 'P6 1 1 15 \x01\x02\x03'
 seed markup "'''A''' [[b#c|d]]s {{e|{{f}}|[[g]]}} <ref n=1>h</ref> <!-- i --> <nowiki>[[j]]</nowiki> __NOTOC__" \
     '{{convert|5|to|9|km|abbr=on}} {{formatnum:7}} İzmir Во́лга مَدْرَسَة 부산은 the flows.\n\n== A ==' \
@@ -42,6 +43,19 @@ seed markup "'''A''' [[b#c|d]]s {{e|{{f}}|[[g]]}} <ref n=1>h</ref> <!-- i --> <n
 <page><title>Lava</title><ns>0</ns><revision><text>[[r]] [[Tide]]</text></revision></page>
 <page><title>R</title><redirect title="Basalt"/><revision><text>#REDIRECT [[Basalt]]</text></revision></page></mediawiki>'
 bzip2 <"markup/seed-$count" >markup/packed
+seed markup '[[Datei:x|a|mini|x9 px|hochkant=1]] -{A|zh-cn:b;c=>zh-tw:d}- <b>e</b><sup>2</sup> f<g h>i <j>k</j> &Omega; ＿＿目次＿＿\n* l'
+seed documents '{"_id": 1, "title": "a\\u00e9", "text": "bb \\ud83d\\n", "x": [NaN, {"y": -1e3}]}\n{"id": "c", "text": ["dd", "ee"]}\n' \
+    '{"index": {"_id": "1"}}\n{"namespace": 0, "language": "tr", "title": "A", "text": "bb", "outgoing_link": ["c"]}
+{"index": {}}\n{"title": "B", "text": "cc", "redirect": [{"namespace": 0, "title": "C"}]}\n' \
+    '{"title": "A", "section_titles": ["I", "J"], "section_texts": ["bb", "cc"], "interlinks": [["B", "b"]]}
+{"title": "B", "revid": "1", "url": "", "text": "dd &amp;"}\n' \
+    '<doc id="1" url="u" title="A &amp; B">\nA & B\n\nbb &lt;a href="C"&gt;c&lt;/a&gt;\n</doc>\n<doc id="2" title="C">\ndd\n</doc>\n' \
+    '<!DOCTYPE html><meta charset="koi8-r"><title>aa</title><script>b</script><ul><li>c<b>d</b> \xc1&eacute;<br>e' \
+    ',id,title,text\n0,a,A,"bb ""c""\ndd"\n1,b,,ee\n' '"title" "text"\n"1" "A" "bb"\n"2" "B" "cc"\n' \
+    'title\n"A, B"\nC\n' '2\n0\taa\t1\n1\tbb\t2\n' 'aa\t1\nbb\t0\n' 'word,id,df\naa,2,1\nbb,1,1\n' \
+    '<mediawiki xml:lang="tr"><siteinfo><dbname>w</dbname><namespace key="6">D</namespace></siteinfo>
+<page><title>A</title><ns>0</ns><revision><id>2</id><timestamp>2020-01-01T00:00:00Z</timestamp><text>bb [[b]]</text></revision></page>
+<page><title>B</title><revision><text>cc</text></revision></page><page><title>A</title><revision><text>dd</text></revision></page></mediawiki>'
 
 for file in "$here"/found/*; do
     name=${file##*/}

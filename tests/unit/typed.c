@@ -43,9 +43,9 @@ static be_ssi_options small_options(be_ssi_variant variant) {
     return options;
 }
 
-/* The title, which is the document's number, is one more term. */
+/* The number that stands in for a title is no term. */
 static double length_of(size_t document) {
-    double length = 1;
+    double length = 0;
     for (size_t word = 0; word < WORDS; word++)
         length += (double)counts[document][word];
     return length;

@@ -1,20 +1,37 @@
 /* MediaWiki's markup, and bzip2's blocks. */
+#include "corpus/lead.h"
 #include "corpus/wiki/markup.h"
 #include "support.h"
 
 #include <bzlib.h>
 
-static const char *const PROSE[][2] = {
-    {"'''Bold''' [[Target|label]]s, [[plain]].", "Bold labels, plain."},
+/* The markup, its prose, and the wiki's language if that is not German. */
+static const char *const PROSE[][3] = {
+    {"'''Bold''' [[Target|label]]s, [[plain]] [[a|b|c]].", "Bold labels, plain b|c."},
     {"a{{outer|{{inner|x}}|[[y]]}}b", "a b"},
     {"a<ref name=\"n\">note {{cite}}</ref>b<ref name=n/>c<br>d", "a b c d"},
     {"a<!-- }} [[hidden]] -->b<!-- never closed", "ab"},
     {"a\n{| class=x\n| cell\n{|\n| inner\n|}\n| more\n|}\nb", "a b"},
-    {"[[File:X.jpg|thumb|200px|A [[cat]] sits]] [[Bild:Y.png|left]]", "A cat sits"},
-    {"[[Category:C]][[Kategorie:K]][[de:Wort]]x", "x"},
-    {"[https://example.org/page The site] http://example.org/x end", "[ The site] end"},
-    {"<nowiki>{{kept}}</nowiki> __NOTOC__ 1 < 2", "kept 1 2"},
-    {"caf&eacute;&nbsp;&#233;&#x41; &amp; &c", "cafe\u0301 éA & &c"},
+    {"[[File:X.jpg|thumb|200px|A [[cat]] sits]]on [[Bild:Y.png|left]]", "A cat sits on"},
+    {"[[Datei:X|Turm|hochkant=1.2|x80 px|Seite|alternativtext=Foto|link=http://a.b/c]]", "Seite"},
+    {"[[File:X.jpg|1 + 1 = 2|upright 0.8|]] [[File:Y.jpg|thumb|mini]]", "1 + 1 = 2 mini", "en"},
+    {"[[Fichier:X.jpg|moulin|vignette|redresse=1.5|gauche]]", "moulin", "fr"},
+    {"[[ファイル:X.jpg|風車|サムネイル|200ピクセル]] ＿＿目次＿＿", "風車", "ja"},
+    {"[[ملف:X.jpg|طاحونة|تصغير|يسار|200بك]] __لا_فهرس__", "طاحونة", "ar"},
+    {"[[Media:X.ogg|left]] [[:Category:C]] [[:File:X.png|top]]", "left Category:C top"},
+    {"[[Category:C]][[ kategorie :K|key]][[de:Wort]]x [[К:Реки]]", "x К:Реки"},
+    {"[[к:Реки]] __БЕЗ_ОГЛАВЛЕНИЯ__ x", "x", "ru"},
+    {"[[分类:河]][[CAT:河]]-{H|zh-cn:甲;zh-tw:乙}-a-{zh-hans:b; zh-hant:c;}- -{d}- -{e=>zh-tw:f}-",
+     "ab c d f", "zh-Hans"},
+    {"{{t|-{x}-}}[[T|-{sr-ec:б;sr-el:b}-]] -{R|x;y}- 1-{{t}}-2", "б b x;y 1- -2", "sr"},
+    {"[https://example.org/page The site] http://example.org/x end", "The site end"},
+    {"<nowiki>{{kept}}</nowiki> __NOTOC__ __notoc__ __init__ 1 < 2", "kept init 1 < 2"},
+    {"n<m or n>m, a<b and c>d, List<int> x", "n<m or n>m, a<b and c>d, List<int> x"},
+    {"<B>R</B>a<span class=x>d</span><nowiki/>ar<li>H<sub>2</sub>O 10<sup>3</sup>",
+     "Radar H2O 10 3"},
+    {"<tabber>a</tabber><see name=\"b\">c<section end=d />", "a c"},
+    {"caf&eacute;&nbsp;&#233;&#x41; &amp; &c &Omega;&omega; &Lstrok;&ccaron;",
+     "café éA & &c Ωω Łc\u030c"},
     {"is {{formatnum:7,310|R}} or {{ FORMATNUM: {{x}}12 }}.", "is 7,310 or 12 ."},
     {"a{{convert|731|m|ft|0|abbr=on}}b {{Cvt|lk=in|-3.5|km2|1}}", "a 731 m b -3.5 km2"},
     {"{{convert|5|to|9|km|mi}} {{convert|6|ft|2|in|m}} {{convert|x|y}}", "5 to 9 km 6 ft 2 in"},
@@ -25,21 +42,43 @@ static const char *const PROSE[][2] = {
 static void squeeze(char *text) {
     char *out = text;
     for (const char *at = text; *at; at++)
-        if (*at != ' ' && *at != '\n')
+        if ((unsigned char)*at > ' ')
             *out++ = *at;
         else if (out > text && out[-1] != ' ')
             *out++ = ' ';
     out[out > text && out[-1] == ' ' ? -1 : 0] = '\0';
 }
 
+static void strip(const char *markup, const char *language, be_buffer *prose) {
+    be_buffer plain = {0};
+    be_wiki_site site = {.category = "kategorie", .file = "datei"};
+    be_site_set_language(&site, be_text_of(language ? language : "de"));
+    ASSERT_OK(be_markup_uncomment(be_text_of(markup), &plain));
+    ASSERT_OK(be_markup_strip((be_text){plain.data, plain.size}, &site, prose));
+    be_buffer_free(&plain);
+}
+
 START_TEST(markup_is_stripped) {
-    be_buffer plain = {0}, prose = {0};
-    ASSERT_OK(be_markup_uncomment(be_text_of(PROSE[_i][0]), &plain));
-    ASSERT_OK(be_markup_strip((be_text){plain.data, plain.size}, "Kategorie", &prose));
+    be_buffer prose = {0};
+    strip(PROSE[_i][0], PROSE[_i][2], &prose);
     squeeze(prose.data);
     ck_assert_str_eq(prose.data, PROSE[_i][1]);
-    be_buffer_free(&plain);
     be_buffer_free(&prose);
+}
+END_TEST
+
+START_TEST(a_lead_passes_over_notices_captions_and_lists) {
+    be_buffer prose = {0}, lead = {0};
+    strip(
+        ":For the band, see elsewhere.\n[[File:X.jpg|thumb|It flows down a hill.]]\n== Basics ==\n"
+        "*An item of a list, in a sentence.\nLava ({{IPA|x}}) is molten rock<ref>r</ref>, such "
+        "as:\n"
+        "[[File:Y.jpg|More]]Basalt is one.\n#Other\n== Kinds ==\nNot this.",
+        NULL, &prose);
+    ASSERT_OK(be_make_lead((be_text){prose.data, prose.size}, &lead));
+    ck_assert_str_eq(lead.data, "Lava is molten rock, such as: Basalt is one. Other");
+    be_buffer_free(&prose);
+    be_buffer_free(&lead);
 }
 END_TEST
 
@@ -85,6 +124,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, markup_is_stripped, 0, BE_COUNT(PROSE));
+    tcase_add_test(tests, a_lead_passes_over_notices_captions_and_lists);
     tcase_add_test(tests, links_are_found_wherever_they_stand);
     tcase_add_test(tests, a_block_may_hold_the_mark_of_a_block);
 }

@@ -7,7 +7,21 @@
 
 enum { MOST_DEPTH = 32, LONGEST_TAG = 1 << 20, LONGEST_NAME = 4096, MOST_NAMESPACES = 4096 };
 
-typedef enum field { NO_FIELD, TITLE, SPACE, TEXT, TARGET, CASE, SPACE_NAME, FIELDS } field;
+/* TEXT is the latest revision's so far, and NEW_TEXT that of the one being read. */
+typedef enum field {
+    NO_FIELD,
+    TITLE,
+    SPACE,
+    TEXT,
+    TARGET,
+    NEW_TEXT,
+    TIME,
+    REVISION_ID,
+    CASE,
+    DATABASE,
+    SPACE_NAME,
+    FIELDS
+} field;
 
 struct be_dump {
     be_stream *stream;
@@ -23,11 +37,18 @@ struct be_dump {
 
     be_buffer fields[FIELDS];
     field filling;
-    bool in_page, has_page, has_space, is_redirect, names_category;
+    bool in_page, has_page, has_space, is_redirect, in_revision;
+    be_revision latest;
+    be_wiki_site site;
+    char *space_key; /* Where the site keeps the namespace being read, or NULL. */
     be_strings spaces;
-    char category[256], last_title[256];
+    char last_title[256];
     size_t pages;
 };
+
+int be_revision_compare(be_revision a, be_revision b) {
+    return a.time != b.time ? (a.time > b.time) - (a.time < b.time) : (a.id > b.id) - (a.id < b.id);
+}
 
 bool be_is_dump(be_bytes head) {
     const char *at = (const char *)head.data, *end = at + head.size;
@@ -82,10 +103,15 @@ static bool is_in_main_space(const be_dump *self) {
 }
 
 static field begin_in_page(be_dump *self, const char *name, const XML_Char **attributes) {
-    if (self->depth == 4 && strcmp(name, "text") == 0)
-        return is_in_main_space(self) ? TEXT : NO_FIELD;
+    if (self->depth == 4 && self->in_revision)
+        return strcmp(name, "timestamp") == 0                        ? TIME
+               : strcmp(name, "id") == 0                             ? REVISION_ID
+               : strcmp(name, "text") == 0 && is_in_main_space(self) ? NEW_TEXT
+                                                                     : NO_FIELD;
     if (self->depth != 3)
         return NO_FIELD;
+    self->in_revision = strcmp(name, "revision") == 0;
+    self->fields[NEW_TEXT].size = self->fields[TIME].size = self->fields[REVISION_ID].size = 0;
     if (strcmp(name, "redirect") == 0) {
         const char *target = attribute(attributes, "title");
         self->is_redirect = true;
@@ -95,10 +121,16 @@ static field begin_in_page(be_dump *self, const char *name, const XML_Char **att
     return strcmp(name, "title") == 0 ? TITLE : strcmp(name, "ns") == 0 ? SPACE : NO_FIELD;
 }
 
-static void take_language(be_page_counts *counts, const char *code) {
-    if (counts->dumps == 1 && counts->articles + counts->redirects == 0)
-        be_format(counts->language, sizeof counts->language, "%.*s",
-                  (int)strspn(code, "abcdefghijklmnopqrstuvwxyz-"), code);
+static field begin_in_site(be_dump *self, const char *name, const XML_Char **attributes) {
+    if (strcmp(name, "namespace") != 0)
+        return strcmp(name, "case") == 0 ? CASE : strcmp(name, "dbname") == 0 ? DATABASE : NO_FIELD;
+    const char *key = attribute(attributes, "key"), *rule = attribute(attributes, "case");
+    if (strcmp(key, "0") == 0 && rule[0] != '\0')
+        self->site.is_case_sensitive = strcmp(rule, "case-sensitive") == 0;
+    self->space_key = strcmp(key, "14") == 0  ? self->site.category
+                      : strcmp(key, "6") == 0 ? self->site.file
+                                              : NULL;
+    return SPACE_NAME;
 }
 
 static void on_start(void *user, const XML_Char *name, const XML_Char **attributes) {
@@ -110,18 +142,17 @@ static void on_start(void *user, const XML_Char *name, const XML_Char **attribut
     } else if (self->depth == 1 && strcmp(name, "mediawiki") != 0) {
         settle(self, refuse(self, "expected <mediawiki>"));
     } else if (self->depth == 1) {
-        take_language(self->counts, attribute(attributes, "xml:lang"));
+        self->site = (be_wiki_site){0};
+        be_site_set_language(&self->site, be_text_of(attribute(attributes, "xml:lang")));
     } else if (self->in_page) {
         self->filling = begin_in_page(self, name, attributes);
     } else if (self->depth == 2 && strcmp(name, "page") == 0) {
         self->in_page = true;
         self->has_space = self->is_redirect = false;
+        self->latest = (be_revision){0};
         self->fields[TITLE].size = self->fields[TEXT].size = self->fields[TARGET].size = 0;
-    } else if (strcmp(name, "namespace") == 0) {
-        self->filling = SPACE_NAME;
-        self->names_category = strcmp(attribute(attributes, "key"), "14") == 0;
-    } else if (strcmp(name, "case") == 0) {
-        self->filling = CASE;
+    } else {
+        self->filling = begin_in_site(self, name, attributes);
     }
     self->fields[self->filling].size = 0;
 }
@@ -132,22 +163,58 @@ static void on_text(void *user, const XML_Char *text, int length) {
     self->bytes_since_event = 0;
     if (self->filling == NO_FIELD)
         return;
-    if (buffer->size + (size_t)length <= (self->filling == TEXT ? BE_MAX_PAGE : LONGEST_NAME))
+    if (buffer->size + (size_t)length <= (self->filling == NEW_TEXT ? BE_MAX_PAGE : LONGEST_NAME))
         settle(self, be_buffer_append(buffer, text, (size_t)length));
     else
-        settle(self, refuse(self, self->filling == TEXT
+        settle(self, refuse(self, self->filling == NEW_TEXT
                                       ? "a page is larger than the limit of 64 MiB"
                                       : "a title is longer than the limit of 4,096 bytes"));
+}
+
+static uint64_t leading_digits(be_text text, size_t most) {
+    uint64_t value = 0;
+    for (size_t i = 0; i < text.length && most > 0; i++) {
+        if (text.data[i] >= '0' && text.data[i] <= '9') {
+            value = 10 * value + (uint64_t)(text.data[i] - '0');
+            most--;
+        }
+    }
+    return value;
+}
+
+/* Revisions come in any order: Special:Export can list the newest first. */
+static void end_revision(be_dump *self) {
+    enum { TIME_DIGITS = 14, ID_DIGITS = 19 };
+    be_revision revision = {leading_digits(text_of(self, TIME), TIME_DIGITS),
+                            leading_digits(text_of(self, REVISION_ID), ID_DIGITS)};
+    self->in_revision = false;
+    if (be_revision_compare(revision, self->latest) < 0)
+        return;
+    be_buffer older = self->fields[TEXT];
+    self->fields[TEXT] = self->fields[NEW_TEXT];
+    self->fields[NEW_TEXT] = older;
+    self->latest = revision;
+}
+
+static void end_in_site(be_dump *self) {
+    be_text text = text_of(self, self->filling);
+    if (self->filling == CASE)
+        self->site.is_case_sensitive = be_text_equals(text, "case-sensitive");
+    if (self->filling == DATABASE)
+        be_format(self->site.database, BE_SITE_NAME, "%.*s", (int)text.length, text.data);
+    if (self->filling == SPACE_NAME && text.length > 0 && self->spaces.count < MOST_NAMESPACES)
+        settle(self, be_strings_add(&self->spaces, text.data, text.length));
+    if (self->filling == SPACE_NAME && self->space_key)
+        be_namespace_key(text, self->space_key);
 }
 
 static void on_end(void *user, const XML_Char *name) {
     (void)name;
     be_dump *self = user;
-    be_text space = text_of(self, SPACE_NAME);
-    if (self->filling == SPACE_NAME && space.length > 0 && self->spaces.count < MOST_NAMESPACES)
-        settle(self, be_strings_add(&self->spaces, space.data, space.length));
-    if (self->filling == SPACE_NAME && self->names_category)
-        be_format(self->category, sizeof self->category, "%.*s", (int)space.length, space.data);
+    if (!self->in_page)
+        end_in_site(self);
+    else if (self->in_revision && self->depth == 3)
+        end_revision(self);
     self->filling = NO_FIELD;
     if (--self->depth == 0)
         self->root_end =
@@ -246,8 +313,10 @@ static be_status parse_some(be_dump *self) {
 /* "#REDIRECT [[Target]]", in any language. Gives the word and the target. */
 static bool find_redirect(be_text text, be_text *word, be_text *target) {
     const char *at = text.data + strspn(text.data, " \t\r\n");
-    if (*at++ != '#')
+    size_t mark = *at == '#' ? 1 : strncmp(at, "＃", strlen("＃")) == 0 ? strlen("＃") : 0;
+    if (mark == 0)
         return false;
+    at += mark;
     *word = (be_text){at, strcspn(at, " \t\r\n:[")};
     at += word->length + strspn(at + word->length, " \t\r\n:");
     if (word->length == 0 || strncmp(at, "[[", 2) != 0)
@@ -277,7 +346,7 @@ static be_status take_page(be_dump *self, be_page *page) {
     }
     ++*(self->is_redirect ? &self->counts->redirects : &self->counts->articles);
     *page = (be_page){title, text_of(self, self->is_redirect ? TARGET : TEXT), self->is_redirect,
-                      be_text_equals(text_of(self, CASE), "case-sensitive"), self->category};
+                      self->latest, &self->site};
     return BE_OK;
 }
 

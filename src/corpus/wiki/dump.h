@@ -2,25 +2,33 @@
 #ifndef BE_CORPUS_WIKI_DUMP_H
 #define BE_CORPUS_WIKI_DUMP_H
 
-#include "stream/lines.h"
+#include "corpus/wiki/site.h"
 
 enum { BE_MAX_PAGE = 64 << 20 };
 
 typedef struct be_dump be_dump;
+
+/* A dump may give neither; they are then 0. */
+typedef struct be_revision {
+    uint64_t time; /* The digits of its timestamp, down to the second. */
+    uint64_t id;
+} be_revision;
+
+/* Negative if the first is older, and 0 if neither is. */
+int be_revision_compare(be_revision a, be_revision b);
 
 /* An article or a redirect of the main namespace. Texts end in a NUL, and last until the next. */
 typedef struct be_page {
     be_text title; /* Its data is NULL after the last page. */
     be_text text;  /* The latest revision's markup, or a redirect's target. */
     bool is_redirect;
-    bool is_case_sensitive; /* The wiki tells titles apart by their first letter's case too. */
-    const char *category;   /* What the wiki calls that namespace. */
+    be_revision revision;
+    const be_wiki_site *site;
 } be_page;
 
 /* Added to by every dump that is read. */
 typedef struct be_page_counts {
     size_t dumps, articles, redirects, others;
-    char language[32]; /* The first dump's code for it; empty if it gives none. */
 } be_page_counts;
 
 bool be_is_dump(be_bytes head);

@@ -1,65 +1,88 @@
-/* A record is 64-bit words: the page's hash, its count of targets, and their hashes. With 20
- * million titles and 300 million links, the chance of one false link is 1 in 3,000. */
+/* A record is 64-bit words: the page's hash, its count of targets, and their hashes. The first
+ * is 0 once a later revision has replaced the page. With 20 million titles and 300 million links,
+ * the chance of one false link is 1 in 3,000. */
 #include "corpus/wiki/links.h"
 
 #include "base/hash.h"
 #include "corpus/links.h"
+#include "corpus/wiki/entities.h"
 #include "corpus/wiki/markup.h"
 #include "stream/bzip2.h"
 #include "stream/encoding.h"
 
 #include <utf8proc.h>
 
-enum { MOST_HOPS = 8, MOST_HELPERS = 8 };
+enum { MOST_HOPS = 8, MOST_HELPERS = 8, DOTTED_CAPITAL = 0x130 };
 static const uint64_t REDIRECT = UINT64_MAX; /* In place of the count; one target follows. */
 
 void be_page_reader_free(be_page_reader *reader) {
     be_buffer_free(&reader->uncommented);
     be_buffer_free(&reader->unescaped);
     be_buffer_free(&reader->key);
+    be_buffer_free(&reader->records);
 }
 
 /* Never 0. */
-static be_status hash_title(be_text title, bool is_case_sensitive, be_buffer *key, uint64_t *hash) {
+static be_status hash_title(be_text title, const be_wiki_site *site, be_buffer *key,
+                            uint64_t *hash) {
     BE_TRY(be_title_key(title, key));
     const char *text = key->data, *end = be_buffer_end(key);
     text += strspn(text, ": ");
     int32_t first = 0;
     if (text < end)
         text += be_decode_character(text, end, &first);
-    first = is_case_sensitive ? first : utf8proc_toupper(first);
+    if (!site->is_case_sensitive)
+        first = first == 'i' && site->has_dotted_capital ? DOTTED_CAPITAL : utf8proc_toupper(first);
     *hash = be_max(XXH3_64bits_withSeed(text, (size_t)(end - text), (uint64_t)first), 1);
     return BE_OK;
 }
 
-static be_status append_hash(be_page_reader *reader, const be_page *page, be_text title,
-                             be_buffer *records) {
+static be_status append_hash(be_page_reader *reader, be_text title) {
     uint64_t hash;
-    BE_TRY(hash_title(title, page->is_case_sensitive, &reader->key, &hash));
-    return be_buffer_append(records, &hash, sizeof hash);
+    BE_TRY(hash_title(title, reader->site, &reader->key, &hash));
+    return be_buffer_append(&reader->records, &hash, sizeof hash);
 }
 
-be_status be_record_page_links(be_page_reader *reader, const be_page *page, be_buffer *records) {
-    BE_TRY(append_hash(reader, page, page->title, records));
-    size_t count_place = records->size / sizeof(uint64_t), count = 0;
-    BE_TRY(be_buffer_append(records, &REDIRECT, sizeof REDIRECT));
+be_status be_record_source(be_page_reader *reader, be_text title) {
+    reader->source = reader->records.size / sizeof(uint64_t);
+    BE_TRY(append_hash(reader, title));
+    return be_buffer_append(&reader->records, &(uint64_t){0}, sizeof(uint64_t));
+}
+
+be_status be_record_target(be_page_reader *reader, be_text title) {
+    if (memchr(title.data, '&', title.length)) {
+        BE_TRY(be_decode_entities(title, &reader->unescaped));
+        title = (be_text){reader->unescaped.data, reader->unescaped.size};
+    }
+    const char *anchor = memchr(title.data, '#', title.length);
+    title.length = anchor ? (size_t)(anchor - title.data) : title.length;
+    uint64_t *record = (uint64_t *)reader->records.data + reader->source, own = record[0];
+    record[1]++;
+    return title.length > 0 ? append_hash(reader, title)
+                            : be_buffer_append(&reader->records, &own, sizeof own);
+}
+
+be_status be_record_redirect(be_page_reader *reader, be_text title, be_text target) {
+    BE_TRY(be_record_source(reader, title));
+    BE_TRY(be_record_target(reader, target));
+    ((uint64_t *)reader->records.data)[reader->source + 1] = REDIRECT;
+    return BE_OK;
+}
+
+be_status be_record_page_links(be_page_reader *reader, const be_page *page) {
+    reader->site = page->site;
     if (page->is_redirect)
-        return append_hash(reader, page, (be_text){page->text.data, strcspn(page->text.data, "#")},
-                           records);
+        return be_record_redirect(reader, page->title, page->text);
+    BE_TRY(be_record_source(reader, page->title));
     BE_TRY(be_markup_uncomment(page->text, &reader->uncommented));
     be_text rest = {reader->uncommented.data, reader->uncommented.size}, target;
-    while (be_markup_next_link(&rest, &target)) {
-        BE_TRY(be_markup_unescape(target, &reader->unescaped));
-        target = (be_text){reader->unescaped.data, reader->unescaped.size};
-        BE_TRY(append_hash(reader, page, target.length > 0 ? target : page->title, records));
-        count++;
-    }
-    ((uint64_t *)records->data)[count_place] = count;
+    while (be_markup_next_link(&rest, &target))
+        BE_TRY(be_record_target(reader, target));
     return BE_OK;
 }
 
 typedef struct link_reading {
-    be_wiki_links *wiki;
+    be_wiki *wiki;
     be_dump *dump;
     be_page_reader reader;
     be_backlog backlog;
@@ -71,8 +94,12 @@ static be_status read_pages(link_reading *self) {
         BE_TRY(be_dump_next(self->dump, &page));
         if (!page.title.data)
             return BE_OK;
-        self->wiki->is_case_sensitive = page.is_case_sensitive;
-        BE_TRY(be_record_page_links(&self->reader, &page, &self->wiki->records));
+        be_buffer *records = &self->reader.records;
+        records->size = 0;
+        self->wiki->site = *page.site;
+        BE_TRY(be_wiki_add_page(self->wiki, &page, BE_NOT_FOUND));
+        BE_TRY(be_record_page_links(&self->reader, &page));
+        BE_TRY(be_buffer_append(&self->wiki->records, records->data, records->size));
     }
 }
 
@@ -88,7 +115,7 @@ static be_status read_or_help(size_t task, size_t worker, void *user) {
     return status;
 }
 
-be_status be_wiki_links_read(be_wiki_links *wiki, be_stream *stream, bool allows_truncation,
+be_status be_wiki_links_read(be_wiki *wiki, be_stream *stream, bool allows_truncation,
                              be_team *team) {
     link_reading self = {.wiki = wiki, .backlog = BE_BACKLOG_INIT};
     be_backlog_serve(&self.backlog, stream);
@@ -131,20 +158,23 @@ static const uint64_t *next_record(const uint64_t *record) {
     return record + 2 + (record[1] == REDIRECT ? 1 : record[1]);
 }
 
-static be_status list_names(resolver *self, const be_wiki_links *wiki, const be_strings *titles) {
-    while (self->mask < (titles->count + wiki->counts.redirects) * 3 / 2 + 1)
+static be_status list_names(resolver *self, const be_wiki *wiki, const be_strings *titles) {
+    const uint64_t *end = (const void *)be_buffer_end(&wiki->records);
+    size_t count = titles->count;
+    for (const uint64_t *record = wiki->records.data; record < end; record = next_record(record))
+        count += record[1] == REDIRECT;
+    while (self->mask < count * 3 / 2 + 1)
         self->mask = 2 * self->mask + 1;
     BE_TRY(BE_NEW(self->names, self->mask + 1));
     for (size_t document = 0; document < titles->count; document++) {
         uint64_t hash;
-        BE_TRY(hash_title(be_text_of(be_strings_get(titles, document)), wiki->is_case_sensitive,
-                          &self->key, &hash));
+        BE_TRY(hash_title(be_text_of(be_strings_get(titles, document)), &wiki->site, &self->key,
+                          &hash));
         if (be_strings_get(titles, document)[0] != '\0')
             add_name(self, (name){hash, document, false});
     }
-    const uint64_t *end = (const void *)be_buffer_end(&wiki->records);
     for (const uint64_t *record = wiki->records.data; record < end; record = next_record(record))
-        if (record[1] == REDIRECT)
+        if (record[1] == REDIRECT && record[0] != 0)
             add_name(self, (name){record[0], record[2], true});
     return BE_OK;
 }
@@ -155,9 +185,9 @@ static void replace_hashes(resolver *self, be_buffer *records) {
     for (const uint64_t *record = records->data, *next; record < end; record = next) {
         const name *source = slot_of(self, record[0]);
         bool is_known = source->hash != 0 && !source->is_redirect,
-             redirects = record[1] == REDIRECT;
+             has_links = record[1] != REDIRECT && record[0] != 0;
         next = next_record(record);
-        for (const uint64_t *hash = record + 2; !redirects && hash < next; hash++) {
+        for (const uint64_t *hash = record + 2; has_links && hash < next; hash++) {
             const name *target = slot_of(self, *hash);
             size_t hops = 0;
             for (; target->is_redirect && hops < MOST_HOPS; hops++)
@@ -174,8 +204,9 @@ static void replace_hashes(resolver *self, be_buffer *records) {
     records->size = self->found * sizeof(be_link);
 }
 
-be_status be_wiki_links_resolve(be_wiki_links *wiki, const be_strings *titles, be_links **links) {
+be_status be_wiki_links_resolve(be_wiki *wiki, const be_strings *titles, be_links **links) {
     resolver self = {0};
+    be_wiki_keep_latest(wiki, NULL);
     *links = NULL;
     be_status status = be_buffer_reserve(&wiki->records, 0);
     if (status == BE_OK)

@@ -1,0 +1,14 @@
+/* HTML's character references, as in &eacute; and &#233;. */
+#ifndef BE_CORPUS_WIKI_ENTITIES_H
+#define BE_CORPUS_WIKI_ENTITIES_H
+
+#include "stream/lines.h"
+
+/* At an ampersand: copies an entity's character, or else the ampersand, and moves both pointers on.
+ * It writes no more than it reads. */
+void be_copy_entity(const char **at, const char *end, char **out);
+
+/* Replaces the buffer's contents, and ends them with a NUL. */
+be_status be_decode_entities(be_text text, be_buffer *plain);
+
+#endif
