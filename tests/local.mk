@@ -13,6 +13,7 @@ CLI_TESTS = \
 	%D%/cli/manual.sh \
 	%D%/cli/bootstrap.sh \
 	%D%/cli/client.sh \
+	%D%/cli/compare.sh \
 	%D%/cli/corpus.sh \
 	%D%/cli/documents.sh \
 	%D%/cli/dumps.sh \

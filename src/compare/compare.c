@@ -1,9 +1,9 @@
-/* The similarity of images and PDFs, after doc2learn: by their colours, and by their words. */
+/* The similarity of images and PDFs, after doc2learn: by colours, words and vector graphics. */
 #include "base/number.h"
 #include "base/plugin.h"
-#include "base/sort.h"
+#include "compare/histogram.h"
+#include "compare/hyphens.h"
 #include "corpus/tokenize.h"
-#include "device/document.h"
 #include "image/image.h"
 #include "stream/whole_file.h"
 
@@ -12,17 +12,13 @@
 #include <math.h>
 #include <string.h>
 
-enum { COLOR, TEXT, KINDS };
-
-/* A histogram's bins that are not empty, in order, with their shares. */
-typedef struct share {
-    size_t bin;
-    double share;
-} share;
+enum { PARTS = BE_COMPARE_ALL };
 
 typedef struct comparison {
     be_comparison shown;
-    size_t *images, *words;
+    size_t *images, *words, *paths;
+    be_buffer (*histograms)[PARTS];
+    double weights[PARTS];
     double *matrices;
 } comparison;
 
@@ -33,17 +29,21 @@ typedef struct reader {
     size_t file, bins;
     uint64_t *counts; /* The file's, and then one image's. */
     be_lexicon vocabulary;
-    be_buffer tokens;
-    be_buffer *shares; /* For each file and kind. */
+    be_buffer text, joined, tokens, styles;
 } reader;
 
-static be_status take_image(const be_image *image, void *user) {
+static be_status take_pixels(const be_image *image, void *user) {
     reader *self = user;
     BE_TRY(be_color_histograms(&image, 1, &self->options, self->team, self->counts + self->bins));
     for (size_t bin = 0; bin < self->bins; bin++)
         self->counts[bin] += self->counts[self->bins + bin];
-    self->made->images[self->file]++;
     return BE_OK;
+}
+
+static be_status take_path(const be_document_path *path, void *user) {
+    reader *self = user;
+    uint64_t style = be_path_style(path, self->options.bins);
+    return be_buffer_append(&self->styles, &style, sizeof style);
 }
 
 static be_status take_tokens(const be_token *tokens, size_t count, void *user) {
@@ -59,16 +59,33 @@ static be_status take_tokens(const be_token *tokens, size_t count, void *user) {
     return BE_OK;
 }
 
-static be_status take_text(const char *text, void *user) {
-    return be_tokenize(BE_FOLD_PLAIN, text, strlen(text), take_tokens, user);
+/* A word may be broken over two pages, so all are kept until the end. */
+static be_status take_text(const char *page, void *user) {
+    reader *self = user;
+    BE_TRY(be_buffer_append(&self->text, page, strlen(page)));
+    return be_buffer_append(&self->text, "\n", 1);
+}
+
+static void note_gaps(const reader *self, const char *path, const be_document_sink *sink) {
+    if (sink->images_left_out > 0)
+        be_note("%s: left out %zu image%s past the limit of %d pixels a side, or %d million in all",
+                path, sink->images_left_out, be_plural(sink->images_left_out), BE_MAX_IMAGE_SIDE,
+                BE_MAX_IMAGE_PIXELS / 1000000);
+    bool has_text = self->tokens.size > 0, has_paths = self->styles.size > 0;
+    if (sink->images == 0)
+        be_note("%s: has no images, %s", path,
+                has_text && has_paths ? "so it is compared by its text and vector graphics"
+                : has_text            ? "so it is compared by its text"
+                : has_paths           ? "so it is compared by its vector graphics"
+                                      : "no text and no vector graphics");
 }
 
 static be_status read_pdf(reader *self, const char *path) {
     be_whole_file file = {0};
     const void *table;
-    be_document_sink sink = {take_image, take_text, self, ""};
-    be_status status =
-        be_plugin_load("pdf", "be_document_plugin", BE_DOCUMENT_ABI, "libpoppler-glib-dev", &table);
+    be_document_sink sink = {take_pixels, take_text, take_path, .user = self};
+    be_status status = be_plugin_load("pdf", "be_document_plugin", BE_DOCUMENT_ABI,
+                                      "libpoppler-glib-dev libpoppler-private-dev", &table);
     if (status == BE_OK)
         status = be_whole_file_open(&file, path);
     if (status == BE_OK)
@@ -76,10 +93,10 @@ static be_status read_pdf(reader *self, const char *path) {
     be_whole_file_close(&file);
     if (status != BE_OK)
         return be_fail(status, "%s: %s", path, sink.failure[0] ? sink.failure : be_last_error());
-    if (self->made->images[self->file] == 0)
-        be_note("%s: has no images%s", path,
-                self->tokens.size > 0 ? ", so it is compared by its text"
-                                      : " and no text; vector graphics are not compared");
+    self->made->images[self->file] = sink.images;
+    BE_TRY(be_join_broken_words((be_text){self->text.data, self->text.size}, &self->joined));
+    BE_TRY(be_tokenize(BE_FOLD_PLAIN, self->joined.data, self->joined.size, take_tokens, self));
+    note_gaps(self, path, &sink);
     return BE_OK;
 }
 
@@ -100,104 +117,79 @@ static be_status read_file(reader *self, const char *path) {
         return BE_FAIL(BE_ERROR_INPUT, "%s: is neither a PDF nor an image", path);
     be_image *image;
     BE_TRY(be_image_read(path, &image));
-    status = take_image(image, self);
+    self->made->images[self->file] = 1;
+    status = take_pixels(image, self);
     be_image_destroy(image);
     return status == BE_OK ? BE_OK : be_fail(status, "%s: %s", path, be_last_error());
 }
 
-static be_status keep_shares(reader *self) {
-    be_buffer *shares = self->shares + self->file * KINDS;
-    double total = 0;
-    for (size_t bin = 0; bin < self->bins; bin++)
-        total += (double)self->counts[bin];
+static be_status keep_histograms(reader *self) {
+    be_buffer *histograms = self->made->histograms[self->file];
     for (size_t bin = 0; bin < self->bins; bin++)
         if (self->counts[bin] > 0)
-            BE_TRY(be_buffer_append(
-                &shares[COLOR], &(share){bin, (double)self->counts[bin] / total}, sizeof(share)));
-    size_t count = self->made->words[self->file] = self->tokens.size / sizeof(uint64_t);
-    BE_TRY(be_buffer_reserve(&self->tokens, self->tokens.size));
-    uint64_t *words = self->tokens.data;
-    be_sort_keys(words, words + count, count);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && words[end] == words[first])
-            end++;
-        BE_TRY(be_buffer_append(&shares[TEXT],
-                                &(share){words[first], (double)(end - first) / (double)count},
-                                sizeof(share)));
-    }
-    self->tokens.size = 0;
+            BE_TRY(be_histogram_add(&histograms[BE_COMPARE_COLOR], bin, (double)self->counts[bin]));
+    BE_TRY(be_histogram_count(&histograms[BE_COMPARE_TEXT], &self->tokens));
+    BE_TRY(be_histogram_count_styles(&histograms[BE_COMPARE_GRAPHICS], &self->styles));
+    for (size_t part = 0; part < PARTS; part++)
+        be_histogram_finish(&histograms[part]);
+    self->made->words[self->file] = self->tokens.size / sizeof(uint64_t);
+    self->made->paths[self->file] = self->styles.size / sizeof(uint64_t);
+    self->text.size = self->joined.size = self->tokens.size = self->styles.size = 0;
     memset(self->counts, 0, self->bins * sizeof *self->counts);
     return BE_OK;
 }
 
-static double overlap(const be_buffer *one, const be_buffer *other) {
-    if (one->size == 0 || other->size == 0)
-        return NAN;
-    const share *a = one->data, *b = other->data;
-    double sum = 0;
-    while ((const char *)a < be_buffer_end(one) && (const char *)b < be_buffer_end(other)) {
-        size_t bin = be_min(a->bin, b->bin);
-        sum += a->bin == b->bin ? fmin(a->share, b->share) : 0;
-        a += a->bin == bin;
-        b += b->bin == bin;
-    }
-    return sum > 1 - 1e-10 ? 1 : sum;
-}
-
-static void fill_matrices(const reader *self, size_t count, const double weights[KINDS]) {
-    double *matrices = self->made->matrices;
-    for (size_t pair = 0; pair < count * count; pair++) {
-        double sum = 0, weight = 0;
-        for (size_t kind = 0; kind < KINDS; kind++) {
-            double value = matrices[kind * count * count + pair] =
-                overlap(&self->shares[pair / count * KINDS + kind],
-                        &self->shares[pair % count * KINDS + kind]);
-            sum += isnan(value) ? 0 : weights[kind] * value;
-            weight += isnan(value) ? 0 : weights[kind];
-        }
-        matrices[KINDS * count * count + pair] =
-            weight > 0 ? sum / weight : pair / count == pair % count;
-    }
-    self->made->shown =
-        (be_comparison){count,    self->made->images,       self->made->words,
-                        matrices, matrices + count * count, matrices + KINDS * count * count};
-}
-
-static be_status compare(reader *self, const char *const *paths, size_t count,
-                         const be_color_options *options, const double weights[KINDS]) {
-    BE_TRY(be_adopt_struct(&self->options, sizeof self->options, options, "be_color_options"));
-    if (!(fmin(weights[COLOR], weights[TEXT]) >= 0 && weights[COLOR] + weights[TEXT] > 0 &&
-          isfinite(weights[COLOR] + weights[TEXT])))
-        return BE_FAIL(BE_ERROR_ARGUMENT, "the weights must not be negative, nor both 0");
-    size_t bins = self->options.bins ? be_min(self->options.bins, BE_MAX_COLOR_BINS) : 4;
-    BE_TRY(BE_NEW(self->counts, 2 * (self->bins = bins * bins * bins)));
-    BE_TRY(BE_NEW(self->shares, count * KINDS));
-    BE_TRY(BE_NEW(self->made->images, count));
-    BE_TRY(BE_NEW(self->made->words, count));
-    BE_TRY(BE_NEW(self->made->matrices, be_times(count, count * (KINDS + 1))));
-    for (self->file = 0; self->file < count; self->file++) {
-        BE_TRY(read_file(self, paths[self->file]));
-        BE_TRY(keep_shares(self));
-    }
-    fill_matrices(self, count, weights);
+static be_status adopt_weights(comparison *self, const be_comparison_weights *given) {
+    be_comparison_weights weights = {0};
+    BE_TRY(be_adopt_struct(&weights, sizeof weights, given, "be_comparison_weights"));
+    double sum = weights.color + weights.text + weights.graphics;
+    if (!(fmin(fmin(weights.color, weights.text), weights.graphics) >= 0 && sum > 0 &&
+          isfinite(sum)))
+        return BE_FAIL(BE_ERROR_ARGUMENT, "the weights must not be negative, nor all 0");
+    self->weights[BE_COMPARE_COLOR] = weights.color;
+    self->weights[BE_COMPARE_TEXT] = weights.text;
+    self->weights[BE_COMPARE_GRAPHICS] = weights.graphics;
     return BE_OK;
 }
 
-be_status be_compare(const char *const *paths, size_t count, const be_color_options *options,
-                     double color_weight, double text_weight, be_team *team,
-                     be_comparison **result) {
+static be_status read_files(reader *self, const char *const *paths, size_t count,
+                            const be_color_options *options) {
+    comparison *made = self->made;
+    BE_TRY(be_adopt_struct(&self->options, sizeof self->options, options, "be_color_options"));
+    size_t bins = self->options.bins = self->options.bins ? self->options.bins : 4;
+    if (bins < 2 || bins > BE_MAX_COLOR_BINS)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "--bins must be from 2 to %d", BE_MAX_COLOR_BINS);
+    BE_TRY(BE_NEW(self->counts, 2 * (self->bins = bins * bins * bins)));
+    BE_TRY(BE_NEW(made->histograms, count));
+    BE_TRY(BE_NEW(made->images, count));
+    BE_TRY(BE_NEW(made->words, count));
+    BE_TRY(BE_NEW(made->paths, count));
+    made->shown = (be_comparison){count, made->images, made->words, .paths = made->paths};
+    for (self->file = 0; self->file < count; self->file++) {
+        BE_TRY(read_file(self, paths[self->file]));
+        BE_TRY(keep_histograms(self));
+    }
+    return BE_OK;
+}
+
+be_status be_comparison_create(const char *const *paths, size_t count,
+                               const be_color_options *options,
+                               const be_comparison_weights *weights, be_team *team,
+                               be_comparison **result) {
     BE_REQUIRE(result);
     *result = NULL;
     if (count > 0 && (!paths || be_any_null((const void *const *)paths, count)))
-        return BE_FAIL(BE_ERROR_ARGUMENT, "be_compare: no path may be NULL");
+        return BE_FAIL(BE_ERROR_ARGUMENT, "no path to compare may be NULL");
     reader self = {.team = team};
     BE_TRY(BE_NEW(self.made, 1));
-    be_status status = compare(&self, paths, count, options, (double[]){color_weight, text_weight});
-    for (size_t i = 0; self.shares && i < count * KINDS; i++)
-        be_buffer_free(&self.shares[i]);
-    free(self.shares);
+    be_status status = adopt_weights(self.made, weights);
+    if (status == BE_OK)
+        status = read_files(&self, paths, count, options);
     free(self.counts);
+    be_buffer_free(&self.text);
+    be_buffer_free(&self.joined);
     be_buffer_free(&self.tokens);
+    be_buffer_free(&self.styles);
     be_lexicon_free(&self.vocabulary);
     if (status == BE_OK)
         *result = &self.made->shown;
@@ -206,12 +198,64 @@ be_status be_compare(const char *const *paths, size_t count, const be_color_opti
     return status;
 }
 
+double be_comparison_score(const be_comparison *result, be_comparison_part part, size_t first,
+                           size_t second) {
+    const comparison *self = (const comparison *)result;
+    if (!self || (unsigned)part > BE_COMPARE_ALL || be_max(first, second) >= result->files)
+        return NAN;
+    const be_buffer *one = self->histograms[first], *other = self->histograms[second];
+    if (part != BE_COMPARE_ALL)
+        return be_histogram_overlap(&one[part], &other[part]);
+    double sum = 0, weight = 0;
+    for (size_t i = 0; i < PARTS; i++) {
+        double overlap = self->weights[i] > 0 ? be_histogram_overlap(&one[i], &other[i]) : NAN;
+        sum += isnan(overlap) ? 0 : self->weights[i] * overlap;
+        weight += isnan(overlap) ? 0 : self->weights[i];
+    }
+    return weight > 0 ? sum / weight : first == second;
+}
+
+static be_status fill_matrices(comparison *self) {
+    static const be_comparison_part SHOWN[] = {BE_COMPARE_COLOR, BE_COMPARE_TEXT, BE_COMPARE_ALL};
+    size_t count = self->shown.files, pairs = be_times(count, count);
+    BE_TRY(BE_NEW(self->matrices, be_times(pairs, BE_COUNT(SHOWN))));
+    for (size_t i = 0; i < BE_COUNT(SHOWN); i++) {
+        double *matrix = self->matrices + i * pairs;
+        for (size_t first = 0; first < count; first++)
+            for (size_t second = first; second < count; second++)
+                matrix[first * count + second] = matrix[second * count + first] =
+                    be_comparison_score(&self->shown, SHOWN[i], first, second);
+    }
+    self->shown.color = self->matrices;
+    self->shown.text = self->matrices + pairs;
+    self->shown.similarity = self->matrices + 2 * pairs;
+    return BE_OK;
+}
+
+be_status be_compare(const char *const *paths, size_t count, const be_color_options *options,
+                     double color_weight, double text_weight, be_team *team,
+                     be_comparison **result) {
+    be_comparison_weights weights = {sizeof weights, color_weight, text_weight, 0};
+    BE_TRY(be_comparison_create(paths, count, options, &weights, team, result));
+    be_status status = fill_matrices((comparison *)*result);
+    if (status != BE_OK) {
+        be_comparison_destroy(*result);
+        *result = NULL;
+    }
+    return status;
+}
+
 void be_comparison_destroy(be_comparison *result) {
     comparison *self = (comparison *)result;
     if (!self)
         return;
+    for (size_t file = 0; file < result->files; file++)
+        for (size_t part = 0; part < PARTS; part++)
+            be_buffer_free(&self->histograms[file][part]);
+    free(self->histograms);
     free(self->images);
     free(self->words);
+    free(self->paths);
     free(self->matrices);
     free(self);
 }

@@ -4,13 +4,35 @@
 
 #include <besteffort/image.h>
 
-enum { BE_DOCUMENT_ABI = 1 };
+#include <stdint.h>
+
+enum { BE_DOCUMENT_ABI = 2 };
+
+typedef enum be_paint {
+    BE_PAINT_STROKE,
+    BE_PAINT_DASHES,
+    BE_PAINT_FILL,
+    BE_PAINT_PATTERN
+} be_paint;
+
+/* A subpath as it is painted. One that is both filled and stroked comes twice. Of a pattern or a
+ * shading, only `paint` is set. */
+typedef struct be_document_path {
+    be_paint paint;
+    size_t segments;
+    bool is_closed, is_curved, is_rectangle;
+    uint8_t color[3];
+    double width; /* Of a stroke on the page, in points. */
+} be_document_path;
 
 typedef struct be_document_sink {
-    be_status (*image)(const be_image *image, void *user);
-    be_status (*text)(const char *text, void *user);
+    be_status (*pixels)(const be_image *rows,
+                        void *user); /* An image may come in several strips. */
+    be_status (*text)(const char *page, void *user);
+    be_status (*path)(const be_document_path *path, void *user);
     void *user;
-    char failure[512]; /* The module's message. It stays empty if one of the two failed. */
+    size_t images, images_left_out; /* Those left out are past the limits on an image's size. */
+    char failure[512];              /* The module's message. It stays empty if a callback failed. */
 } be_document_sink;
 
 typedef struct be_document_reader {

@@ -19,10 +19,11 @@ endif
 
 if HAVE_POPPLER
 plugin_PROGRAMS += plugins/pdf.so
-plugins_pdf_so_SOURCES = %D%/pdf/pdf.c
+plugins_pdf_so_SOURCES = %D%/pdf/drawing.cpp %D%/pdf/drawing.h %D%/pdf/pdf.c
 plugins_pdf_so_CFLAGS = $(AM_CFLAGS) -fPIC $(POPPLER_CFLAGS)
+plugins_pdf_so_CXXFLAGS = -fPIC -fvisibility=hidden $(WARNINGS) $(POPPLER_CXXFLAGS)
 plugins_pdf_so_LDADD = $(POPPLER_LIBS)
-plugins_pdf_so_LINK = $(MODULE_LINK)
+plugins_pdf_so_LINK = $(CXXLD) $(CXXFLAGS) -shared $(LDFLAGS) -o $@
 endif
 
 if HAVE_MPI

@@ -1,31 +1,10 @@
 #!/bin/bash
-# Texture maps, texture and colour features, and compare.
+# Texture maps, and texture and colour features.
 # shellcheck source=tests/cli/support.sh
 . "$(dirname "$0")/support.sh"
 
 check() {
     cross_check 'skimage, tifffile, PIL' texture.py "$@"
-}
-
-need_poppler() {
-    [[ -e $BUILD_DIR/plugins/pdf.so ]] || skip 'the PDF module is not built'
-}
-
-# make_pdf FILE WORDS [TRAILER]: one page, with no table of offsets, which readers rebuild.
-make_pdf() {
-    local page="BT /F 12 Tf 20 50 Td ($2) Tj ET"
-    cat >"$1" <<PDF
-%PDF-1.4
-1 0 obj <</Type /Catalog /Pages 2 0 R>> endobj
-2 0 obj <</Type /Pages /Kids [3 0 R] /Count 1>> endobj
-3 0 obj <</Type /Page /Parent 2 0 R /MediaBox [0 0 400 99] /Contents 4 0 R
-/Resources <</Font <</F <</Type /Font /Subtype /Type1 /BaseFont /Helvetica>>>>>>>> endobj
-4 0 obj <</Length ${#page}>> stream
-$page
-endstream endobj
-trailer <</Root 1 0 R /Size 5 ${3:-}>>
-%%EOF
-PDF
 }
 
 test_all_hundred_of_ibsis_values() {
@@ -78,43 +57,6 @@ test_bad_texture_input_is_refused() {
     bad 1 small.pgm --mask small.pgm
     bad 1 band --band 2
     [[ ! -e maps.npy ]]
-}
-
-test_images_are_compared_by_their_colours() {
-    echo P3 2 1 255 255 0 0 255 0 0 >red.ppm
-    echo P3 4 1 255 255 0 0 0 0 255 0 0 255 0 0 255 >bluish.ppm
-    besteffort compare red.ppm bluish.ppm --json >out
-    expect_json out '.similarity == [[1, 0.25], [0.25, 1]] and .images == [1, 1] and .text[0][1] == null'
-    echo words >notes.txt
-    expect_failure 1 'notes.txt: is neither' besteffort compare red.ppm notes.txt
-}
-
-test_pdfs_with_no_images_are_compared_by_text() {
-    need_poppler
-    make_pdf a.pdf 'lava reef comet comet'
-    make_pdf b.pdf 'Comet violin tensor glacier'
-    besteffort compare a.pdf b.pdf --json >out 2>err
-    expect_json out '.similarity[0][1] == 0.25 and .images == [0, 0] and .words == [4, 4]'
-    expect_in err 'a.pdf: has no images'
-}
-
-test_an_encrypted_or_damaged_pdf_is_named_with_its_cause() {
-    need_poppler
-    local key=0123456789abcdef0123456789abcdef
-    make_pdf a.pdf lava
-    make_pdf locked.pdf lava "/ID [($key) ($key)] /Encrypt <</Filter /Standard /V 1 /R 2 /P -4 /O ($key) /U ($key)>>"
-    expect_failure 1 'locked.pdf: is an encrypted PDF' besteffort compare a.pdf locked.pdf
-    head -c 100 a.pdf >cut.pdf
-    expect_failure 1 'cut.pdf: is a damaged' besteffort compare a.pdf cut.pdf
-}
-
-test_real_pdfs_give_their_images_and_the_parts_are_weighed() {
-    need_poppler
-    need_data pdf
-    echo leak:GfxColorSpace::parse >known # Within poppler.
-    LSAN_OPTIONS=suppressions=known besteffort compare "$DATA"/pdf/*.pdf --color-weight 3 --text-weight 1 --json >out
-    expect_json out '.images == [1, 1, 6, 1, 1, 1] and .text[1][4] > 0 and .color[1][4] > 0'
-    expect_json out '(.similarity[1][4] - 0.75 * .color[1][4] - 0.25 * .text[1][4] | fabs) < 1e-6'
 }
 
 run_tests

@@ -46,6 +46,28 @@ START_TEST(files_are_compared_by_the_overlap_of_their_colours) {
 }
 END_TEST
 
+START_TEST(a_comparison_scores_any_pair_without_matrices) {
+    write_text("halves", "P2 2 1 255 0 255\n");
+    write_text("black", "P2 1 1 255 0\n");
+    const char *paths[] = {"halves", "black"};
+    be_color_options options = {.size = sizeof options};
+    be_comparison_weights weights = {.size = sizeof weights, .color = 1, .graphics = 1};
+    be_comparison *result;
+    ASSERT_OK(be_comparison_create(paths, 2, &options, &weights, NULL, &result));
+    ck_assert_ptr_null(result->similarity);
+    ck_assert_uint_eq(result->paths[1], 0);
+    ck_assert_double_eq(be_comparison_score(result, BE_COMPARE_ALL, 1, 0), 0.5);
+    ck_assert_double_nan(be_comparison_score(result, BE_COMPARE_GRAPHICS, 1, 0));
+    ck_assert_double_nan(be_comparison_score(result, BE_COMPARE_COLOR, 0, 2));
+    ck_assert_double_nan(be_comparison_score(NULL, BE_COMPARE_COLOR, 0, 0));
+    be_comparison_destroy(result);
+
+    ASSERT_REFUSED(be_comparison_create(paths, 2, &options, NULL, NULL, &result));
+    weights.color = weights.graphics = 0;
+    ASSERT_REFUSED(be_comparison_create(paths, 2, &options, &weights, NULL, &result));
+}
+END_TEST
+
 START_TEST(features_refuse_null) {
     const be_image *images[] = {&HALVES, NULL};
     be_color_options options = {.size = sizeof options};
@@ -189,6 +211,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_png_reads_back_as_it_was_written);
     tcase_add_test(tests, files_are_compared_by_the_overlap_of_their_colours);
+    tcase_add_test(tests, a_comparison_scores_any_pair_without_matrices);
     tcase_add_test(tests, features_refuse_null);
     tcase_add_test(tests, a_device_is_opened_by_its_name);
     tcase_add_test(tests, texture_refuses_null_and_offsets_that_it_lacks);
