@@ -1,6 +1,7 @@
 /* libFuzzer's entry to the parsers that we wrote. BESTEFFORT_FUZZ names one of them. Beside what
  * the sanitizers see, a failure must have a message, and what is accepted must be fit for use. */
 #include "base/hash.h"
+#include "compare/hyphens.h"
 #include "corpus/corpus.h"
 #include "corpus/lead.h"
 #include "corpus/name_list.h"
@@ -10,6 +11,7 @@
 #include "corpus/word_list.h"
 #include "image/image.h"
 #include "image/raster.h"
+#include "image/tiff_bands.h"
 #include "store/container.h"
 #include "stream/array.h"
 #include "table/sparse.h"
@@ -160,6 +162,49 @@ static void fuzz_pnm(be_bytes input) {
     be_image_destroy(image);
 }
 
+/* A few bytes of TIFF can claim gigabytes of absent tiles, so large pictures are only opened. */
+static void fuzz_tiff(be_bytes input) {
+    enum { MOST_PIXELS = 1 << 19 };
+    static float values[MOST_PIXELS];
+    bool is_small = be_is_tiff(input);
+    for (size_t band = 0; is_small && band < 3; band++) {
+        be_tiff_bands *bands = NULL;
+        is_small = works(be_tiff_bands_open(path, input, &bands)) &&
+                   (size_t)bands->picture.width * bands->picture.height <= MOST_PIXELS &&
+                   bands->picture.samples <= 16 &&
+                   be_max(bands->picture.piece_size, bands->mask.piece_size) <= 16 * MOST_PIXELS;
+        be_tiff_bands_close(bands);
+        be_raster raster = {0};
+        bool reads = is_small && works(be_raster_open(&raster, NULL, path, band, NAN));
+        for (size_t row = 0; reads && row < raster.height; row++) {
+            reads = works(be_raster_read(&raster, row, values));
+            require(!reads || !isinf(values[row % raster.width]));
+        }
+        be_raster_close(&raster);
+    }
+    be_image *image = NULL;
+    if (is_small)
+        works(be_image_read(path, &image));
+    be_image_destroy(image);
+}
+
+static void fuzz_exif(be_bytes input) {
+    be_image image = {0};
+    require(be_image_allocate(&image, 3, 2, 1, BE_DEPTH_8) == BE_OK);
+    memset(image.pixels, 0, 6);
+    require(be_image_orient(&image, be_exif_orientation(input)) == BE_OK &&
+            image.width * image.height == 6);
+    free(image.pixels);
+}
+
+static void fuzz_hyphens(be_bytes input) {
+    be_buffer joined = {0};
+    if (works(be_join_broken_words((be_text){(const char *)input.data, input.size}, &joined)))
+        require(joined.size == input.size ||
+                (joined.size < input.size && memchr(input.data, '\n', input.size)));
+    be_buffer_free(&joined);
+}
+
 static be_status take_tokens(const be_token *tokens, size_t count, void *user) {
     (void)user;
     for (size_t i = 0; i < count; i++)
@@ -304,6 +349,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         void (*run)(be_bytes input);
     } PARSERS[] = {{"stored", fuzz_stored}, {"table", fuzz_table},        {"npy", fuzz_array},
                    {"idx", fuzz_array},     {"matrix", fuzz_matrix},      {"pnm", fuzz_pnm},
+                   {"tiff", fuzz_tiff},     {"exif", fuzz_exif},          {"hyphens", fuzz_hyphens},
                    {"markup", fuzz_markup}, {"documents", fuzz_documents}};
     const char *name = getenv("BESTEFFORT_FUZZ");
     if (!tiny_corpus)

@@ -36,6 +36,12 @@ seed matrix '%%MatrixMarket matrix coordinate real general\n% c\n3 4 3  \n1 1 0.
     '%%MatrixMarket matrix coordinate pattern symmetric\n2 2 2\n1 1\n2 1\n' '0 1:0.5 3:1\n0 2:1\n' \
     '%%MatrixMarket matrix array unsigned-integer symmetric\n2 2\n1\n0\n2\n' '3 4 2\n0, 1 0:1\n\n 3:2\n'
 seed pnm 'P1 2 2 0 1 1 0' 'P2\n# c\n2 1 300 0 299' 'P3 1 1 255 1 2 3' 'P4 9 1 \xaa\x80' 'P5 1 2 65535 abcd' 'P6 1 1 15 \x01\x02\x03'
+mkdir -p tiff exif hyphens
+cp -f "$here"/../cases/rasters/*.tif tiff
+seed exif 'Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0' \
+    'II*\0\x08\0\0\0\x01\0\x12\x01\x04\0\x01\0\0\0\x08\0\0\0'
+seed hyphens 'in-\nterna- \r\ntional well-known Well-\nknown out-\nof-date 3-\nD' \
+    'Stra\xc2\xad\nße λό\xe2\x80\x90\nγος anti-\nStokes'
 seed markup "'''A''' [[b#c|d]]s {{e|{{f}}|[[g]]}} <ref n=1>h</ref> <!-- i --> <nowiki>[[j]]</nowiki> __NOTOC__" \
     '{{convert|5|to|9|km|abbr=on}} {{formatnum:7}} İzmir Во́лга مَدْرَسَة 부산은 the flows.\n\n== A ==' \
     '{| a\n|-\n! b || [[c]]\n|}\n[[File:x.jpg|thumb|9px|d [[e]]]] [[Category:f]] [[de:g]] [http://h i] &amp; &#x41; &eacute; 東京 ΟΔΌΣ' \
