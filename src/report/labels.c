@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-enum { CELL = 3, POINT_RADIUS = 6, NEAR = 12, SHORTEST_LEADER = 22, FARTHEST = 260 };
+enum { CELL = 3, POINT_RADIUS = 6, NEAR = 16, SHORTEST_LEADER = 24 };
 /* Costs are weighed against a pixel of distance. No sum of the others reaches TAKEN. */
-enum { LINE_COST = 2, LEADER_COST = 20, CROSSING_COST = 40, TAKEN = 1 << 16 };
+enum { LINE_COST = 2, LEADER_COST = 20, CROSSING_COST = 60, MOST_COST = 300, TAKEN = 1 << 16 };
 
 double be_text_width(const char *text, double font_size) {
     double ems = 0;
@@ -85,23 +85,25 @@ static void sum_costs(const be_label_map *map) {
 
 static double leader_cost(const be_label_map *map, be_spot from, be_spot to) {
     double cost = 0;
-    for (size_t pixels = NEAR; pixels < (size_t)distance(from, to); pixels += CELL) {
+    for (size_t pixels = (size_t)2 * POINT_RADIUS; pixels < (size_t)distance(from, to);
+         pixels += CELL) {
         uint32_t cell = *cost_at(map, along(from, to, pixels));
         cost += cell == TAKEN ? CROSSING_COST : cell;
     }
     return cost;
 }
 
-static be_spot nearest_in(be_box box, be_spot point) {
-    return (be_spot){fmin(fmax(point.x, box.left), box.right),
-                     fmin(fmax(point.y, box.bottom), box.top)};
+/* A leader that met the middle of a label could hide in an error bar. */
+static be_spot nearer_end(be_box box, be_spot point) {
+    return (be_spot){2 * point.x < box.left + box.right ? box.left : box.right,
+                     (box.bottom + box.top) / 2};
 }
 
 bool be_place_label(be_label_map *map, be_spot point, const char *text, bool is_crowded,
                     be_placed_label *placed) {
     size_t wide = (size_t)ceil(be_text_width(text, map->font_size) / CELL) + 1;
     size_t high = (size_t)ceil(1.2 * map->font_size / CELL), stride = map->columns + 1;
-    double least = INFINITY;
+    double least = MOST_COST;
     be_box best = {0};
     sum_costs(map);
     for (size_t y = 0; y + high <= map->rows; y++) {
@@ -110,9 +112,10 @@ bool be_place_label(be_label_map *map, be_spot point, const char *text, bool is_
             uint32_t covered = above[wide] - above[0] - below[wide] + below[0];
             be_box box = {(double)(x * CELL), (double)(y * CELL), (double)((x + wide) * CELL),
                           (double)((y + high) * CELL)};
-            be_spot anchor = nearest_in(box, point);
+            be_spot anchor = nearer_end(box, point);
             double away = distance(point, anchor), cost = covered + away;
-            if (covered >= TAKEN || away > FARTHEST || (is_crowded && away < SHORTEST_LEADER) ||
+            bool is_beside = point.x <= box.left || point.x >= box.right;
+            if (covered >= TAKEN || !is_beside || (is_crowded && away < SHORTEST_LEADER) ||
                 cost >= least)
                 continue;
             cost += leader_cost(map, point, anchor);
@@ -122,9 +125,9 @@ bool be_place_label(be_label_map *map, be_spot point, const char *text, bool is_
             }
         }
     }
-    if (isinf(least))
+    if (least == MOST_COST)
         return false;
-    be_spot anchor = nearest_in(best, point);
+    be_spot anchor = nearer_end(best, point);
     *placed = (be_placed_label){{(best.left + best.right) / 2, (best.bottom + best.top) / 2},
                                 anchor,
                                 distance(point, anchor) > NEAR};

@@ -22,7 +22,7 @@ typedef struct be_label_map {
 
 typedef struct be_placed_label {
     be_spot middle;
-    be_spot anchor;    /* The spot on its edge that is nearest to its point. */
+    be_spot anchor;    /* The end that is nearer to its point. */
     bool needs_leader; /* It is so far from its point that a line should join them. */
 } be_placed_label;
 

@@ -189,9 +189,11 @@ static bool add_label(chart *self, size_t index) {
     be_report_label(self->reporter, index, NULL, label);
     if (!be_place_label(&self->map, point, label, is_crowded(self, one), &placed))
         return false;
+    bool starts_there = placed.anchor.x < placed.middle.x;
     be_plot_set_text(self->plot, "set label", label,
-                     "at graph %.4f, graph %.4f center front font ',%d'",
-                     placed.middle.x / AREA_WIDTH, placed.middle.y / AREA_HEIGHT, LABEL_SIZE);
+                     "at graph %.4f, graph %.4f %s front font ',%d'",
+                     (placed.anchor.x + (starts_there ? 2 : -2)) / AREA_WIDTH,
+                     placed.anchor.y / AREA_HEIGHT, starts_there ? "left" : "right", LABEL_SIZE);
     if (placed.needs_leader)
         be_plot_set(self->plot,
                     "set arrow from graph %.4f, %.4f to graph %.4f, %.4f nohead linewidth 0.6 "

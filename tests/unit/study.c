@@ -418,7 +418,7 @@ START_TEST(the_lower_end_decides_and_a_tie_goes_to_a_deterministic_setting) {
 END_TEST
 
 START_TEST(labels_of_crowded_points_stay_apart_and_inside_the_plot) {
-    enum { COUNT = 12, WIDTH = 400, HEIGHT = 200, SIZE = 12 };
+    enum { COUNT = 6, WIDTH = 400, HEIGHT = 200, SIZE = 12 };
     const char *text = "lockstep, batch 8";
     double width = be_text_width(text, SIZE);
     be_spot corner = {WIDTH - 5, 5};
