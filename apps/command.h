@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-enum { MAX_OPTIONS = 80, MAX_OPTION_LISTS = 5 };
+enum { MAX_OPTIONS = 80, MAX_OPTION_LISTS = 6 };
 
 /* Whether an option's value is a file, so that clashes are found before any work. An OPERAND's
  * value joins the operands, so it may come many times. */

@@ -3,6 +3,9 @@
 
 static const option_spec OPTIONS[] = {
     {"scores", NULL, "Follow each label with a score for every class, from -1 to 1", SETTING},
+    {"probabilities", NULL, "Follow it with a calibrated probability for every class instead",
+     SETTING},
+    {"reject", "X", "Give ? for the label where its probability is under X, from 0 to 1", SETTING},
     {0},
 };
 
@@ -14,19 +17,21 @@ typedef struct resources {
     text_list cells; /* The names of the classes, as they are written. */
 } resources;
 
-static json_t *describe(const resources *held) {
+static json_t *describe(const resources *held, const char *scores_key) {
     const be_samples *samples = held->samples;
     json_t *classes = json_array(), *labels = json_array();
     json_t *scores = held->scores ? json_array() : NULL;
     for (size_t c = 0; c < samples->classes; c++)
         json_array_append_new(classes, json_string(samples->class_names[c]));
     for (size_t i = 0; i < samples->count; i++) {
-        json_array_append(labels, json_array_get(classes, held->labels[i]));
+        json_array_append(labels, held->labels[i] == BE_GLVQ_REJECTED
+                                      ? json_null()
+                                      : json_array_get(classes, held->labels[i]));
         if (scores)
             json_array_append_new(
                 scores, json_floats(held->scores + i * samples->classes, samples->classes));
     }
-    return json_pack("{sososo*}", "classes", classes, "labels", labels, "scores", scores);
+    return json_pack("{sososo*}", "classes", classes, "labels", labels, scores_key, scores);
 }
 
 static be_status spell_classes(resources *held, bool is_csv) {
@@ -54,7 +59,8 @@ static be_status print_rows(const invocation *call, resources *held) {
         fprintf(output, "\n");
     }
     for (size_t i = 0; i < samples->count; i++) {
-        fputs(held->cells.items[held->labels[i]], output);
+        fputs(held->labels[i] == BE_GLVQ_REJECTED ? "?" : held->cells.items[held->labels[i]],
+              output);
         for (size_t c = 0; held->scores && c < samples->classes; c++)
             fprintf(output, "%c%.9g", separator, (double)held->scores[i * samples->classes + c]);
         fprintf(output, "\n");
@@ -62,19 +68,41 @@ static be_status print_rows(const invocation *call, resources *held) {
     return BE_OK;
 }
 
+static be_status classify(const invocation *call, const resources *held, double reject_below) {
+    const be_samples *samples = held->samples;
+    bool wants_probabilities = get_text(call, "probabilities"), rejects = get_text(call, "reject");
+    if (get_text(call, "scores") || !(wants_probabilities || rejects))
+        BE_TRY(be_glvq_predict(held->model, call->team, samples, held->labels, held->scores));
+    if (wants_probabilities || rejects)
+        BE_TRY(be_glvq_predict_probabilities(held->model, call->team, samples, reject_below,
+                                             held->labels,
+                                             wants_probabilities ? held->scores : NULL));
+    size_t rejected = 0;
+    for (size_t i = 0; i < samples->count; i++)
+        rejected += held->labels[i] == BE_GLVQ_REJECTED;
+    if (rejects && !call->quiet)
+        note("rejected %zu of the %zu samples", rejected, samples->count);
+    return BE_OK;
+}
+
 static be_status predict(invocation *call, resources *held) {
+    double reject_below = 0;
+    bool wants_probabilities = get_text(call, "probabilities");
+    BE_TRY(get_real(call, "reject", BE_RANGE_ANY, &reject_below));
+    if (wants_probabilities && get_text(call, "scores"))
+        return FAIL(BE_ERROR_ARGUMENT, "give either --scores or --probabilities");
     BE_TRY(be_glvq_model_open(call->operands[0], &held->model));
     be_samples_recipe recipe = {.path = call->operands[1],
                                 .unlabelled = true,
                                 .like = be_glvq_model_prototypes(held->model)};
     BE_TRY(read_table(call, recipe, &held->samples));
     BE_TRY(NEW(held->labels, held->samples->count));
-    if (get_text(call, "scores"))
+    if (get_text(call, "scores") || wants_probabilities)
         BE_TRY(NEW(held->scores, held->samples->count * held->samples->classes));
     BE_TRY(need_team(call));
-    BE_TRY(be_glvq_predict(held->model, call->team, held->samples, held->labels, held->scores));
+    BE_TRY(classify(call, held, reject_below));
     if (call->json)
-        return print_facts(call, describe(held));
+        return print_facts(call, describe(held, wants_probabilities ? "probabilities" : "scores"));
     return print_rows(call, held);
 }
 
@@ -93,7 +121,8 @@ const command glvq_predict_command = {
     .name = "glvq predict",
     .operands = "MODEL DATA",
     .summary = "Classify samples: a label on each line",
-    .details = "Any labels in DATA are passed over. Scores come in the order of the classes that "
+    .details = "Any labels in DATA are passed over. Scores and probabilities come in the order of "
+               "the classes that "
                "'info MODEL' lists, after tabs, or after commas if -o ends in .csv.",
     .example = "besteffort glvq predict digits.model new.csv --scores",
     .fewest_operands = 2,

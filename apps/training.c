@@ -95,13 +95,16 @@ be_status end_training(const training *job, be_status status, const be_progress 
 }
 
 static json_t *summarize(const training *job, const be_progress *progress) {
-    json_t *facts =
-        json_pack("{sIsIsfsfsfsssIsIsIsI}", "epochs", (json_int_t)progress->epochs, "iterations",
-                  (json_int_t)progress->iterations, "train_seconds", progress->train_seconds,
-                  "eval_seconds", progress->eval_seconds, progress->quality_name, progress->quality,
-                  "stop", be_stop_name(progress->stop), "settled", (json_int_t)progress->settled,
-                  "conflicts", (json_int_t)progress->conflicts, "rescheduled",
-                  (json_int_t)progress->rescheduled, "dropped", (json_int_t)progress->dropped);
+    json_t *facts = json_pack("{sIsIsfsfsf}", "epochs", (json_int_t)progress->epochs, "iterations",
+                              (json_int_t)progress->iterations, "train_seconds",
+                              progress->train_seconds, "eval_seconds", progress->eval_seconds,
+                              progress->quality_name, progress->quality);
+    json_object_update_new(facts, job->quality_facts);
+    json_object_update_new(facts, json_pack("{sssIsIsIsI}", "stop", be_stop_name(progress->stop),
+                                            "settled", (json_int_t)progress->settled, "conflicts",
+                                            (json_int_t)progress->conflicts, "rescheduled",
+                                            (json_int_t)progress->rescheduled, "dropped",
+                                            (json_int_t)progress->dropped));
     for (size_t i = 0; i < BE_MAX_COUNTERS; i++)
         if (progress->counter_names[i])
             json_object_set_new(facts, progress->counter_names[i],

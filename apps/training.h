@@ -25,6 +25,7 @@ typedef struct training {
     /* Progress. */
     bool is_quiet, on_terminal, has_shown;
     double started, next_line_at, line_interval;
+    json_t *quality_facts; /* To follow the quality in report_training, which frees them. */
 } training;
 
 /* Reads the options. Ctrl-C and SIGTERM give a checkpoint once the caller has loaded its input and

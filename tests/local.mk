@@ -17,6 +17,7 @@ CLI_TESTS = \
 	%D%/cli/corpus.sh \
 	%D%/cli/documents.sh \
 	%D%/cli/dumps.sh \
+	%D%/cli/evaluation.sh \
 	%D%/cli/exports.sh \
 	%D%/cli/fuzzed.sh \
 	%D%/cli/glvq.sh \
@@ -82,6 +83,7 @@ UNIT_TESTS = $(RUNTIME_TESTS) %D%/unit/base %D%/unit/container %D%/unit/dense_ke
 	%D%/unit/row_kernels %D%/unit/ssi %D%/unit/study %D%/unit/terms %D%/unit/texture \
 	%D%/unit/toolkit %D%/unit/typed %D%/unit/vision %D%/unit/wiki %D%/unit/words
 UNIT_TESTS += %D%/unit/integer_kernels %D%/unit/precision
+UNIT_TESTS += %D%/unit/evaluation
 check_PROGRAMS += $(UNIT_TESTS)
 tests_unit_study_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=clock_gettime
 tests_unit_crews_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=be_team_cpus

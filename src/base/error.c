@@ -1,5 +1,6 @@
 #include "base/error.h"
 
+#include "base/notes.h"
 #include "base/number.h"
 
 #include <errno.h>
@@ -8,6 +9,7 @@
 #include <string.h>
 
 static _Thread_local char last_error[BE_MESSAGE_SIZE];
+static _Thread_local bool notes_are_muted;
 static be_note_fn *note_handler;
 static void *note_user;
 
@@ -54,8 +56,12 @@ void be_set_note_handler(be_note_fn *handler, void *user) {
     note_user = user;
 }
 
+void be_mute_notes(bool mutes) {
+    notes_are_muted = mutes;
+}
+
 void be_note(const char *format, ...) {
-    if (!note_handler)
+    if (!note_handler || notes_are_muted)
         return;
     char line[BE_MESSAGE_SIZE];
     va_list arguments;

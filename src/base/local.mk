@@ -12,6 +12,7 @@ libcore_la_SOURCES += \
 	%D%/lexicon.h \
 	%D%/memory.c \
 	%D%/memory.h \
+	%D%/notes.h \
 	%D%/number.c \
 	%D%/number.h \
 	%D%/option.c \

@@ -1,5 +1,9 @@
 libcore_la_SOURCES += \
+	%D%/calibration.c \
+	%D%/calibration.h \
 	%D%/evaluation.c \
+	%D%/evaluation.h \
+	%D%/folds.c \
 	%D%/metric.c \
 	%D%/metric.h \
 	%D%/metric_start.c \
@@ -8,16 +12,25 @@ libcore_la_SOURCES += \
 	%D%/model_file.c \
 	%D%/neighbours.c \
 	%D%/neighbours.h \
+	%D%/page.c \
+	%D%/page.h \
+	%D%/page_confusion.c \
+	%D%/page_curves.c \
+	%D%/page_map.c \
 	%D%/part_steps.c \
 	%D%/predict.c \
+	%D%/probabilities.c \
 	%D%/relevance_steps.c \
 	%D%/relevances.c \
+	%D%/roc_file.c \
 	%D%/scaling.c \
 	%D%/scaling.h \
 	%D%/scaling_fit.c \
 	%D%/steps.c \
 	%D%/steps.h \
 	%D%/study.c \
+	%D%/subsets.c \
+	%D%/subsets.h \
 	%D%/train.c \
 	%D%/trainer.c \
 	%D%/trainer.h \

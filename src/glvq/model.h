@@ -17,6 +17,7 @@ struct be_glvq_model {
     /* Only with a learnt metric: the weights as it projects them, and the variance of each scaled
      * feature among the training samples. */
     float *projected, *variances;
+    double sharpness; /* See calibration.h. 0: it was not calibrated. */
     be_owned_samples *prototypes;
     json_t *training; /* What shaped the weights. */
     bool is_trained_here;

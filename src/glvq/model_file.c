@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "glvq/model.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -85,6 +86,8 @@ json_t *be_glvq_model_store(const be_glvq_model *model, be_writer *writer, const
                   "layout", "label_name", shown->label_name, "label_column",
                   (json_int_t)shown->label_column, "sparse", shown->is_sparse, "first_index",
                   (json_int_t)shown->first_index, "training", json_deep_copy(model->training));
+    if (model->sharpness > 0)
+        failed |= json_object_set_new(meta, "sharpness", json_real(model->sharpness));
     failed |= store_metric(model, writer, prefix, meta);
     if (failed)
         json_decref(meta);
@@ -242,6 +245,10 @@ static be_status load(loader *self, json_t *meta, be_glvq_model **model) {
     BE_TRY(be_glvq_model_create(&self->like, model));
     BE_TRY(read_values(self, *model));
     BE_TRY(read_metric(self, meta, *model));
+    double sharpness = be_real_at(meta, "sharpness");
+    if (sharpness <= 0 || sharpness > FLT_MAX)
+        return be_container_damaged(self->file, "its sharpness is out of range");
+    (*model)->sharpness = isnan(sharpness) ? 0 : sharpness;
     return be_glvq_model_seal(*model);
 }
 

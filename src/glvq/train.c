@@ -1,6 +1,6 @@
 /* Runs GLVQ's training, and makes a model of the result. */
 #include "base/json.h"
-#include "glvq/trainer.h"
+#include "glvq/calibration.h"
 #include "runtime/describe.h"
 
 #include <string.h>
@@ -28,7 +28,8 @@ static be_status train(be_glvq_trainer *trainer, const be_options *options, be_r
         be_note("these samples lie close together for 8 bits, which may pick wrong prototypes; "
                 "--precision 32 avoids that");
     BE_TRY(be_run_converge(*run));
-    return finish_model(trainer, *run);
+    BE_TRY(finish_model(trainer, *run));
+    return be_glvq_calibrate(trainer, *run);
 }
 
 /* The default has changed since version 0.1.0, so a run goes on as its checkpoint says. A file that

@@ -22,6 +22,8 @@ static const char STYLE[] =
     "overflow-wrap:anywhere;border:3px solid #d5dae1}.item img{display:block;margin:auto}"
     ".lead{font-size:1.08rem;background:#f3f5f8;border-left:4px solid #0072b2;padding:.7rem 1rem}"
     "figure>svg{width:100%}.best{background:#eaf4fb}.caption{color:#566173;font-size:.9rem}"
+    ".beside{display:flex;flex-wrap:wrap;gap:0 4rem;align-items:flex-start}.beside>figure{flex:0 1 "
+    "418px}"
     ".right{border-color:#1b8a4a}.wrong{border:3px dashed #d1420f}";
 
 void be_html_begin(be_output *page, const char *title) {

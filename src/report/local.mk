@@ -4,4 +4,6 @@ libcore_la_SOURCES += \
 	%D%/labels.c \
 	%D%/labels.h \
 	%D%/plot.c \
-	%D%/plot.h
+	%D%/plot.h \
+	%D%/svg.c \
+	%D%/svg.h

@@ -48,6 +48,20 @@ typedef struct be_glvq_options {
 BE_API be_status be_glvq_train(const be_samples *samples, const be_glvq_options *glvq_options,
                                const be_options *options, be_glvq_model **model);
 
+/* Set `size` to sizeof(be_cross_validation). */
+typedef struct be_cross_validation {
+    size_t size;
+    double accuracy, low, high; /* In per cent, with a 95% interval. */
+} be_cross_validation;
+
+/* Deals each class evenly into folds by the options' seed, and measures on each fold a model that
+ * is trained, scaled and filled from the others. The options' checkpoint, log, profile and progress
+ * reports do not apply, and an interrupt is a failure. */
+BE_API be_status be_glvq_cross_validate(const be_samples *samples,
+                                        const be_glvq_options *glvq_options,
+                                        const be_options *options, size_t folds,
+                                        be_cross_validation *result);
+
 /* Runs a study of GLVQ, or tunes it, as be_study_run does. The knobs are prototypes and steepness,
  * and `glvq_options` gives their defaults. Without validation samples, a fifth are held out. */
 BE_API be_status be_glvq_study(be_study *study, const be_samples *samples,
@@ -91,6 +105,20 @@ BE_API be_status be_glvq_distances(const be_glvq_model *model, be_team *team,
 BE_API be_status be_glvq_predict(const be_glvq_model *model, be_team *team,
                                  const be_samples *samples, uint32_t *labels, float *scores);
 
+#define BE_GLVQ_REJECTED UINT32_MAX
+
+/* Fills in a class for each sample, or BE_GLVQ_REJECTED where its probability is under
+ * `reject_below`, and unless `probabilities` is NULL one for each sample and class. Training
+ * calibrates them; a model from version 0.1.0 gives rough ones, with a note. */
+BE_API be_status be_glvq_predict_probabilities(const be_glvq_model *model, be_team *team,
+                                               const be_samples *samples, double reject_below,
+                                               uint32_t *labels, float *probabilities);
+
+typedef struct be_confusion_cell {
+    uint32_t actual, predicted;
+    size_t count;
+} be_confusion_cell;
+
 /* Owned by the library; later versions may add fields. */
 typedef struct be_evaluation {
     size_t samples, classes;
@@ -101,16 +129,28 @@ typedef struct be_evaluation {
      * lack the class, or have no other. */
     const double *class_auc;
     double auc;
+    const be_confusion_cell *cells; /* Those of the confusion matrix that are not 0, row by row. */
+    size_t cell_count;
 } be_evaluation;
 
 /* The model must outlive the evaluation. */
 BE_API be_status be_glvq_evaluate(const be_glvq_model *model, be_team *team,
                                   const be_samples *samples, be_evaluation **evaluation);
+/* The same with `confusion` left NULL, so that the memory does not grow as the classes squared. */
+BE_API be_status be_glvq_evaluate_sparse(const be_glvq_model *model, be_team *team,
+                                         const be_samples *samples, be_evaluation **evaluation);
 BE_API void be_evaluation_destroy(be_evaluation *evaluation);
 
 /* Writes CSV rows of fpr, tpr, threshold and class. `class_name` NULL means the second of two
  * classes, or else all. */
 BE_API be_status be_evaluation_write_roc(const be_evaluation *evaluation, const char *class_name,
                                          const char *path);
+
+/* Writes one self-contained page: the confusion matrix, ROC curves, the relevances, the samples and
+ * prototypes in two dimensions, and a check of the probabilities. `samples` are those that were
+ * evaluated. `data_name`, for the heading, may be NULL. */
+BE_API be_status be_evaluation_write_html(const be_evaluation *evaluation,
+                                          const be_samples *samples, const char *data_name,
+                                          const char *path);
 
 #endif
