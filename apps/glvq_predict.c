@@ -122,8 +122,8 @@ const command glvq_predict_command = {
     .operands = "MODEL DATA",
     .summary = "Classify samples: a label on each line",
     .details = "Any labels in DATA are passed over. Scores and probabilities come in the order of "
-               "the classes that "
-               "'info MODEL' lists, after tabs, or after commas if -o ends in .csv.",
+               "the classes that 'info MODEL' lists, after tabs, or after commas if -o ends in "
+               ".csv.",
     .example = "besteffort glvq predict digits.model new.csv --scores",
     .fewest_operands = 2,
     .most_operands = 2,

@@ -16,10 +16,10 @@ enum { FEWEST_FITTED = 200, MOST_STEPS = 30 };
 static const double PILOT_SHARE = 0.25, MOST_ABOVE_PILOT = 1.3;
 
 /* The first and second derivatives, by the sharpness, of the samples' log loss. */
-static void add_derivatives(const be_subset *fitted, const float *scores, double sharpness,
+static void add_derivatives(const be_samples *fitted, const float *scores, double sharpness,
                             double *slope, double *curvature) {
-    size_t classes = fitted->samples.classes;
-    for (size_t i = 0; i < fitted->samples.count; i++, scores += classes) {
+    size_t classes = fitted->classes;
+    for (size_t i = 0; i < fitted->count; i++, scores += classes) {
         double total = 0, sum = 0, squares = 0;
         for (size_t c = 0; c < classes; c++) {
             double score = scores[c] < 0 ? scores[c] : 0, odds = exp(sharpness * score);
@@ -33,7 +33,7 @@ static void add_derivatives(const be_subset *fitted, const float *scores, double
 }
 
 /* Newton's method on the logarithm. A normal prior on that keeps it finite with no mistakes. */
-static double minimize_loss(const be_subset *fitted, const float *scores) {
+static double minimize_loss(const be_samples *fitted, const float *scores) {
     double logarithm = 0;
     for (size_t step = 0; step < MOST_STEPS; step++) {
         double sharpness = BE_USUAL_SHARPNESS * exp(logarithm), slope = 0, curvature = 0;
@@ -53,30 +53,29 @@ static be_status fit(const be_glvq_model *model, be_team *team, const be_samples
     size_t some =
         be_min(count, be_min(MOST_FITTED, be_max(MOST_SCORES / model->classes, FEWEST_FITTED)));
     be_shuffle order = be_shuffle_make(count, 0, 0);
-    be_subset fitted;
+    uint32_t rows[MOST_FITTED], predictions[MOST_FITTED];
+    for (size_t i = 0; i < some; i++) {
+        size_t place = be_shuffle_at(&order, i);
+        rows[i] = chosen ? chosen[place] : (uint32_t)place;
+    }
+    be_samples *fitted;
     float *scores = NULL;
-    uint32_t *predictions = NULL;
-    be_status status = be_subset_create(&fitted, samples, some);
-    for (size_t i = 0; status == BE_OK && i < some; i++)
-        be_subset_add(&fitted, samples,
-                      chosen ? chosen[be_shuffle_at(&order, i)] : be_shuffle_at(&order, i));
+    be_status status = be_samples_take(samples, rows, some, &fitted);
     if (status == BE_OK)
         status = BE_NEW(scores, some * model->classes);
     if (status == BE_OK)
-        status = BE_NEW(predictions, some);
+        status = be_glvq_predict(model, team, fitted, predictions, scores);
     if (status == BE_OK)
-        status = be_glvq_predict(model, team, &fitted.samples, predictions, scores);
-    if (status == BE_OK)
-        *sharpness = minimize_loss(&fitted, scores);
+        *sharpness = minimize_loss(fitted, scores);
     free(scores);
-    free(predictions);
-    be_subset_free(&fitted);
+    be_samples_destroy(fitted);
     return status;
 }
 
 typedef struct pilot {
     be_strata strata;
-    be_subset subset;
+    uint32_t *rows; /* Those that it is trained on. */
+    be_samples *samples;
     size_t *prototypes; /* For each class. */
     size_t left_over; /* The samples that it is not trained on, which then begin strata.members. */
     be_glvq_model *model;
@@ -88,9 +87,9 @@ static be_status choose_samples(const be_glvq_trainer *trainer, pilot *self) {
     const uint32_t *class_starts = trainer->model->class_starts;
     double share = fmin(PILOT_SHARE, MOST_PILOT / (double)samples->count);
     BE_TRY(be_strata_create(&self->strata, samples, 0));
-    BE_TRY(be_subset_create(&self->subset, samples,
-                            be_min(samples->count, MOST_PILOT + samples->classes + 1)));
+    BE_TRY(BE_NEW(self->rows, samples->count));
     BE_TRY(BE_NEW(self->prototypes, samples->classes));
+    size_t count = 0;
     for (size_t c = 0; c < samples->classes; c++) {
         size_t first = self->strata.starts[c], size = self->strata.starts[c + 1] - first;
         size_t taken = (size_t)ceil(share * (double)size);
@@ -98,12 +97,12 @@ static be_status choose_samples(const be_glvq_trainer *trainer, pilot *self) {
             be_min((size_t)ceil(sqrt(share) * (class_starts[c + 1] - class_starts[c])), taken);
         for (size_t i = first; i < first + size; i++) {
             if (i < first + taken)
-                be_subset_add(&self->subset, samples, self->strata.members[i]);
+                self->rows[count++] = self->strata.members[i];
             else
                 self->strata.members[self->left_over++] = self->strata.members[i];
         }
     }
-    return BE_OK;
+    return be_samples_take(samples, self->rows, count, &self->samples);
 }
 
 /* Leaves `sharpness` as it is if the samples allow no pilot. It always runs in lockstep, so that
@@ -114,7 +113,7 @@ static be_status fit_pilot(const be_glvq_trainer *trainer, be_run *run, pilot *s
     bool has_every_class = true;
     for (size_t c = 0; c < trainer->samples.classes; c++)
         has_every_class &= self->prototypes[c] > 0;
-    if (!has_every_class || self->left_over < self->subset.samples.count)
+    if (!has_every_class || self->left_over < self->samples->count)
         return BE_OK;
     be_glvq_options own = trainer->options;
     own.size = sizeof own;
@@ -131,8 +130,8 @@ static be_status fit_pilot(const be_glvq_trainer *trainer, be_run *run, pilot *s
     options.epochs = be_max(be_run_progress(run)->epochs, 1);
     options.precision = given->precision;
     options.quiet = true;
-    be_status status = be_glvq_train_aside(&self->subset.samples, &own, &trainer->model->scaling,
-                                           &options, &self->model);
+    be_status status =
+        be_glvq_train_aside(self->samples, &own, &trainer->model->scaling, &options, &self->model);
     if (status != BE_OK)
         return status == BE_ERROR_DIVERGED ? BE_OK : status;
     return fit(self->model, be_run_team(run), &trainer->samples, self->strata.members,
@@ -148,7 +147,8 @@ static be_status fit_without_validation(const be_glvq_trainer *trainer, be_run *
     be_status status = fit_pilot(trainer, run, &self, &unseen);
     *sharpness = fmin(sqrt(seen * unseen), MOST_ABOVE_PILOT * unseen);
     be_strata_free(&self.strata);
-    be_subset_free(&self.subset);
+    be_samples_destroy(self.samples);
+    free(self.rows);
     free(self.prototypes);
     be_glvq_model_destroy(self.model);
     return status;

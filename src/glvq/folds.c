@@ -1,10 +1,8 @@
-/* Stratified cross-validation. Each fold's model chooses its own scaling, and fills its own gaps.
- */
+/* Stratified cross-validation. A fold is scaled and filled from its training samples alone. */
 #include "glvq/evaluation.h"
 #include "glvq/subsets.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef struct validation {
     be_samples samples;
@@ -12,14 +10,13 @@ typedef struct validation {
     be_options options;
     size_t folds;
     be_strata strata;
-    be_subset sides[2]; /* The fold's training samples, and those that it holds out. */
-    uint32_t *rows;     /* Of each sample, on its side. */
     bool *is_held_out;
-    double *sums; /* Two for each feature. */
+    uint32_t *rows; /* Those that the fold trains on, and then the others. */
+    be_samples *kept, *held_out;
     uint32_t *predictions;
     be_team *team;
-    double right,
-        squares; /* Over the folds: right answers, and their accuracies squared and weighed. */
+    double right;
+    double squares; /* The sum of each fold's accuracy squared, times its samples. */
 } validation;
 
 /* A class's only sample is always trained on, and counts as a mistake. */
@@ -28,26 +25,29 @@ static bool is_alone(const validation *self, size_t sample) {
     return start[1] - start[0] == 1;
 }
 
-static void divide_samples(validation *self, size_t fold) {
-    for (size_t place = 0; place < self->samples.count; place++) {
+static be_status divide_samples(validation *self, size_t fold) {
+    size_t count = self->samples.count, kept = 0;
+    for (size_t place = 0; place < count; place++) {
         size_t sample = self->strata.members[place];
         self->is_held_out[sample] = place % self->folds == fold && !is_alone(self, sample);
     }
-    self->sides[0].samples.count = self->sides[1].samples.count = 0;
-    for (size_t sample = 0; sample < self->samples.count; sample++) {
-        be_subset *side = &self->sides[self->is_held_out[sample]];
-        self->rows[sample] = (uint32_t)side->samples.count;
-        be_subset_add(side, &self->samples, sample);
-    }
+    for (size_t sample = 0, last = count; sample < count; sample++)
+        self->rows[self->is_held_out[sample] ? --last : kept++] = (uint32_t)sample;
+    be_samples_destroy(self->kept);
+    be_samples_destroy(self->held_out);
+    self->held_out = NULL;
+    BE_TRY(be_samples_take(&self->samples, self->rows, kept, &self->kept));
+    BE_TRY(be_samples_take(&self->samples, self->rows + kept, count - kept, &self->held_out));
+    return be_samples_refill(self->kept, self->held_out);
 }
 
 static be_status run_fold(validation *self, size_t fold) {
-    const be_samples *held_out = &self->sides[1].samples;
     be_glvq_model *model;
-    divide_samples(self, fold);
+    BE_TRY(divide_samples(self, fold));
+    const be_samples *held_out = self->held_out;
     if (held_out->count == 0)
         return BE_OK;
-    BE_TRY(be_glvq_train_aside(&self->sides[0].samples, &self->glvq, NULL, &self->options, &model));
+    BE_TRY(be_glvq_train_aside(self->kept, &self->glvq, NULL, &self->options, &model));
     be_status status = be_glvq_predict(model, self->team, held_out, self->predictions, NULL);
     be_glvq_model_destroy(model);
     double right = 0, size = (double)be_divide_up(self->samples.count - fold, self->folds);
@@ -80,11 +80,8 @@ static be_status check(validation *self) {
 static be_status run_folds(validation *self) {
     size_t count = self->samples.count, largest = be_divide_up(count, self->folds), alone = 0;
     BE_TRY(be_strata_create(&self->strata, &self->samples, self->options.seed));
-    BE_TRY(be_subset_create(&self->sides[0], &self->samples, count));
-    BE_TRY(be_subset_create(&self->sides[1], &self->samples, largest));
     BE_TRY(BE_NEW(self->rows, count));
     BE_TRY(BE_NEW(self->is_held_out, count));
-    BE_TRY(BE_NEW(self->sums, 2 * self->samples.features));
     BE_TRY(BE_NEW(self->predictions, largest));
     if (self->options.backend != BE_BACKEND_MPI)
         BE_TRY(be_team_create(self->options.backend, self->options.threads, &self->team));
@@ -128,12 +125,11 @@ be_status be_glvq_cross_validate(const be_samples *samples, const be_glvq_option
     if (status == BE_OK)
         summarize(&self, result);
     be_strata_free(&self.strata);
-    be_subset_free(&self.sides[0]);
-    be_subset_free(&self.sides[1]);
+    be_samples_destroy(self.kept);
+    be_samples_destroy(self.held_out);
     be_team_destroy(self.team);
     free(self.rows);
     free(self.is_held_out);
-    free(self.sums);
     free(self.predictions);
     return status;
 }

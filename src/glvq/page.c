@@ -55,7 +55,7 @@ static void measure_separation(const be_glvq_model *model, float *shares) {
 
 static const char *feature_name(const be_page *self, size_t feature, char number[32]) {
     const be_samples *prototypes = be_glvq_model_prototypes(self->model);
-    be_format(number, 32, "feature %zu", feature + 1);
+    be_format(number, 32, "f%zu", feature); /* As an export names it. */
     return prototypes->feature_names ? prototypes->feature_names[feature] : number;
 }
 

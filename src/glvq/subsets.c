@@ -5,7 +5,6 @@
 #include "glvq/trainer.h"
 
 #include <math.h>
-#include <string.h>
 
 be_status be_strata_create(be_strata *strata, const be_samples *samples, uint64_t seed) {
     *strata = (be_strata){0};
@@ -27,32 +26,6 @@ be_status be_strata_create(be_strata *strata, const be_samples *samples, uint64_
 void be_strata_free(be_strata *strata) {
     free(strata->members);
     free(strata->starts);
-}
-
-be_status be_subset_create(be_subset *subset, const be_samples *all, size_t most) {
-    *subset = (be_subset){0};
-    BE_TRY(BE_NEW(subset->values, most * all->features));
-    BE_TRY(BE_NEW(subset->labels, most));
-    subset->samples = (be_samples){.size = sizeof(be_samples),
-                                   .features = all->features,
-                                   .values = subset->values,
-                                   .feature_names = all->feature_names,
-                                   .classes = all->classes,
-                                   .class_names = all->class_names,
-                                   .labels = subset->labels};
-    return BE_OK;
-}
-
-void be_subset_add(be_subset *subset, const be_samples *all, size_t sample) {
-    size_t row = subset->samples.count++;
-    memcpy(subset->values + row * all->features, all->values + sample * all->features,
-           all->features * sizeof(float));
-    subset->labels[row] = all->labels[sample];
-}
-
-void be_subset_free(be_subset *subset) {
-    free(subset->values);
-    free(subset->labels);
 }
 
 static be_status train(be_glvq_trainer *trainer, const be_options *options, be_run **run) {

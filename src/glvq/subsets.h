@@ -14,18 +14,6 @@ typedef struct be_strata {
 be_status be_strata_create(be_strata *strata, const be_samples *samples, uint64_t seed);
 void be_strata_free(be_strata *strata);
 
-/* Copies of some of the samples. */
-typedef struct be_subset {
-    be_samples samples;
-    float *values;
-    uint32_t *labels;
-} be_subset;
-
-/* Empty, with room for `most` samples. Call be_subset_free even if this fails. */
-be_status be_subset_create(be_subset *subset, const be_samples *all, size_t most);
-void be_subset_add(be_subset *subset, const be_samples *all, size_t sample);
-void be_subset_free(be_subset *subset);
-
 /* Trains a model that is only to predict with: it is not calibrated, gives no notes,
  * and is measured only if the options stop on that. `scaling` may be NULL. */
 be_status be_glvq_train_aside(const be_samples *samples, const be_glvq_options *glvq_options,

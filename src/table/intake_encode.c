@@ -96,7 +96,9 @@ static be_status encode_rows(be_intake *self, const float *cell, float *features
             be_column *column = &self->columns[self->used[i]];
             if (column->plan.role == BE_CATEGORIES) {
                 set_indicator(column, be_code_of(*cell), features + place);
-                place += column->plan.categories;
+                for (size_t end = place + column->plan.categories; place < end; place++)
+                    if (be_code_of(*cell) == BE_MISSING)
+                        BE_TRY(be_buffer_append(&self->samples->filled, &place, sizeof place));
             } else if (column->plan.role == BE_NUMBERS) {
                 if (isnan(*cell))
                     BE_TRY(be_buffer_append(&self->samples->filled, &place, sizeof place));

@@ -35,6 +35,7 @@ libcore_la_SOURCES += \
 	%D%/samples_arff.c \
 	%D%/samples_frame.c \
 	%D%/samples_read.c \
+	%D%/samples_refill.c \
 	%D%/samples_sheet.c \
 	%D%/samples_sparse.c \
 	%D%/schema.c \

@@ -155,7 +155,25 @@ static size_t class_of(const be_samples *samples, size_t sample) {
     return samples->labels ? samples->labels[sample] : 0;
 }
 
+static be_status copy_filled(const be_samples *from, size_t sample, be_owned_samples *to) {
+    size_t start = sample * from->features, first = 0;
+    for (size_t end = from->filled_count; first < end;) {
+        size_t middle = (first + end) / 2;
+        if (from->filled[middle] < start)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    for (size_t i = first; i < from->filled_count && from->filled[i] < start + from->features;
+         i++) {
+        size_t place = to->values.size / sizeof(float) + from->filled[i] - start;
+        BE_TRY(be_buffer_append(&to->filled, &place, sizeof place));
+    }
+    return BE_OK;
+}
+
 static be_status copy_sample(const be_samples *from, size_t sample, be_owned_samples *to) {
+    BE_TRY(copy_filled(from, sample, to));
     BE_TRY(be_buffer_append(&to->values, from->values + sample * from->features,
                             from->features * sizeof(float)));
     return from->labels
@@ -170,6 +188,17 @@ be_status be_samples_pick(const be_samples *samples, size_t count, be_samples **
     for (size_t place = 0; status == BE_OK && place < count; place++)
         status = copy_sample(samples, be_shuffle_at(&order, place), made);
     return be_samples_finish(made, status, picked);
+}
+
+be_status be_samples_take(const be_samples *samples, const uint32_t *rows, size_t count,
+                          be_samples **taken) {
+    be_owned_samples *made;
+    be_status status = be_samples_create(samples, &made);
+    if (status == BE_OK)
+        status = be_buffer_reserve(&made->values, count * samples->features * sizeof(float));
+    for (size_t i = 0; status == BE_OK && i < count; i++)
+        status = copy_sample(samples, rows[i], made);
+    return be_samples_finish(made, status, taken);
 }
 
 static be_status deal(const be_samples *samples, double share, uint64_t seed, size_t *quotas,
@@ -207,9 +236,12 @@ be_status be_samples_split(const be_samples *samples, double share, uint64_t see
     be_status status = deal(&all, share, seed, quotas, sides);
     status = be_samples_finish(sides[0], status, kept);
     status = be_samples_finish(sides[1], status, held_out);
+    if (status == BE_OK)
+        status = be_samples_refill(*kept, *held_out);
     if (status != BE_OK) {
         be_samples_destroy(*kept);
-        *kept = NULL;
+        be_samples_destroy(*held_out);
+        *kept = *held_out = NULL;
     }
     free(quotas);
     return status;

@@ -43,6 +43,12 @@ be_status be_samples_adopt(be_samples *ours, const be_samples *theirs);
 /* Copies `count` of the samples, always the same ones, spread at random over all. */
 be_status be_samples_pick(const be_samples *samples, size_t count, be_samples **picked);
 
+/* Copies the samples that `rows` lists. */
+be_status be_samples_take(const be_samples *samples, const uint32_t *rows, size_t count,
+                          be_samples **taken);
+/* Fills the missing values of both anew, from what `kept` has. The library must have made both. */
+be_status be_samples_refill(be_samples *kept, be_samples *held_out);
+
 /* Reads LIBSVM's format from lines that are open. */
 be_status be_read_sparse_samples(const be_samples_recipe *recipe, be_lines *lines,
                                  be_owned_samples *samples);

@@ -71,6 +71,48 @@ START_TEST(cross_validation_finds_nothing_in_noise_and_all_in_clear_classes) {
 }
 END_TEST
 
+static be_samples *read_text(const char *text) {
+    be_samples *samples;
+    write_text("table.csv", text);
+    ASSERT_OK(be_samples_read(&(be_samples_recipe){sizeof(be_samples_recipe), .path = "table.csv"},
+                              &samples));
+    return samples;
+}
+
+/* Only the 900 sets the mean, and so the class of gaps, apart from the ones. A fold that holds it
+ * out has nothing to learn from. */
+START_TEST(a_fold_fills_its_gaps_from_its_own_training_samples) {
+    be_samples *samples =
+        read_text("x,label\n?,gap\n?,gap\n?,gap\n?,gap\n1,one\n1,one\n1,one\n900,one\n");
+    ck_assert_double_le(cross_validate(samples, 2, "--threads 1").accuracy, 75);
+    be_samples_destroy(samples);
+}
+END_TEST
+
+START_TEST(a_split_fills_numbers_and_categories_from_what_it_keeps) {
+    be_samples *samples =
+        read_text("hue,x,label\nred,2,a\nblue,8,a\nred,2,b\nblue,8,b\n?,?,c\n?,?,c\n");
+    size_t blue_fillings = 0, red_fillings = 0;
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        be_samples *sides[2];
+        ASSERT_OK(be_samples_split(samples, 0.5, seed, &sides[0], &sides[1]));
+        float blues = 0;
+        for (size_t row = 0; row < 3; row++)
+            blues += sides[0]->labels[row] < 2 ? sides[0]->values[3 * row] : 0;
+        const float expected[] = {blues > 0, blues == 0, 2 + 3 * blues};
+        for (size_t side = 0; side < 2; side++) {
+            ck_assert_uint_eq(sides[side]->filled_count, 3);
+            ASSERT_SAME_BYTES(sides[side]->values + sides[side]->filled[0], expected,
+                              sizeof expected);
+            be_samples_destroy(sides[side]);
+        }
+        ++*(blues > 0 ? &blue_fillings : &red_fillings);
+    }
+    ck_assert(blue_fillings > 0 && red_fillings > 0);
+    be_samples_destroy(samples);
+}
+END_TEST
+
 START_TEST(probabilities_are_honest_on_unseen_samples_and_are_saved) {
     be_samples samples = make_samples(600, 2, 0.25, 3);
     be_glvq_model *trained = train(&samples, ""), *model;
@@ -164,6 +206,8 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, cross_validation_finds_nothing_in_noise_and_all_in_clear_classes);
+    tcase_add_test(tests, a_fold_fills_its_gaps_from_its_own_training_samples);
+    tcase_add_test(tests, a_split_fills_numbers_and_categories_from_what_it_keeps);
     tcase_add_test(tests, probabilities_are_honest_on_unseen_samples_and_are_saved);
     tcase_add_loop_test(tests, areas_and_cells_are_exact_with_few_classes_and_with_many, 0, 2);
 }

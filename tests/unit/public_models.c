@@ -190,7 +190,7 @@ START_TEST(a_data_frame_is_encoded_as_its_model_was_trained) {
     const float encoded[] = {1, 0, 1, 5, 0, 1, 5, 1, 0, 9, 0, 1};
     ASSERT_SAME_BYTES(samples->values, encoded, sizeof encoded);
     ck_assert_str_eq(samples->feature_names[1], "hue=blue");
-    ck_assert(samples->filled_count == 1 && samples->filled[0] == 3);
+    ck_assert(samples->filled_count == 3 && samples->filled[0] == 3 && samples->filled[2] == 5);
 
     be_glvq_model *model;
     be_options options = options_from("--epochs 1 --threads 1");

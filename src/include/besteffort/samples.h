@@ -32,7 +32,7 @@ typedef struct be_samples {
 
     /* The library sets the rest. Where none of it is set, `size` may end before it. */
     const be_schema *schema; /* Or NULL. */
-    /* The places in `values`, rising, of the numbers that were missing and have been filled. */
+    /* The places in `values`, rising, of all that stand for a missing number or category. */
     size_t filled_count;
     const size_t *filled;
     /* The recipe's kept columns: their names, which may be empty, and a row for each sample. */
@@ -92,7 +92,8 @@ BE_API be_status be_samples_read(const be_samples_recipe *recipe, be_samples **s
 /* Finds a class by any spelling that a file could have for it: 1, +1 and 1.0 are the same. */
 BE_API be_status be_samples_find_class(const be_samples *samples, const char *name, size_t *label);
 
-/* Copies a random share of each class into `held_out`, and the others into `kept`. */
+/* Copies a random share of each class into `held_out`, and the others into `kept`. Missing
+ * values are filled anew, from `kept` alone. */
 BE_API be_status be_samples_split(const be_samples *samples, double share, uint64_t seed,
                                   be_samples **kept, be_samples **held_out);
 
