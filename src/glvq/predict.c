@@ -14,6 +14,12 @@ typedef struct prediction {
     size_t scratch_stride, at_once;
 } prediction;
 
+/* Positive if `own` is the nearer. */
+static float score_of(double own, double other) {
+    double sum = other + own, score = (other - own) / sum;
+    return sum > 0 && sum < INFINITY ? (float)score : 0;
+}
+
 /* `nearest` has the distance to each class. */
 static void classify(const prediction *job, size_t sample, const float *nearest) {
     const be_kernels *kernels = be_kernels_active();
@@ -22,14 +28,14 @@ static void classify(const prediction *job, size_t sample, const float *nearest)
     job->labels[sample] = (uint32_t)winner;
     if (!job->scores)
         return;
-    double runner_up = INFINITY;
-    for (size_t c = 0; c < model->classes; c++)
-        runner_up = c == winner ? runner_up : fmin(runner_up, nearest[c]);
-    for (size_t c = 0; c < model->classes; c++) {
-        double other = c == winner ? runner_up : nearest[winner], sum = other + nearest[c];
-        job->scores[sample * model->classes + c] =
-            sum > 0 && isfinite(sum) ? (float)((other - nearest[c]) / sum) : 0;
-    }
+    float *scores = job->scores + sample * model->classes, runner_up = INFINITY;
+    size_t classes = model->classes;
+    for (size_t c = 0; c < classes; c++)
+        runner_up = c != winner && nearest[c] < runner_up ? nearest[c] : runner_up;
+    double least = nearest[winner];
+    for (size_t c = 0; c < classes; c++)
+        scores[c] = score_of(nearest[c], least);
+    scores[winner] = score_of(least, runner_up);
 }
 
 /* These two fill in a row of `nearest` for each sample. */
@@ -40,8 +46,8 @@ static void measure_euclidean(const be_glvq_model *model, const float *const *ro
     for (size_t i = 0; i < count; i++, distances += be_tile_stride(model->weights.rows)) {
         for (size_t c = 0; c < model->classes; c++) {
             const float *own = distances + model->class_starts[c];
-            *nearest++ =
-                own[kernels->find_least(own, model->class_starts[c + 1] - model->class_starts[c])];
+            size_t size = model->class_starts[c + 1] - model->class_starts[c];
+            *nearest++ = own[size == 1 ? 0 : kernels->find_least(own, size)];
         }
     }
 }
