@@ -38,6 +38,7 @@ SUITES: dict[str, Callable[[Bench], None]] = {
     "glvq": glvq_speed.measure_training,
     "profile": glvq_speed.measure_profiling,
     "accuracy": glvq_speed.measure_accuracy,
+    "probabilities": glvq_speed.measure_probabilities,
     "eyes": glvq_speed.measure_detection,
     "rerank": rerank_speed.measure,
     "rerank-devices": rerank_speed.measure_devices,

@@ -111,6 +111,25 @@ def measure_accuracy(bench: Bench) -> None:
     print(f"\nFashion-MNIST, 64 a class: {accuracy:.2f}% in {trained.wall_seconds:.0f} s (bar: 86)")
 
 
+def measure_probabilities(bench: Bench) -> None:
+    python = bench.python("sklearn")
+    if not python:
+        return
+    layouts = {
+        "glass": "0 11 --ignore-columns 1",
+        "letter": "0 1",
+        "penguins": "1 1",
+        "spambase": "0 58",
+        "titanic": "1 2",
+    }
+    peer = [python, PEERS / "sklearn_calibration.py", bench.build / "besteffort", bench.work]
+    rows = []
+    for name, layout in layouts.items():
+        losses = run(*peer, bench.data("tables") / name, *layout.split())
+        rows.append([name, *(f"{losses[key]:.3f}" for key in ("ours", "sigmoid", "isotonic"))])
+    print_table(["Log loss", "Ours", "Sigmoid", "Isotonic"], rows)
+
+
 def measure_detection(bench: Bench) -> None:
     yale, model, python = bench.data("yale"), bench.work / "model", bench.python("cv2")
     bench.run("eyes train", yale / "images", "--eyes", yale / "eyes-train.tsv", "-o", model)
