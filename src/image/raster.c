@@ -164,8 +164,13 @@ static be_status read_luma(be_raster *raster, size_t row, float *values) {
         for (size_t x = 0; band > 0 && x < raster->width; x++)
             values[x] = (band == 1 ? LUMA[0] : 1) * values[x] + LUMA[band] * read[x];
     }
-    for (size_t x = 0; raster->is_integer && x < raster->width; x++)
-        values[x] = floorf(values[x] + 0.5F);
+    size_t width = raster->width;
+    if (raster->is_bytes) /* Unlike floorf, a cast becomes a vector instruction on any CPU. */
+        for (size_t x = 0; x < width; x++)
+            values[x] = (float)(int)(values[x] + 0.5F);
+    else if (raster->is_integer)
+        for (size_t x = 0; x < width; x++)
+            values[x] = floorf(values[x] + 0.5F);
     return BE_OK;
 }
 

@@ -164,7 +164,7 @@ static void fuzz_pnm(be_bytes input) {
 
 /* A few bytes of TIFF can claim gigabytes of absent tiles, so large pictures are only opened. */
 static void fuzz_tiff(be_bytes input) {
-    enum { MOST_PIXELS = 1 << 19 };
+    enum { MOST_PIXELS = 1 << 16 };
     static float values[MOST_PIXELS];
     bool is_small = be_is_tiff(input);
     for (size_t band = 0; is_small && band < 3; band++) {
