@@ -22,8 +22,8 @@ plugin_PROGRAMS += plugins/pdf.so
 plugins_pdf_so_SOURCES = %D%/pdf/drawing.cpp %D%/pdf/drawing.h %D%/pdf/pdf.c
 plugins_pdf_so_CFLAGS = $(AM_CFLAGS) -fPIC $(POPPLER_CFLAGS)
 plugins_pdf_so_CXXFLAGS = -fPIC -fvisibility=hidden $(WARNINGS) $(POPPLER_CXXFLAGS)
-plugins_pdf_so_LDADD = $(POPPLER_LIBS)
-plugins_pdf_so_LINK = $(CXXLD) $(CXXFLAGS) -shared $(LDFLAGS) -o $@
+plugins_pdf_so_LDADD = $(POPPLER_LIBS) -lstdc++ -lm
+plugins_pdf_so_LINK = $(MODULE_LINK)
 endif
 
 if HAVE_MPI

@@ -172,7 +172,7 @@ static void fuzz_tiff(be_bytes input) {
         is_small = works(be_tiff_bands_open(path, input, &bands)) &&
                    (size_t)bands->picture.width * bands->picture.height <= MOST_PIXELS &&
                    bands->picture.samples <= 16 &&
-                   be_max(bands->picture.piece_size, bands->mask.piece_size) <= 16 * MOST_PIXELS;
+                   be_max(bands->picture.piece_size, bands->mask.piece_size) <= 16UL * MOST_PIXELS;
         be_tiff_bands_close(bands);
         be_raster raster = {0};
         bool reads = is_small && works(be_raster_open(&raster, NULL, path, band, NAN));
