@@ -6,18 +6,31 @@
 enum { MOST_INPUTS = 64, MOST_QUERIES = 100 };
 
 static const option_spec OPTIONS[] = {
-    {"method", "NAME", "rlsim (default), contextual, spaces or none", SETTING},
+    {"method", "NAME", "rlsim (default), lhrr, reciprocal, contextual, spaces or none", SETTING},
     {"input", "KIND", "distances, similarities, lists or features (default: told by content)",
      SETTING},
     {"metric", "NAME", "For features: euclidean (default) or cosine", SETTING},
     {"names", "FILE", "The items' names, one on each line", INPUT_FILE},
     {"classes", "FILE", "name:class lines, or a label for each item; gives the measures",
      INPUT_FILE},
+    {"probes", "FILE",
+     "New items, as feature rows or distances to the collection; each gets a list of its items",
+     INPUT_FILE},
+    {"probe-classes", "FILE", "The probes' classes, in their order; gives the measures",
+     INPUT_FILE},
     {"top", "L", "Keep only each item's L nearest, in memory that grows as N x L", SETTING},
-    {"iterations", "T", "Default: 3 for rlsim, 5 for contextual, 10 for spaces", SETTING},
-    {"neighbors", "K", "At the start. Default: 15 for rlsim, 7 for contextual, 1 for spaces",
+    {"iterations", "T",
+     "Default: 3 for rlsim, 2 for lhrr, 1 for reciprocal, 5 for contextual, 10 for spaces",
      SETTING},
-    {"lambda", "N", "rlsim: the last position that is compared (default: 700)", SETTING},
+    {"neighbors", "K",
+     "At the start. Default: 15 for rlsim, 18 for lhrr, 20 for reciprocal, 7 for contextual, 1 for "
+     "spaces",
+     SETTING},
+    {"lambda", "X",
+     "rlsim: the last position that is compared (default: 700). reciprocal: the weight of the "
+     "original distance (default: 0.3)",
+     SETTING},
+    {"expansion", "K", "reciprocal: how many items' vectors are averaged (default: 6)", SETTING},
     {"measure", "NAME",
      "rlsim: intersection (default), jaccard, jaccard-k, rbo, spearman, kendall, weighted-kendall "
      "or goodman",
@@ -35,38 +48,58 @@ static const option_spec OPTIONS[] = {
     {0},
 };
 
-static const char *const METHODS[] = {"rlsim", "contextual", "spaces", "none"};
+static const char *const METHODS[] = {"rlsim",      "lhrr",   "reciprocal",
+                                      "contextual", "spaces", "none"};
+static const be_rerank_method METHOD_OF[] = {BE_RERANK_RLSIM,      BE_RERANK_LHRR,
+                                             BE_RERANK_RECIPROCAL, BE_RERANK_CONTEXTUAL,
+                                             BE_RERANK_SPACES,     BE_RERANK_NONE};
 static const char *const STEPS[] = {"initialize", "update", "normalize", "sort"};
 
 typedef struct job {
     be_rerank_options options;
-    size_t kind, length, queries[MOST_QUERIES], query_count;
+    size_t method, kind, length, queries[MOST_QUERIES], query_count;
     be_collection *collection;
     be_rerank_input *inputs[MOST_INPUTS];
     be_reranking *result;
+
+    be_rerank_input *probes;
+    be_collection *probe_classes;
+    be_gallery *gallery;
+    be_probe_lists *probe_lists;
 } job;
 
-static be_status refuse_strays(const invocation *call, be_rerank_method method) {
-    static const char *const NEEDS[][2] = {
-        {"images", "html"}, {"queries", "html"}, {"cpu-steps", "device"}};
+static be_status refuse_strays(const invocation *call, const job *self) {
+    be_rerank_method method = self->options.method;
+    static const char *const NEEDS[][2] = {{"images", "html"},
+                                           {"queries", "html"},
+                                           {"cpu-steps", "device"},
+                                           {"probe-classes", "probes"},
+                                           {"probe-classes", "classes"}};
     const struct {
         const char *option;
         bool applies;
-    } uses[] = {
-        {"lambda", method == BE_RERANK_RLSIM},       {"measure", method == BE_RERANK_RLSIM},
-        {"context", method == BE_RERANK_CONTEXTUAL}, {"votes", method == BE_RERANK_CONTEXTUAL},
-        {"iterations", method != BE_RERANK_NONE},    {"neighbors", method != BE_RERANK_NONE}};
+    } uses[] = {{"lambda", method == BE_RERANK_RLSIM || method == BE_RERANK_RECIPROCAL},
+                {"expansion", method == BE_RERANK_RECIPROCAL},
+                {"measure", method == BE_RERANK_RLSIM},
+                {"context", method == BE_RERANK_CONTEXTUAL},
+                {"votes", method == BE_RERANK_CONTEXTUAL},
+                {"iterations", method != BE_RERANK_NONE},
+                {"neighbors", method != BE_RERANK_NONE}};
     for (size_t i = 0; i < LENGTH(uses); i++)
         if (get_text(call, uses[i].option) && !uses[i].applies)
             return FAIL(BE_ERROR_ARGUMENT, "--%s does not apply to --method %s", uses[i].option,
-                        METHODS[method]);
+                        METHODS[self->method]);
     for (size_t i = 0; i < LENGTH(NEEDS); i++)
         if (get_text(call, NEEDS[i][0]) && !get_text(call, NEEDS[i][1]))
             return FAIL(BE_ERROR_ARGUMENT, "--%s applies to --%s", NEEDS[i][0], NEEDS[i][1]);
-    if (!call->output && !get_text(call, "classes") && !get_text(call, "distances") &&
-        !get_text(call, "html"))
-        return FAIL(BE_ERROR_ARGUMENT,
-                    "-o is required, unless --classes, --distances or --html is given");
+    bool has_probes = get_text(call, "probes");
+    if (has_probes && (call->operand_count > 1 || get_text(call, "html")))
+        return FAIL(BE_ERROR_ARGUMENT, "--probes takes one input, and no --html");
+    if (!call->output && !get_text(call, has_probes ? "probe-classes" : "classes") &&
+        !get_text(call, "distances") && !get_text(call, "html"))
+        return FAIL(BE_ERROR_ARGUMENT, "-o is required, unless %s is given",
+                    has_probes ? "--probe-classes or --distances"
+                               : "--classes, --distances or --html");
     return BE_OK;
 }
 
@@ -77,14 +110,14 @@ static be_status read_options(const invocation *call, job *self) {
         "spearman",     "kendall", "weighted-kendall", "goodman"};
     static const char *const METRICS[] = {"euclidean", "cosine"}, *const VOTES[] = {"exact",
                                                                                     "racy"};
-    size_t method = 0, measure = 0, metric = 0, votes = 0;
-    BE_TRY(get_choice(call, "method", METHODS, LENGTH(METHODS), &method));
+    size_t measure = 0, metric = 0, votes = 0;
+    BE_TRY(get_choice(call, "method", METHODS, LENGTH(METHODS), &self->method));
     BE_TRY(get_choice(call, "input", KINDS, LENGTH(KINDS), &self->kind));
     BE_TRY(get_choice(call, "measure", MEASURES, LENGTH(MEASURES), &measure));
     BE_TRY(get_choice(call, "metric", METRICS, LENGTH(METRICS), &metric));
     BE_TRY(get_choice(call, "votes", VOTES, LENGTH(VOTES), &votes));
     be_rerank_options *options = &self->options;
-    *options = (be_rerank_options){sizeof *options, (be_rerank_method)method,
+    *options = (be_rerank_options){sizeof *options, METHOD_OF[self->method],
                                    .measure = (be_list_measure)measure, .metric = (be_metric)metric,
                                    .racy_votes = votes};
     const struct {
@@ -93,18 +126,23 @@ static be_status read_options(const invocation *call, job *self) {
     } counts[] = {{"top", &options->top},
                   {"iterations", &options->iterations},
                   {"neighbors", &options->neighbors},
-                  {"lambda", &options->lambda},
+                  {"expansion", &options->expansion},
                   {"context", &options->context},
                   {"length", &self->length}};
     for (size_t i = 0; i < LENGTH(counts); i++)
         BE_TRY(get_count(call, counts[i].name, 1, UINT32_MAX, counts[i].value));
+    double original_weight = 0;
+    BE_TRY(options->method == BE_RERANK_RECIPROCAL
+               ? get_real(call, "lambda", BE_RANGE_SHARE, &original_weight)
+               : get_count(call, "lambda", 1, UINT32_MAX, &options->lambda));
+    options->jaccard_weight = get_text(call, "lambda") ? 1 - original_weight : 0;
     char word[PATH_MAX];
     for (const char *list = get_text(call, "cpu-steps"); take_from_list(&list, word);) {
         size_t step;
         BE_TRY(be_option_choice("cpu-steps", word, STEPS + 1, LENGTH(STEPS) - 1, &step));
         options->cpu_steps |= 2U << step;
     }
-    return refuse_strays(call, options->method);
+    return refuse_strays(call, self);
 }
 
 /* A name wins over a number. */
@@ -144,6 +182,14 @@ static be_status read_inputs(invocation *call, job *self) {
     }
     if (get_text(call, "metric") && !has_features)
         return FAIL(BE_ERROR_ARGUMENT, "--metric applies to features");
+    if ((table.path = get_text(call, "probes")))
+        BE_TRY(be_probes_read(&table, self->inputs[0], self->collection, &self->probes));
+    const char *classes = get_text(call, "probe-classes");
+    if (classes)
+        BE_TRY(be_probe_classes_read(classes, self->collection, &self->probe_classes));
+    if (classes && self->probe_classes->items != self->probes->items)
+        return FAIL(BE_ERROR_INPUT, "%s: has %zu classes, but %s has %zu probes", classes,
+                    self->probe_classes->items, self->probes->name, self->probes->items);
     return find_queries(call, self);
 }
 
@@ -168,8 +214,8 @@ static json_t *describe(const invocation *call, const job *self) {
                       "compute_seconds", time->compute_seconds, "transfer_seconds",
                       time->transfer_seconds));
     }
-    return json_pack("{sssIsIsIso*so*sosfsfsfso*}", "method", METHODS[self->options.method],
-                     "items", (json_int_t)be_ranking_items(result->ranking), "length",
+    return json_pack("{sssIsIsIso*so*sosfsfsfso*}", "method", METHODS[self->method], "items",
+                     (json_int_t)be_ranking_items(result->ranking), "length",
                      (json_int_t)be_ranking_length(result->ranking), "iterations",
                      (json_int_t)result->iterations, "before", describe_quality(result->before),
                      "after", describe_quality(result->after), "device",
@@ -195,6 +241,23 @@ static be_status write_results(const invocation *call, const job *self) {
     return print_facts(call, describe(call, self));
 }
 
+static be_status rank_for_probes(const invocation *call, job *self) {
+    BE_TRY(be_gallery_create(self->inputs[0], &self->options, call->team, &self->gallery));
+    BE_TRY(be_gallery_rank(self->gallery, self->probes,
+                           self->probe_classes ? self->probe_classes->classes : NULL, call->team,
+                           &self->probe_lists));
+    const be_probe_lists *result = self->probe_lists;
+    if (call->output)
+        BE_TRY(be_probe_lists_write(result, call->team, self->length, call->output));
+    if (get_text(call, "distances"))
+        BE_TRY(be_probe_lists_write_distances(result, get_text(call, "distances")));
+    return print_facts(
+        call, json_pack("{sssIsIsIso*so*}", "method", METHODS[self->method], "items",
+                        (json_int_t)result->items, "probes", (json_int_t)result->probes, "length",
+                        (json_int_t)result->length, "before", describe_quality(result->before),
+                        "after", describe_quality(result->after)));
+}
+
 static be_status rerank(invocation *call, job *self) {
     BE_TRY(read_options(call, self));
     BE_TRY(need_team(call));
@@ -202,6 +265,8 @@ static be_status rerank(invocation *call, job *self) {
     BE_TRY(read_inputs(call, self));
     self->options.classes = self->collection->classes;
     self->options.device = call->device;
+    if (self->probes)
+        return rank_for_probes(call, self);
     BE_TRY(be_rerank((const be_rerank_input *const *)self->inputs, call->operand_count,
                      &self->options, call->team, &self->result));
     return write_results(call, self);
@@ -211,6 +276,10 @@ static be_status run(invocation *call) {
     job self = {0};
     be_status status = rerank(call, &self);
     be_reranking_destroy(self.result);
+    be_probe_lists_destroy(self.probe_lists);
+    be_gallery_destroy(self.gallery);
+    be_collection_destroy(self.probe_classes);
+    be_rerank_input_destroy(self.probes);
     for (size_t i = 0; i < MOST_INPUTS; i++)
         be_rerank_input_destroy(self.inputs[i]);
     be_collection_destroy(self.collection);

@@ -38,16 +38,22 @@ static be_status update(be_site *site, be_ranking *ranking, const be_update *ste
         return be_update_contextual(site->team, ranking, step);
     case BE_RERANK_SPACES:
         return be_update_spaces(site->team, ranking, step);
+    case BE_RERANK_LHRR:
+        return be_update_lhrr(site->team, ranking, step);
+    case BE_RERANK_RECIPROCAL:
+        return be_update_reciprocal(site->team, ranking, step);
     default:
         return be_for_rows(site->team, ranking->items, ranking->length * sizeof(float),
                            update_own_rows, &(own_step){ranking, step});
     }
 }
 
-static be_status normalize_whole_rows(size_t first, size_t end, void *scratch, void *user) {
-    (void)scratch;
+static inline float join(float own, float mirror, bool adds) {
+    return adds ? own + mirror : mirror < own ? mirror : own;
+}
+
+static inline void join_whole_rows(const be_ranking *ranking, size_t first, size_t end, bool adds) {
     enum { TILE = 16 };
-    const be_ranking *ranking = user;
     size_t items = ranking->items;
     for (size_t left = 0; left < items; left += TILE) {
         size_t width = be_min(TILE, items - left);
@@ -56,34 +62,59 @@ static be_status normalize_whole_rows(size_t first, size_t end, void *scratch, v
         for (size_t row = first; row < end; row++) {
             const float *own = ranking->updated + row * items + left,
                         *mirror = ranking->updated + left * items + row;
-            float *restrict least = ranking->distances + row * items + left;
+            float *restrict joined = ranking->distances + row * items + left;
             for (size_t i = 0; i < width; i++)
-                least[i] = mirror[i * items] < own[i] ? mirror[i * items] : own[i];
+                joined[i] = join(own[i], mirror[i * items], adds);
         }
     }
     for (size_t row = first; row < end; row++)
         ranking->distances[row * items + row] = 0;
-    return BE_OK;
 }
 
-static be_status normalize_kept_rows(size_t first, size_t end, void *scratch, void *user) {
-    (void)scratch;
-    const be_ranking *ranking = user;
+static inline void join_kept_rows(const be_ranking *ranking, size_t first, size_t end, bool adds) {
     for (size_t row = first; row < end; row++) {
         for (size_t at = row * ranking->length; at < (row + 1) * ranking->length; at++) {
             size_t other = ranking->members[at], mirror = ranking->mirrors[at];
             float own = ranking->updated[at];
             float theirs =
                 ranking->updated[mirror == BE_NO_SLOT ? at : other * ranking->length + mirror];
-            ranking->distances[at] = other == row ? 0 : theirs < own ? theirs : own;
+            theirs = adds && mirror == BE_NO_SLOT ? (float)ranking->length : theirs;
+            ranking->distances[at] = other == row ? 0 : join(own, theirs, adds);
         }
     }
+}
+
+static be_status take_lesser(size_t first, size_t end, void *scratch, void *user) {
+    (void)scratch;
+    const be_ranking *ranking = user;
+    (ranking->members ? join_kept_rows : join_whole_rows)(ranking, first, end, false);
     return BE_OK;
 }
 
+static be_status take_sums(size_t first, size_t end, void *scratch, void *user) {
+    (void)scratch;
+    const be_ranking *ranking = user;
+    (ranking->members ? join_kept_rows : join_whole_rows)(ranking, first, end, true);
+    return BE_OK;
+}
+
+static be_status write_positions(size_t first, size_t end, void *scratch, void *user) {
+    (void)scratch;
+    const be_ranking *ranking = user;
+    size_t length = ranking->length;
+    for (size_t row = first * length; row < end * length; row += length)
+        for (int32_t position = 0; position < (int32_t)length; position++)
+            ranking->updated[row + ranking->slots[row + (size_t)position]] = (float)position;
+    return BE_OK;
+}
+
+be_status be_normalize_ranks(be_team *team, be_ranking *ranking) {
+    BE_TRY(be_for_rows(team, ranking->items, 0, write_positions, ranking));
+    return be_for_rows(team, ranking->items, 0, take_sums, ranking);
+}
+
 static be_status normalize(be_site *site, be_ranking *ranking) {
-    return be_for_rows(site->team, ranking->items, 0,
-                       ranking->members ? normalize_kept_rows : normalize_whole_rows, ranking);
+    return be_for_rows(site->team, ranking->items, 0, take_lesser, ranking);
 }
 
 /* The query was first and its distance is 0, so a stable sort keeps it first. */

@@ -39,9 +39,7 @@ static void store_row(const be_ranking *ranking, size_t query, uint64_t *keys,
     ranking->largest[query] = largest;
 }
 
-/* Sorted keys of the `length` items with the least sign * value. There is room for 4 * length. */
-static void select_nearest(const float *row, float sign, size_t items, size_t length,
-                           uint64_t *keys) {
+void be_select_nearest(const float *row, float sign, size_t items, size_t length, uint64_t *keys) {
     enum { STRIDE = 32 };
     size_t count = 0, room = be_min(2 * length, items);
     float bar = INFINITY;
@@ -70,17 +68,6 @@ static void put_query_first(uint64_t *keys, size_t length, size_t query) {
     keys[0] = query;
 }
 
-static be_status distance_from_similarity(const be_source *source, size_t query, size_t item,
-                                          float *value) {
-    if (*value < -1.001F)
-        return BE_FAIL(
-            BE_ERROR_INPUT,
-            "%s: row %zu, column %zu: the similarity %g is below -1, so 1 / (1 + s) is no distance",
-            source->input->name, query + 1, item + 1, (double)*value);
-    *value = 1 / fmaxf(1 + *value, 1e-6F);
-    return BE_OK;
-}
-
 /* Into the first source's row. */
 static be_status fuse(const builder *job, size_t query) {
     size_t items = job->ranking->items;
@@ -88,7 +75,7 @@ static be_status fuse(const builder *job, size_t query) {
     for (const be_source *source = job->sources; source < job->sources + job->count; source++) {
         float *row = be_source_row(source, query);
         for (size_t i = 0; source->input->kind == BE_INPUT_SIMILARITIES && i < items; i++)
-            BE_TRY(distance_from_similarity(source, query, i, &row[i]));
+            BE_TRY(be_distance_from_similarity(source, query, i, &row[i]));
         for (size_t i = 0; i < items; i++)
             fused[i] = (row == fused ? 1 : fused[i]) * (1 + row[i]);
     }
@@ -114,7 +101,7 @@ static be_status build_row(const builder *job, size_t query, uint64_t *keys, flo
         BE_TRY(fuse(job, query));
     if (source->squares)
         row[query] = -1; /* Rounding must not push the query out of its own list. */
-    select_nearest(row, has_similarities ? -1 : 1, job->ranking->items, length, keys);
+    be_select_nearest(row, has_similarities ? -1 : 1, job->ranking->items, length, keys);
     if (source->squares) {
         for (size_t position = 0; position < length; position++) {
             uint32_t item = (uint32_t)keys[position];
@@ -130,8 +117,8 @@ static be_status build_row(const builder *job, size_t query, uint64_t *keys, flo
         values[position] =
             has_similarities && takes_positions ? (float)position : row[(uint32_t)keys[position]];
         if (has_similarities && !takes_positions)
-            BE_TRY(distance_from_similarity(source, query, (uint32_t)keys[position],
-                                            &values[position]));
+            BE_TRY(be_distance_from_similarity(source, query, (uint32_t)keys[position],
+                                               &values[position]));
     }
     store_row(job->ranking, query, keys, values);
     return BE_OK;

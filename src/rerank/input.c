@@ -225,7 +225,8 @@ static be_status read_values(reader *self) {
     be_owned_input *made = self->made;
     const be_samples_recipe *table = &self->table;
     bool is_array = be_is_array(made->file.bytes), has_names = false;
-    BE_TRY(be_refuse_foreign_table(made->file.name, made->file.bytes));
+    if (!is_array)
+        BE_TRY(be_refuse_foreign_table(made->file.name, made->file.bytes));
     if (!is_array && self->collection && self->collection->names &&
         (self->kind == BE_INPUT_AUTO || self->kind == BE_INPUT_LISTS))
         BE_TRY(be_starts_with_names(&made->file, self->collection, &has_names));

@@ -30,5 +30,7 @@ be_status be_align_columns(be_owned_input *input);
 /* These two follow once the kind is known. `rows` are the first `count` of a square matrix. */
 be_status be_mirror_triangle(be_owned_input *input, be_team *team, const float *rows, size_t count);
 be_status be_order_by_names(be_owned_input *input, const be_collection *collection);
+/* Puts a table's named columns into the order of as many `names`, unless it has none of them. */
+be_status be_order_columns(be_owned_input *input, const be_lexicon *names, const char *owner);
 
 #endif

@@ -114,3 +114,28 @@ be_status be_order_by_names(be_owned_input *input, const be_collection *collecti
     free(places);
     return status;
 }
+
+static be_status order_columns(be_owned_input *input, const be_lexicon *names, const char *owner,
+                               uint32_t *places) {
+    const char *const *own = input->samples->feature_names;
+    size_t count = input->shown.columns, known, same = 0, stranger = 0;
+    for (size_t i = 0; i < count; i++)
+        same += strcmp(own[i], be_strings_get(&names->strings, i)) == 0;
+    BE_TRY(locate(own, count, names, places, &known));
+    if (same == count || known == 0)
+        return BE_OK;
+    if (known == count)
+        return move(input, NULL, places);
+    while (places[stranger] != BE_NOT_FOUND)
+        stranger++;
+    return BE_FAIL(BE_ERROR_INPUT, "%s: the column '%.*s' is not in %s, or comes twice",
+                   input->shown.name, BE_QUOTE(be_text_of(own[stranger])), owner);
+}
+
+be_status be_order_columns(be_owned_input *input, const be_lexicon *names, const char *owner) {
+    uint32_t *places;
+    BE_TRY(BE_NEW(places, input->shown.columns));
+    be_status status = order_columns(input, names, owner, places);
+    free(places);
+    return status;
+}

@@ -5,17 +5,24 @@ libcore_la_SOURCES += \
 	%D%/context_images.h \
 	%D%/contextual.c \
 	%D%/cpu.c \
+	%D%/gallery.c \
+	%D%/graph.c \
+	%D%/graph.h \
 	%D%/initialize.c \
 	%D%/input.c \
 	%D%/input.h \
 	%D%/input_lists.c \
 	%D%/input_names.c \
 	%D%/input_shape.c \
+	%D%/lhrr.c \
 	%D%/measures.c \
 	%D%/page.c \
 	%D%/plan.c \
 	%D%/plan.h \
+	%D%/probes.c \
 	%D%/ranking.c \
+	%D%/reciprocal.c \
+	%D%/reciprocal.h \
 	%D%/rerank.c \
 	%D%/rlsim.c \
 	%D%/sort.c \

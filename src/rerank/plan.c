@@ -73,6 +73,14 @@ static be_status fit_parameters(be_rerank_options *options, size_t length) {
         BE_TRY(fit("neighbors", &options->neighbors, 7, 1, deepest));
         BE_TRY(fit("context", &options->context, 25, 3, be_min(length, BE_LARGEST_CONTEXT)));
         return fit("iterations", &options->iterations, 5, 1, length >= 3 ? MOST_ITERATIONS : 0);
+    case BE_RERANK_LHRR:
+        BE_TRY(fit("neighbors", &options->neighbors, 18, 2, be_min(length, BE_MOST_NEIGHBORS)));
+        return fit("iterations", &options->iterations, 2, 1, length >= 2 ? MOST_ITERATIONS : 0);
+    case BE_RERANK_RECIPROCAL:
+        options->jaccard_weight = options->jaccard_weight > 0 ? options->jaccard_weight : 0.7;
+        BE_TRY(fit("neighbors", &options->neighbors, 20, 1, deepest));
+        BE_TRY(fit("expansion", &options->expansion, 6, 1, be_min(length, BE_MOST_NEIGHBORS)));
+        return fit("iterations", &options->iterations, 1, 1, MOST_ITERATIONS);
     case BE_RERANK_OWN:
         return fit("iterations", &options->iterations, 1, 1, MOST_ITERATIONS);
     default:
@@ -94,6 +102,11 @@ static be_status check_memory(const be_rerank_plan *plan) {
                  (double)plan->rankings * items *
                      (double)(options->context *
                               (8 + options->neighbors * (12 + be_divide_up(options->context, 8))));
+    if (options->method == BE_RERANK_LHRR || options->method == BE_RERANK_RECIPROCAL)
+        bytes += 16 * items *
+                 (double)be_min(plan->items, options->neighbors * (options->method == BE_RERANK_LHRR
+                                                                       ? options->neighbors
+                                                                       : options->expansion + 1));
     for (size_t i = 0; i < plan->count; i++)
         bytes += plan->inputs[i].kind == BE_INPUT_FEATURES
                      ? 8 * items * (double)plan->inputs[i].columns
@@ -109,12 +122,14 @@ static be_status check_memory(const be_rerank_plan *plan) {
 }
 
 static be_status check_options(const be_rerank_options *options, size_t items) {
-    if (options->method > BE_RERANK_OWN || options->measure > BE_MEASURE_GOODMAN ||
+    if (options->method > BE_RERANK_RECIPROCAL || options->measure > BE_MEASURE_GOODMAN ||
         options->metric > BE_METRIC_COSINE ||
         (options->method == BE_RERANK_OWN) != (options->update != NULL))
         return BE_FAIL(
             BE_ERROR_ARGUMENT,
             "the method, measure or metric is unknown, or an update step lacks BE_RERANK_OWN");
+    if (!(options->jaccard_weight >= 0 && options->jaccard_weight <= 1))
+        return BE_FAIL(BE_ERROR_ARGUMENT, "jaccard_weight must be from 0 to 1");
     for (size_t i = 0; options->classes && i < items; i++)
         if (options->classes[i] >= items)
             return BE_FAIL(BE_ERROR_ARGUMENT, "item %zu has a class that is out of range", i);
@@ -147,5 +162,7 @@ be_status be_rerank_plan_create(be_rerank_plan *plan, const be_rerank_input *con
                        : 0;
     plan->cpu_seconds = 1e-8 * (double)(own->iterations * plan->items) *
                         ((double)plan->length + cells) / (double)be_team_size(team);
+    if (!be_device_can_update(own->method) && own->method != BE_RERANK_OWN)
+        plan->cpu_seconds = 0; /* Sorting alone would not repay the transfers. */
     return check_memory(plan);
 }

@@ -19,4 +19,11 @@ be_status be_rerank_plan_create(be_rerank_plan *plan, const be_rerank_input *con
 /* The length of the lists of the plan's ranking of this number. */
 size_t be_planned_length(const be_rerank_plan *plan, size_t ranking);
 
+static inline bool be_device_can_update(be_rerank_method method) {
+    return method == BE_RERANK_RLSIM || method == BE_RERANK_CONTEXTUAL ||
+           method == BE_RERANK_SPACES;
+}
+
+be_status be_rerank_as_planned(const be_rerank_plan *plan, be_team *team, be_reranking **result);
+
 #endif

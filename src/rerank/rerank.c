@@ -77,6 +77,15 @@ static be_status bring_back(driver *self, unsigned arrays) {
                : BE_OK;
 }
 
+/* LHRR's affinities are directed, so its update is taken as it is. */
+static be_status adopt_update(driver *self) {
+    be_ranking *ranking = self->ranking;
+    float *spare = ranking->distances;
+    ranking->distances = ranking->updated;
+    ranking->updated = spare;
+    return BE_OK;
+}
+
 static be_status perform(driver *self, be_rerank_step step, const be_update *update) {
     static const unsigned READS[] = {0, BE_DISTANCES | BE_ORDER, BE_UPDATED,
                                      BE_DISTANCES | BE_ORDER};
@@ -89,6 +98,8 @@ static be_status perform(driver *self, be_rerank_step step, const be_update *upd
         self->ranking->only_on_device &= ~WRITES[step];
         self->ranking->also_on_device &= ~WRITES[step];
     }
+    if (step == BE_STEP_NORMALIZE && update->options.method == BE_RERANK_LHRR)
+        return adopt_update(self);
     be_status status = step == BE_STEP_UPDATE      ? table->update(site, self->ranking, update)
                        : step == BE_STEP_NORMALIZE ? table->normalize(site, self->ranking)
                                                    : table->sort(site, self->ranking);
@@ -114,17 +125,25 @@ static be_status iterate(driver *self) {
     be_update update = {
         self->plan.options,  0, self->plan.options.neighbors, made->rankings, made->count,
         self->quarter_votes, 0};
+    be_rerank_method method = update.options.method;
+    unsigned cpu_steps = update.options.cpu_steps |
+                         (be_device_can_update(method) ? 0 : 1U << BE_STEP_UPDATE) |
+                         (method == BE_RERANK_LHRR ? 1U << BE_STEP_NORMALIZE : 0);
     for (be_rerank_step step = BE_STEP_UPDATE; step < BE_STEP_COUNT; step++)
-        made->shown.steps[step].is_on_device = self->device &&
-                                               !(update.options.cpu_steps >> step & 1) &&
-                                               !(step == BE_STEP_UPDATE && update.options.update);
+        made->shown.steps[step].is_on_device = self->device && !(cpu_steps >> step & 1);
+    if (method == BE_RERANK_LHRR && update.options.iterations > 0) {
+        double start = be_now();
+        BE_TRY(be_normalize_ranks(self->cpu.team, self->ranking));
+        made->shown.steps[BE_STEP_NORMALIZE].compute_seconds = be_now() - start;
+        BE_TRY(run_step(self, BE_STEP_SORT, &update));
+    }
     for (size_t i = 0; i < self->plan.items; i++)
         update.largest_distance = fmaxf(update.largest_distance, self->ranking->largest[i]);
     update.largest_distance += (float)(update.largest_distance == 0);
     for (; update.iteration < update.options.iterations; update.iteration++) {
         for (be_rerank_step step = BE_STEP_UPDATE; step < BE_STEP_COUNT; step++)
             BE_TRY(run_step(self, step, &update));
-        update.neighbors += update.options.method != BE_RERANK_CONTEXTUAL;
+        update.neighbors += method == BE_RERANK_RLSIM || method == BE_RERANK_SPACES;
         update.voters = self->ranking;
         update.voter_count = 1;
         update.largest_distance = 2;
@@ -140,13 +159,13 @@ static be_status attempt(driver *self, be_reranking **result) {
     be_owned_reranking *made = self->made;
     be_status status = initialize(self);
     if (status == BE_OK)
-        status = be_measure_retrieval(self->ranking, options->classes, self->cpu.team,
-                                      &made->shown.before);
+        status = be_measure_retrieval(be_lists_of(self->ranking), options->classes,
+                                      options->classes, self->cpu.team, &made->shown.before);
     if (status == BE_OK)
         status = iterate(self);
     if (status == BE_OK)
-        status = be_measure_retrieval(self->ranking, options->classes, self->cpu.team,
-                                      &made->shown.after);
+        status = be_measure_retrieval(be_lists_of(self->ranking), options->classes,
+                                      options->classes, self->cpu.team, &made->shown.after);
     for (size_t i = 0; self->device && i < made->count; i++)
         self->device->operations->forget(&made->rankings[i]);
     free(self->quarter_votes);
@@ -158,18 +177,24 @@ static be_status attempt(driver *self, be_reranking **result) {
     return status;
 }
 
+be_status be_rerank_as_planned(const be_rerank_plan *plan, be_team *team, be_reranking **result) {
+    driver self = {.plan = *plan, .cpu.team = team};
+    be_status status = attempt(&self, result);
+    return status != BE_OK && be_device_gives_way(self.device) ? attempt(&self, result) : status;
+}
+
 be_status be_rerank(const be_rerank_input *const *inputs, size_t count,
                     const be_rerank_options *options, be_team *team, be_reranking **result) {
     BE_REQUIRE(result);
     *result = NULL;
     BE_REQUIRE(inputs);
-    driver self = {.cpu.team = team};
-    be_status status = be_rerank_plan_create(&self.plan, inputs, count, options, team);
+    be_rerank_plan plan;
+    be_status status = be_rerank_plan_create(&plan, inputs, count, options, team);
     if (status == BE_OK)
-        status = attempt(&self, result);
-    if (status != BE_OK && be_device_gives_way(self.device))
-        status = attempt(&self, result);
-    free(self.plan.inputs);
+        status = be_rerank_as_planned(&plan, team, result);
+    if (status == BE_OK)
+        be_warn_if_worse((*result)->before, (*result)->after);
+    free(plan.inputs);
     return status;
 }
 

@@ -51,15 +51,28 @@ static be_status prepare_features(be_source *source, bool may_be_rough) {
     return BE_OK;
 }
 
-be_status be_source_create(be_source *source, const be_rerank_input *input, be_metric metric,
-                           size_t block_rows, bool may_be_rough) {
-    bool has_features = input->kind == BE_INPUT_FEATURES;
-    *source = (be_source){.input = input,
-                          .metric = metric,
-                          .stride = has_features ? be_tile_stride(input->items) : input->items};
+static be_status prepare(be_source *source, size_t block_rows, bool may_be_rough) {
+    bool has_features = source->input->kind == BE_INPUT_FEATURES;
+    source->stride = has_features ? be_tile_stride(source->width) : source->width;
     if (!(source->block = be_allocate_untouched(block_rows * source->stride, sizeof(float))))
         return BE_ERROR_MEMORY;
     return has_features ? prepare_features(source, may_be_rough) : BE_OK;
+}
+
+be_status be_source_create(be_source *source, const be_rerank_input *input, be_metric metric,
+                           size_t block_rows, bool may_be_rough) {
+    *source = (be_source){
+        .input = input, .metric = metric, .width = input->items, .targets = &source->features};
+    return prepare(source, block_rows, may_be_rough);
+}
+
+be_status be_source_create_for_probes(be_source *source, const be_rerank_input *probes,
+                                      const be_source *collection, size_t block_rows) {
+    *source = (be_source){.input = probes,
+                          .metric = collection->metric,
+                          .width = collection->width,
+                          .targets = &collection->features};
+    return prepare(source, block_rows, false);
 }
 
 void be_source_free(be_source *source) {
@@ -79,6 +92,17 @@ float be_source_distance(const be_source *source, size_t from, size_t to) {
                                    features->values + to * features->stride, features->columns));
 }
 
+be_status be_distance_from_similarity(const be_source *source, size_t query, size_t item,
+                                      float *value) {
+    if (*value < -1.001F)
+        return BE_FAIL(
+            BE_ERROR_INPUT,
+            "%s: row %zu, column %zu: the similarity %g is below -1, so 1 / (1 + s) is no distance",
+            source->input->name, query + 1, item + 1, (double)*value);
+    *value = 1 / fmaxf(1 + *value, 1e-6F);
+    return BE_OK;
+}
+
 typedef struct reading {
     const be_source *source;
     size_t count;
@@ -89,15 +113,15 @@ static be_status compare_features(size_t index, size_t worker, void *user) {
     const reading *job = user;
     const be_source *source = job->source;
     const be_kernels *kernels = be_kernels_active();
-    size_t first = source->first + index * QUERIES_AT_ONCE, items = source->features.rows;
+    size_t first = source->first + index * QUERIES_AT_ONCE, items = source->width;
     size_t count = be_min(QUERIES_AT_ONCE, source->first + job->count - first);
     const float *queries[QUERIES_AT_ONCE];
     for (size_t i = 0; i < count; i++)
         queries[i] = source->features.values + (first + i) * source->features.stride;
     if (source->squares)
-        kernels->products(&source->features, queries, count, be_source_row(source, first), NULL);
+        kernels->products(source->targets, queries, count, be_source_row(source, first), NULL);
     else
-        kernels->distances(&source->features, queries, count, be_source_row(source, first));
+        kernels->distances(source->targets, queries, count, be_source_row(source, first));
     for (size_t query = first; query < first + count; query++) {
         float *row = be_source_row(source, query);
         if (source->squares)
@@ -112,23 +136,24 @@ static be_status fill_rows(size_t first, size_t end, void *scratch, void *user) 
     (void)scratch;
     const be_source *source = user;
     const be_rerank_input *input = source->input;
+    size_t width = source->width;
     float least = input->kind == BE_INPUT_SIMILARITIES ? -BE_LARGEST_DISTANCE : 0;
     for (size_t query = source->first + first; query < source->first + end; query++) {
         float *row = be_source_row(source, query);
         if (input->kind == BE_INPUT_LISTS) {
-            for (size_t i = 0; i < input->items; i++)
+            for (size_t i = 0; i < width; i++)
                 row[i] = (float)input->columns;
             for (size_t position = 0; position < input->columns; position++)
                 row[input->lists[query * input->columns + position]] = (float)position;
         } else if (input->values) {
-            memcpy(row, input->values + query * input->items, input->items * sizeof *row);
+            memcpy(row, input->values + query * width, width * sizeof *row);
         }
         int faults = 0;
-        for (size_t i = 0; i < input->items; i++) {
+        for (size_t i = 0; i < width; i++) {
             row[i] += 0.0F;
             faults |= !(row[i] >= least) | !(row[i] <= BE_LARGEST_DISTANCE);
         }
-        for (size_t i = 0; faults && i < input->items; i++)
+        for (size_t i = 0; faults && i < width; i++)
             if (!(row[i] >= least && row[i] <= BE_LARGEST_DISTANCE))
                 return BE_FAIL(BE_ERROR_INPUT, "%s: row %zu, column %zu: %g is %s", input->name,
                                query + 1, i + 1, (double)row[i],

@@ -11,8 +11,10 @@
 typedef struct be_source {
     const be_rerank_input *input;
     be_metric metric;
-    be_matrix features; /* Padded; centred or of length 1. */
-    float *squares;     /* Set if rows only rank the items, and be_source_distance is exact. */
+    size_t width;             /* The items of the collection. */
+    const be_matrix *targets; /* Their features: this source's own, unless its rows are probes. */
+    be_matrix features;       /* Padded; centred or of length 1. */
+    float *squares; /* Set if rows only rank the items, and be_source_distance is exact. */
     float *block;
     size_t stride, first;
 } be_source;
@@ -20,6 +22,9 @@ typedef struct be_source {
 /* Free whatever the status. */
 be_status be_source_create(be_source *source, const be_rerank_input *input, be_metric metric,
                            size_t block_rows, bool may_be_rough);
+/* The same for probes, whose features, if they have any, are compared with the collection's. */
+be_status be_source_create_for_probes(be_source *source, const be_rerank_input *probes,
+                                      const be_source *collection, size_t block_rows);
 void be_source_free(be_source *source);
 
 /* Reads and checks a block. */
@@ -30,5 +35,9 @@ static inline float *be_source_row(const be_source *source, size_t row) {
 }
 
 float be_source_distance(const be_source *source, size_t from, size_t to);
+
+/* Replaces the value at this row and column. */
+be_status be_distance_from_similarity(const be_source *source, size_t query, size_t item,
+                                      float *value);
 
 #endif

@@ -31,6 +31,9 @@ void be_ranking_free(be_ranking *ranking);
 be_status be_ranking_initialize(be_ranking *ranking, const be_rerank_input *inputs, size_t count,
                                 const be_rerank_options *options, bool is_fusion, be_team *team);
 
+/* Sorted keys of the `length` items with the least sign * value. There is room for 4 * length. */
+void be_select_nearest(const float *row, float sign, size_t items, size_t length, uint64_t *keys);
+
 /* Sorts keys by their upper halves, and then their lower. `spare` has room for as many. */
 void be_sort_list(uint64_t *keys, uint64_t *spare, size_t count);
 
@@ -49,10 +52,29 @@ be_status be_mentions_create(be_mentions *index, const be_ranking *ranking, size
 be_status be_update_spaces(be_team *team, be_ranking *ranking, const be_update *update);
 be_status be_update_rlsim(be_team *team, be_ranking *ranking, const be_update *update);
 be_status be_update_contextual(be_team *team, be_ranking *ranking, const be_update *update);
+be_status be_update_lhrr(be_team *team, be_ranking *ranking, const be_update *update);
+be_status be_update_reciprocal(be_team *team, be_ranking *ranking, const be_update *update);
+
+/* LHRR's first step: each distance becomes the sum of the pair's positions in each other's lists.
+ */
+be_status be_normalize_ranks(be_team *team, be_ranking *ranking);
 
 extern const be_operations be_rerank_on_cpu;
 
-be_status be_measure_retrieval(const be_ranking *ranking, const uint32_t *classes, be_team *team,
+/* Lists of a collection's items, whether the queries are those items or probes. */
+typedef struct be_lists {
+    size_t queries, items, length;
+    const uint32_t *entries;
+} be_lists;
+
+static inline be_lists be_lists_of(const be_ranking *ranking) {
+    return (be_lists){ranking->items, ranking->items, ranking->length, ranking->lists};
+}
+
+/* Gives NAN if either array of classes is NULL. */
+be_status be_measure_retrieval(be_lists lists, const uint32_t *query_classes,
+                               const uint32_t *item_classes, be_team *team,
                                be_retrieval_quality *quality);
+void be_warn_if_worse(be_retrieval_quality before, be_retrieval_quality after);
 
 #endif

@@ -33,6 +33,7 @@ make_stand_ins() {
     cp "$tiny/face.png" faces && cp "$tiny/face.png" photo.jpg
     echo 'face.png 59 80 111 80' | tee eyes-train.tsv >eyes-test.tsv
     for size in {30..49}; do make_image "photos/$size.pgm" "$size" 40; done
+    cp -r photos new-photos
     make_image scene.tif 60 50
 }
 

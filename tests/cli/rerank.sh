@@ -31,6 +31,126 @@ test_each_method_gives_the_lists_of_the_plain_loops() {
     cmp exact alone
 }
 
+# The share of positions at which two files' lists agree. Rounding may swap items that nearly tie.
+agreement() {
+    paste -d '|' "$1" "$2" | awk -F '|' '{ n = split($1, a, " "); split($2, b, " ")
+        for (i = 1; i <= n; i++) same += a[i] == b[i] } END { print same / NR / n }'
+}
+
+test_lhrr_and_reciprocal_give_the_lists_of_their_dense_formulas() {
+    make_matrix 130
+    for method in lhrr reciprocal; do
+        rerank_oracle $method 130 matrix.txt expected
+        rerank matrix.txt --method $method --threads 1 -o lists
+        agreement lists expected >out
+        expect_json out '. >= 0.995'
+        rerank matrix.txt --method $method --top 129 -o most
+        overlap most expected >out
+        expect_json out '. >= 0.995'
+        for top in 40 130; do
+            BESTEFFORT_ISA=reference rerank matrix.txt --method $method --top $top --threads 1 -o one --distances one.npy
+            rerank matrix.txt --method $method --top $top --threads 3 --backend openmp -o three --distances three.npy
+            cmp one three
+            cmp one.npy three.npy
+        done
+    done
+    for option in --lambda=0 --expansion=1 --neighbors=9 --iterations=2; do
+        rerank matrix.txt --method reciprocal $option -o other
+        expect_different other lists
+    done
+    expect_failure 2 '--lambda' rerank matrix.txt --method reciprocal --lambda 700 -o other
+    expect_failure 2 '--expansion does not apply' rerank matrix.txt --method lhrr --expansion 3 -o other
+    expect_failure 2 'must be from 2 to' rerank matrix.txt --method lhrr --neighbors 1 -o other
+}
+
+test_a_method_that_does_harm_is_warned_of() {
+    make_matrix 60
+    # Each class is an item and its nearest, which wide neighbourhoods can only pull apart.
+    awk 'BEGIN { for (i = 0; i < 60; i++) { print int(i / 2) >"pairs"; print int(i / 2) ^ 1.2 + i % 2 * 0.45 } }' >line
+    rerank line --input features --classes pairs --method spaces 2>errors >out
+    expect_in errors 'warning: re-ranking made the lists worse: MAP from 1.0000 to 0.'
+    rerank line --input features --classes pairs --method none 2>errors >out
+    rerank matrix.txt --names names --classes classes --method lhrr 2>>errors >out
+    if grep warning errors; then fail 'a false warning'; fi
+}
+
+# The first 100 of 112 items are the collection, and the others are probes.
+make_probes() {
+    make_matrix 112
+    cut -d ' ' -f -100 matrix.txt >both
+    head -n 100 both >collection && tail -n 12 both >probes
+    head -n 100 points.txt >features && tail -n 12 points.txt >new
+}
+
+test_probes_get_the_lists_of_the_plain_loops_whatever_the_other_probes() {
+    make_probes
+    for method in reciprocal lhrr rlsim contextual spaces; do
+        rerank_oracle $method 100 both expected
+        rerank collection --probes probes --method $method --threads 3 -o lists
+        agreement lists expected >out
+        expect_json out '. >= 0.97'
+        for top in 30 100; do
+            rerank features --input features --probes new --method $method --top $top --threads 3 -o all --distances all.txt
+            sed -n 9p new >one
+            rerank features --input features --probes one --method $method --top $top --threads 1 -o alone --distances alone.txt
+            expect_equal "$(cat alone alone.txt)" "$(sed -sn 9p all all.txt)"
+            expect_equal "$(wc -w <all)" $((12 * top))
+        done
+    done
+}
+
+test_probes_come_in_every_form_and_a_wrong_width_is_refused() {
+    make_probes
+    rerank collection --probes probes --method none -o first --distances same
+    expect_close same probes 1e-5
+    rerank features --probes probes --method none -o lists 2>errors
+    expect_in errors 'taken as distances'
+    cmp lists first
+    awk '{ for (i = 1; i <= NF; i++) $i = 100 - $i; print >(NR <= 100 ? "similar" : "similar-probes") }' both
+    rerank similar --input similarities --probes similar-probes --method none -o lists
+    cmp lists first
+    rerank features --probes new --method reciprocal -o expected
+    { echo x,y && tr ' ' , <features; } >named.csv
+    awk 'BEGIN { print "y,x" } { print $2 "," $1 }' new >swapped.csv
+    rerank named.csv --probes swapped.csv --method reciprocal -o lists
+    cmp lists expected
+    sed -i '1s/y/z/' swapped.csv
+    expect_failure 1 "the column 'z' is not in named.csv" rerank named.csv --probes swapped.csv -o bad
+    sed 's/$/ 1/' new >wide
+    expect_failure 1 'wide: has 3 columns, but a probe needs the 2 features' rerank features --probes wide -o bad
+    expect_failure 1 'distance to each of the 100 items' rerank collection --probes new -o bad
+    sed '3s/ [^ ]* / -1 /' probes >negative
+    expect_failure 1 'negative: row 3, column 2' rerank collection --probes negative -o bad
+    expect_failure 2 'takes one input' rerank collection collection --probes probes -o bad
+    [[ ! -e bad ]]
+}
+
+test_probes_are_measured_by_the_names_of_their_classes() {
+    printf '%s\n' 0 1 10 11 >items && printf '%s\n' a a b b >labels
+    printf '%s\n' 12 5.4 7 >new && printf '%s\n' b b c >truth
+    rerank items --input features --classes labels --probes new --probe-classes truth --method none --json >out 2>errors
+    expect_json out '.probes == 3 and .items == 4 and (.before.map - (1 + (1 / 2 + 2 / 4) / 2) / 2 | fabs) < 1e-8'
+    expect_in errors 'leave out 1 of the 3 probes'
+    expect_failure 1 'has 4 classes, but new has 3 probes' rerank items --input features --classes labels --probes new --probe-classes labels
+}
+
+test_the_newer_methods_reach_their_values_on_shapes_and_digits() {
+    need_data mpeg7
+    need_data digits
+    local from=$DATA/mpeg7
+    for known in lhrr:0.905 reciprocal:0.875; do
+        local options=("$from/idsc.npy" --names "$from/list.txt" --classes "$from/classes.txt" --json --method "${known%:*}")
+        rerank "${options[@]}" >out
+        expect_json out ".after.map >= ${known#*:}"
+        rerank "${options[@]}" --top 400 >kept
+        expect_json kept "(.after.p20 - $(jq .after.p20 out) | fabs) <= 0.01"
+    done
+    grep -h '^[0-9]' "$DATA"/digits/{train,test}.csv |
+        awk -F , '{ part = NR % 9 == 1 ? "probes" : "items"; print $NF >(part ".txt"); sub(/,[^,]*$/, ""); print >part }'
+    rerank items --input features --classes items.txt --probes probes --probe-classes probes.txt --method reciprocal --json >out
+    expect_json out '.probes == 200 and .after.map - .before.map >= 0.06'
+}
+
 test_every_form_of_a_matrix_gives_the_same_lists() {
     make_matrix 50
     rerank matrix.txt -o expected
@@ -103,7 +223,10 @@ test_faults_are_named_with_their_place() {
 test_ties_duplicates_and_tiny_collections_work() {
     for items in 1 2 3 4 30; do
         yes "$(yes 0 | head -n $items | xargs)" | head -n $items >zeros || true
-        for method in rlsim contextual spaces; do
+        for method in rlsim contextual spaces lhrr reciprocal; do
+            rerank zeros --input distances --probes zeros --header no --method $method --distances new -o lists
+            expect_equal "$(tail -n 1 lists | xargs -n 1 | sort -n | xargs)" "$(seq 0 $((items - 1)) | xargs)"
+            if grep -qi -e nan -e inf new; then fail "$method, $items probes"; fi
             rerank zeros --input distances --method $method --distances new -o lists
             expect_equal "$(cut -d ' ' -f 1 lists | xargs)" "$(seq 0 $((items - 1)) | xargs)"
             expect_equal "$(tail -n 1 lists | xargs -n 1 | sort -n | xargs)" "$(seq 0 $((items - 1)) | xargs)"

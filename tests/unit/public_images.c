@@ -193,6 +193,73 @@ START_TEST(lists_are_read_by_the_names_of_a_collection_even_in_latin_1) {
 }
 END_TEST
 
+START_TEST(a_gallery_outlives_its_arrays_and_ranks_probes) {
+    float points[] = {0, 1, 10, 11};
+    uint32_t classes[] = {0, 0, 1, 1};
+    be_rerank_input input = {sizeof input, BE_INPUT_FEATURES, NULL, 4, 1, .values = points};
+    be_rerank_options options = {.size = sizeof options,
+                                 .method = BE_RERANK_RECIPROCAL,
+                                 .neighbors = 1,
+                                 .expansion = 1,
+                                 .classes = classes};
+    be_gallery *gallery;
+    be_probe_lists *result;
+    ASSERT_OK(be_gallery_create(&input, &options, NULL, &gallery));
+    memset(points, 0, sizeof points);
+    memset(classes, 0, sizeof classes);
+    be_rerank_input probes = {
+        sizeof probes, BE_INPUT_FEATURES, NULL, 2, 1, .values = (float[]){12, -1}};
+    ASSERT_OK(be_gallery_rank(gallery, &probes, (uint32_t[]){1, 1}, NULL, &result));
+    ck_assert(result->probes == 2 && result->items == 4 && result->length == 4);
+    ck_assert_double_eq_tol(result->after.map, (1 + (1.0 / 3 + 2.0 / 4) / 2) / 2, 1e-9);
+    ck_assert_float_eq(result->distances[3], 1);
+    ASSERT_OK(be_probe_lists_write(result, NULL, 3, "lists.csv"));
+    expect_in_file("lists.csv", "3,2,1\n0,1,2\n");
+    ASSERT_OK(be_probe_lists_write_distances(result, "distances"));
+    expect_in_file("distances", " 1\n");
+    ASSERT_REFUSED(be_probe_lists_write(NULL, NULL, 0, "lists"));
+    ASSERT_REFUSED(be_probe_lists_write_distances(result, NULL));
+    be_probe_lists_destroy(result);
+
+    probes.items = 1;
+    probes.columns = 2;
+    ck_assert_int_eq(be_gallery_rank(gallery, &probes, NULL, NULL, &result), BE_ERROR_INPUT);
+    probes.kind = BE_INPUT_DISTANCES;
+    ck_assert_int_eq(be_gallery_rank(gallery, &probes, NULL, NULL, &result), BE_ERROR_INPUT);
+    ASSERT_REFUSED(be_gallery_rank(NULL, &probes, NULL, NULL, &result));
+    ASSERT_REFUSED(be_gallery_rank(gallery, NULL, NULL, NULL, &result));
+    be_gallery_destroy(gallery);
+    ASSERT_REFUSED(be_gallery_create(NULL, &options, NULL, &gallery));
+    options.jaccard_weight = 1.5;
+    ASSERT_REFUSED(be_gallery_create(&input, &options, NULL, &gallery));
+}
+END_TEST
+
+START_TEST(probes_and_their_classes_are_read_by_the_names_of_a_collection) {
+    write_text("classes", "a:red\nb:blue\n");
+    write_text("matrix", "0 1\n1 0\n");
+    write_text("probes", "b,a\n0.5,2\n");
+    write_text("truth", "blue\ngreen\nred\n");
+    be_collection *collection, *truth;
+    be_rerank_input *input, *probes;
+    be_samples_recipe table = {.size = sizeof table, .path = "matrix"};
+    ASSERT_OK(be_collection_read(NULL, "classes", &collection));
+    ASSERT_OK(be_rerank_input_read(&table, BE_INPUT_DISTANCES, collection, NULL, &input));
+    table.path = "probes";
+    ASSERT_OK(be_probes_read(&table, input, collection, &probes));
+    ck_assert(probes->kind == BE_INPUT_DISTANCES && probes->items == 1 && probes->values[0] == 2);
+    be_rerank_input_destroy(probes);
+    ASSERT_OK(be_probe_classes_read("truth", collection, &truth));
+    ck_assert(truth->classes[0] == collection->classes[1] && truth->classes[1] >= 2 &&
+              truth->classes[2] == collection->classes[0]);
+    be_collection_destroy(truth);
+    ASSERT_REFUSED(be_probes_read(&table, NULL, NULL, &probes));
+    ASSERT_REFUSED(be_probe_classes_read("truth", NULL, &truth));
+    be_rerank_input_destroy(input);
+    be_collection_destroy(collection);
+}
+END_TEST
+
 START_TEST(reranking_refuses_null) {
     be_reranking *result;
     ASSERT_REFUSED(be_rerank(NULL, 1, &AS_IT_IS, NULL, &result));
@@ -217,5 +284,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, texture_refuses_null_and_offsets_that_it_lacks);
     tcase_add_test(tests, a_ranking_is_read_and_written);
     tcase_add_test(tests, lists_are_read_by_the_names_of_a_collection_even_in_latin_1);
+    tcase_add_test(tests, a_gallery_outlives_its_arrays_and_ranks_probes);
+    tcase_add_test(tests, probes_and_their_classes_are_read_by_the_names_of_a_collection);
     tcase_add_test(tests, reranking_refuses_null);
 }

@@ -54,7 +54,9 @@ typedef enum be_rerank_method {
     BE_RERANK_CONTEXTUAL,
     BE_RERANK_SPACES,
     BE_RERANK_NONE,
-    BE_RERANK_OWN /* With be_rerank_options.update. */
+    BE_RERANK_OWN, /* With be_rerank_options.update. */
+    BE_RERANK_LHRR,
+    BE_RERANK_RECIPROCAL
 } be_rerank_method;
 
 typedef enum be_list_measure {
@@ -112,6 +114,10 @@ typedef struct be_rerank_options {
     unsigned cpu_steps; /* Bit 1 << step keeps that step on the CPU. */
     be_update_fn *update;
     void *user;
+
+    /* k-reciprocal encoding, whose k1 is `neighbors`. */
+    size_t expansion;      /* k2: how many items' vectors are averaged. */
+    double jaccard_weight; /* 1 - lambda, at most 1. The rest goes to the original distance. */
 } be_rerank_options;
 
 /* Each from 0 to 1; NAN without classes. */
@@ -134,7 +140,7 @@ typedef struct be_reranking {
 } be_reranking;
 
 /* Several inputs are fused. The result does not depend on the team, unless votes are racy. Work
- * that cannot fit in memory is refused before it starts. */
+ * that cannot fit in memory is refused before it starts. A note warns of any measure that fell. */
 BE_API be_status be_rerank(const be_rerank_input *const *inputs, size_t count,
                            const be_rerank_options *options, be_team *team, be_reranking **result);
 BE_API void be_reranking_destroy(be_reranking *result);
@@ -151,5 +157,46 @@ BE_API be_status be_ranking_write_distances(const be_ranking *ranking, const cha
 BE_API be_status be_reranking_write_page(const be_reranking *result,
                                          const be_collection *collection, const char *images,
                                          const size_t *queries, size_t count, const char *path);
+
+/* A fixed collection, made ready once to be ranked for any number of new items, the probes. */
+typedef struct be_gallery be_gallery;
+
+/* Does all the work that does not depend on a probe. Keeps nothing of its arguments. */
+BE_API be_status be_gallery_create(const be_rerank_input *collection,
+                                   const be_rerank_options *options, be_team *team,
+                                   be_gallery **gallery);
+BE_API void be_gallery_destroy(be_gallery *gallery);
+
+/* Owned by the library; later versions may add fields. */
+typedef struct be_probe_lists {
+    size_t probes, items, length;
+    const uint32_t *lists;  /* For each probe, `length` of the gallery's items, nearest first. */
+    const float *distances; /* In the order of the lists. */
+    be_retrieval_quality before, after;
+} be_probe_lists;
+
+/* `probes` has a row in `values` for each: features, if the gallery was made from features; or a
+ * distance to each item; or a similarity, if it was made from similarities. Any other width is an
+ * error. `classes`, which may be NULL, has one for each probe, numbered as the gallery's are; the
+ * measures leave out a probe whose class no item has. A list depends neither on the other probes
+ * nor on the team. The gallery is only read, so threads may share it. */
+BE_API be_status be_gallery_rank(const be_gallery *gallery, const be_rerank_input *probes,
+                                 const uint32_t *classes, be_team *team, be_probe_lists **result);
+BE_API void be_probe_lists_destroy(be_probe_lists *result);
+
+/* Reads probes for an `input` that be_rerank_input_read made, and tells their kind by their width.
+ * Named columns are matched with its features, or with the names in `collection`, which may be
+ * NULL. Free the probes with be_rerank_input_destroy. */
+BE_API be_status be_probes_read(const be_samples_recipe *table, const be_rerank_input *input,
+                                const be_collection *collection, be_rerank_input **probes);
+/* Reads the probes' classes, in any form that be_collection_read takes, and numbers them as
+ * `collection`, which that function made, does. */
+BE_API be_status be_probe_classes_read(const char *path, const be_collection *collection,
+                                       be_collection **probes);
+
+/* As be_ranking_write_lists and be_ranking_write_distances do. */
+BE_API be_status be_probe_lists_write(const be_probe_lists *result, be_team *team, size_t length,
+                                      const char *path);
+BE_API be_status be_probe_lists_write_distances(const be_probe_lists *result, const char *path);
 
 #endif
