@@ -11,8 +11,9 @@ const option_spec CROP_OPTIONS[] = {
 
 const option_spec DETECT_OPTIONS[] = {
     {"threshold", "X", "Report pairs that score this much (default: 0); lower finds more", SETTING},
-    {"min-distance", "PIXELS", "The least distance between two eyes (default: 28)", SETTING},
+    {"min-distance", "PIXELS", "The least distance between two eyes (default: 14)", SETTING},
     {"max-distance", "PIXELS", "The most (default: no limit)", SETTING},
+    {"max-tilt", "DEGREES", "How far a head may lean either way, up to 180 (default: 30)", SETTING},
     {0},
 };
 
@@ -25,7 +26,13 @@ be_status get_detect_options(const invocation *call, be_detect_options *options)
     *options = (be_detect_options){.size = sizeof *options};
     BE_TRY(get_real(call, "threshold", BE_RANGE_ANY, &options->threshold));
     BE_TRY(get_real(call, "min-distance", BE_RANGE_POSITIVE, &options->least_distance));
-    return get_real(call, "max-distance", BE_RANGE_POSITIVE, &options->most_distance);
+    BE_TRY(get_real(call, "max-distance", BE_RANGE_POSITIVE, &options->most_distance));
+    double tilt = BE_EYE_DEFAULT_TILT;
+    BE_TRY(get_real(call, "max-tilt", BE_RANGE_ANY, &tilt));
+    if (tilt < 0 || tilt > BE_EYE_MAX_TILT)
+        return FAIL(BE_ERROR_ARGUMENT, "--max-tilt must be from 0 to %d degrees", BE_EYE_MAX_TILT);
+    options->most_tilt = tilt > 0 ? tilt : BE_EYE_UPRIGHT;
+    return BE_OK;
 }
 
 be_status read_faces(const invocation *call, const char *folder, const char *option,

@@ -93,12 +93,10 @@ static json_t *describe(const job *self) {
 }
 
 static void print_rows(const invocation *call, const job *self) {
-    size_t empty = 0;
     if (results_are_on_a_terminal(call))
         fprintf(call->results, "file\tleft_x\tleft_y\tright_x\tright_y\tscore\n");
     for (size_t i = 0; i < self->paths.count; i++) {
         const finding *found = &self->findings[i];
-        empty += found->count == 0 && !found->failure;
         for (size_t p = 0; p < found->count; p++) {
             be_eye_pair pair = found->pairs[p];
             print_clean(call->results, self->paths.items[i]);
@@ -106,9 +104,27 @@ static void print_rows(const invocation *call, const job *self) {
                     pair.right.x, pair.right.y, pair.score);
         }
     }
-    if (empty > 0)
-        note("found no eyes in %zu of %zu image%s", empty, self->paths.count,
-             PLURAL(self->paths.count));
+}
+
+/* Names only the options that have further to go. */
+static void note_empty_images(const job *self) {
+    size_t empty = 0;
+    for (size_t i = 0; i < self->paths.count; i++)
+        empty += self->findings[i].count == 0 && !self->findings[i].failure;
+    if (empty == 0)
+        return;
+    const be_detect_options *now = &self->options;
+    double least = now->least_distance > 0 ? now->least_distance : BE_EYE_DEFAULT_DISTANCE;
+    char smaller[64] = "", larger[64] = "", tilted[64] = "";
+    if (least > BE_EYE_LEAST_DISTANCE)
+        format_text(smaller, sizeof smaller, ", a --min-distance under %g", least);
+    if (now->most_distance > 0)
+        format_text(larger, sizeof larger, ", a --max-distance over %g", now->most_distance);
+    if (now->most_tilt < BE_EYE_MAX_TILT)
+        format_text(tilted, sizeof tilted, ", a --max-tilt over %g", fmax(now->most_tilt, 0));
+    note("found no eyes in %zu of %zu image%s; to look further, try a --threshold under %g%s%s%s",
+         empty, self->paths.count, PLURAL(self->paths.count), now->threshold, smaller, larger,
+         tilted);
 }
 
 /* One bad image must not lose the results of the others. */
@@ -125,6 +141,7 @@ static be_status report(invocation *call, const job *self) {
         BE_TRY(print_facts(call, describe(self)));
     else
         print_rows(call, self);
+    note_empty_images(self);
     if (failures == 0)
         return BE_OK;
     BE_TRY(finish_results(call));

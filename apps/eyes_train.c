@@ -1,4 +1,5 @@
 #include "eyes.h"
+#include "image_list.h"
 #include "print.h"
 #include "training.h"
 
@@ -6,6 +7,8 @@ static const option_spec OPTIONS[] = {
     {"prototypes", "N", "Prototypes for each class of crops (default: 64)", SETTING},
     {"valid-eyes", "FILE", "Measure accuracy on these faces (default: on training crops)",
      INPUT_FILE},
+    {"negatives", "DIR", "Learn from false alarms in these photographs, which have no faces",
+     SETTING},
     {"init", "MODEL", "Start from this model's classifier of crops", INPUT_FILE},
     {0},
 };
@@ -13,6 +16,7 @@ static const option_spec OPTIONS[] = {
 typedef struct resources {
     be_faces *faces, *validation;
     be_eye_model *initial, *model;
+    text_list negatives;
 } resources;
 
 static be_status train(invocation *call, resources *held) {
@@ -26,6 +30,10 @@ static be_status train(invocation *call, resources *held) {
         BE_TRY(read_faces(call, call->operands[0], "valid-eyes", &held->validation));
     if (get_text(call, "init"))
         BE_TRY(be_eye_model_open(get_text(call, "init"), &held->initial));
+    if (get_text(call, "negatives"))
+        BE_TRY(add_images(call, get_text(call, "negatives"), &held->negatives));
+    options.negative_count = held->negatives.count;
+    options.negative_paths = (const char *const *)held->negatives.items;
     options.validation = held->validation;
     options.initial = held->initial;
     if (!call->quiet)
@@ -46,6 +54,7 @@ static be_status run(invocation *call) {
     be_status status = train(call, &held);
     be_eye_model_destroy(held.model);
     be_eye_model_destroy(held.initial);
+    clear_list(&held.negatives);
     be_faces_destroy(held.faces);
     be_faces_destroy(held.validation);
     return status;

@@ -8,18 +8,20 @@ static be_status add_path(const char *path, void *paths) {
     return add_to_list(paths, path);
 }
 
-static be_status add_operand(const char *operand, text_list *paths) {
+be_status add_images(const invocation *call, const char *place, text_list *paths) {
     struct stat facts;
-    bool is_folder = stat(operand, &facts) == 0 && S_ISDIR(facts.st_mode);
-    return is_folder ? be_images_find(operand, add_path, paths) : add_to_list(paths, operand);
+    size_t first = paths->count;
+    bool is_folder = stat(place, &facts) == 0 && S_ISDIR(facts.st_mode);
+    BE_TRY(is_folder ? be_images_find(place, add_path, paths) : add_to_list(paths, place));
+    for (size_t i = first; call->output && i < paths->count; i++)
+        if (be_path_same(paths->items[i], call->output))
+            return FAIL(BE_ERROR_INPUT, "%s: is both an input and an output", call->output);
+    return BE_OK;
 }
 
 be_status list_images(const invocation *call, size_t first, text_list *paths) {
     for (size_t i = first; i < call->operand_count; i++)
-        BE_TRY(add_operand(call->operands[i], paths));
-    for (size_t i = 0; call->output && i < paths->count; i++)
-        if (be_path_same(paths->items[i], call->output))
-            return FAIL(BE_ERROR_INPUT, "%s: is both an input and an output", call->output);
+        BE_TRY(add_images(call, call->operands[i], paths));
     return BE_OK;
 }
 

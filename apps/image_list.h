@@ -4,7 +4,9 @@
 
 #include "command.h"
 
-/* From the operand `first` on. Refuses an output that is one of them. */
+/* Adds a file, or a folder's images. Refuses an output that is one of them. */
+be_status add_images(const invocation *call, const char *place, text_list *paths);
+/* The same for the operands from `first` on. */
 be_status list_images(const invocation *call, size_t first, text_list *paths);
 
 /* The count, the device and the times. `seconds` has the device's start-up and transfers in it. */

@@ -14,6 +14,12 @@ be_point be_pose_point(be_pose pose, double across, double down) {
                       pose.middle.y + across * sine + down * cosine};
 }
 
+be_pose be_pose_around(be_point centre, double distance, double angle) {
+    be_pose pose = {centre, distance, angle};
+    pose.middle = be_pose_point(pose, 0, -BE_FACE_DROP);
+    return pose;
+}
+
 be_point be_pose_eye(be_pose pose, double side) {
     be_point eye = be_pose_point(pose, side / 2, 0);
     return (be_point){eye.x - 0.5, eye.y - 0.5};
@@ -22,6 +28,15 @@ be_point be_pose_eye(be_pose pose, double side) {
 be_frame be_pose_face_frame(be_pose pose) {
     return be_frame_make(be_pose_point(pose, 0, BE_FACE_DROP), pose.distance / BE_FACE_SCALE,
                          pose.angle);
+}
+
+bool be_poses_overlap(be_pose a, be_pose b, double reach) {
+    double larger = a.distance > b.distance ? a.distance : b.distance;
+    /* Most faces are far apart, and are told so without trigonometry. */
+    if (fabs(a.middle.x - b.middle.x) > (reach + 2 * BE_FACE_DROP) * larger)
+        return false;
+    return be_distance(be_pose_point(a, 0, BE_FACE_DROP), be_pose_point(b, 0, BE_FACE_DROP)) <
+           reach * larger;
 }
 
 be_status be_crop_batch_add(be_crop_batch *batch, uint32_t label, const be_pyramid *pyramid,
@@ -108,7 +123,7 @@ static be_status crop_image(const be_visit *visit, void *user) {
                 double angle = pose.angle + be_random_within(&random, 8 * M_PI / 180);
                 be_frame frame = be_frame_make(centre, step, angle);
                 if (be_random_below(&random, 2))
-                    frame.across = (be_point){-frame.across.x, -frame.across.y};
+                    frame = be_frame_mirror(frame);
                 float noise = job->augments ? augment(&frame, &random) : 0;
                 BE_TRY(be_crop_batch_add(&job->batches[visit->image], label, visit->pyramid, &frame,
                                          noise, &random));

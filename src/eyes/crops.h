@@ -25,10 +25,14 @@ typedef struct be_pose {
 } be_pose;
 
 be_pose be_pose_of(be_point left, be_point right);
+/* The pose of the face whose window has this centre. */
+be_pose be_pose_around(be_point centre, double distance, double angle);
 be_point be_pose_point(be_pose pose, double across, double down);
 /* An eye's position as users count it. `side` is -1 for the left and 1 for the right. */
 be_point be_pose_eye(be_pose pose, double side);
 be_frame be_pose_face_frame(be_pose pose);
+/* Whether two faces' centres are within `reach` eye distances, of the larger. */
+bool be_poses_overlap(be_pose a, be_pose b, double reach);
 
 /* How many of `total` crops go to face `index`, when `count` faces share them. */
 static inline size_t be_share(size_t total, size_t index, size_t count) {

@@ -11,7 +11,8 @@ static const double PULL = 0.004;
 /* The top of a peak is flat, so the eye is the centre of all within this reach and depth of it. */
 static const double PEAK_RADIUS = 3.2, PEAK_DEPTH = 0.3;
 static const double EYE_WEIGHT = 0.25;  /* In a pair's score, beside the face's two. */
-static const double FACE_FLOOR = -0.06; /* A window below this seldom makes a pair above 0. */
+static const double SURE_EYE = 0.3;     /* More counts for nothing: a dark blot reaches it too. */
+static const double FACE_FLOOR = -0.08; /* A window below this seldom makes a pair above 0. */
 
 typedef struct detection {
     const be_eye_model *model;
@@ -109,6 +110,18 @@ static be_status find_eye(const detection *job, be_pose pose, double side, eye *
     return status;
 }
 
+/* A face's mirror image is as much a face; that of a chance likeness is seldom as like one. */
+static be_status score_aligned(const detection *job, be_pose pose, double *score) {
+    be_frame frame = be_pose_face_frame(pose);
+    alignas(BE_CACHE_LINE) float vectors[2][BE_GRADIENT_FEATURES];
+    float scores[2];
+    BE_TRY(be_cut_vector(job->pyramid, &frame, 0, NULL, vectors[0]));
+    be_mirror_window(vectors[0], vectors[1]);
+    be_scorer_score(&job->model->faces, vectors, 2, scores);
+    *score = (scores[0] + scores[1]) / 2;
+    return BE_OK;
+}
+
 static be_status examine(size_t index, size_t worker, void *user) {
     (void)worker;
     const detection *job = user;
@@ -116,35 +129,12 @@ static be_status examine(size_t index, size_t worker, void *user) {
     eye left, right;
     BE_TRY(find_eye(job, seen.pose, -1, &left));
     BE_TRY(find_eye(job, seen.pose, 1, &right));
-    be_frame frame = be_pose_face_frame(be_pose_of(left.place, right.place));
-    alignas(BE_CACHE_LINE) float vector[1][BE_GRADIENT_FEATURES];
-    float aligned;
-    BE_TRY(be_cut_vector(job->pyramid, &frame, 0, NULL, vector[0]));
-    be_scorer_score(&job->model->faces, vector, 1, &aligned);
-    double score = seen.score + aligned + EYE_WEIGHT * (left.score + right.score);
+    double aligned;
+    BE_TRY(score_aligned(job, be_pose_of(left.place, right.place), &aligned));
+    double eyes = fmin(left.score, SURE_EYE) + fmin(right.score, SURE_EYE);
+    double score = seen.score + aligned + EYE_WEIGHT * eyes - seen.doubt;
     job->pairs[index] = (be_eye_pair){left.place, right.place, score};
     return BE_OK;
-}
-
-/* Whether two faces' middles are within `reach` eye distances, of the larger. */
-static bool overlap(be_pose a, be_pose b, double reach) {
-    return be_distance(be_pose_point(a, 0, BE_FACE_DROP), be_pose_point(b, 0, BE_FACE_DROP)) <
-           reach * fmax(a.distance, b.distance);
-}
-
-/* A face is seen at neighbouring scales; the best candidate stands for those. */
-static size_t suppress_non_maxima(be_face_window *candidates, size_t count) {
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        bool is_new = true;
-        for (size_t k = 0; is_new && k < kept; k++)
-            is_new =
-                !(fabs(log2(candidates[i].pose.distance / candidates[k].pose.distance)) < 0.6 &&
-                  overlap(candidates[i].pose, candidates[k].pose, 0.25));
-        if (is_new)
-            candidates[kept++] = candidates[i];
-    }
-    return kept;
 }
 
 static int compare_pairs(const void *left, const void *right) {
@@ -166,30 +156,46 @@ static size_t choose_pairs(const detection *job, size_t count, double threshold)
         const be_grey *image = &job->pyramid->octaves[0];
         bool is_new = is_inside(image, pairs[i].left) && is_inside(image, pairs[i].right);
         for (size_t k = 0; is_new && k < kept; k++)
-            is_new = !overlap(be_pose_of(pairs[i].left, pairs[i].right),
-                              be_pose_of(pairs[k].left, pairs[k].right), 1.2);
+            is_new = !be_poses_overlap(be_pose_of(pairs[i].left, pairs[i].right),
+                                       be_pose_of(pairs[k].left, pairs[k].right), 1.2);
         if (is_new)
             pairs[kept++] = pairs[i];
     }
     return kept;
 }
 
-static be_status detect(detection *job, be_team *team, const be_detect_options *given,
-                        size_t *count) {
+static be_status plan_search(const be_detect_options *given, be_face_search *search,
+                             double *threshold) {
     be_detect_options options = {0};
     BE_TRY(be_adopt_struct(&options, sizeof options, given, "be_detect_options"));
     if (isnan(options.threshold) || !(options.most_distance >= 0) ||
-        !(options.least_distance == 0 || options.least_distance >= BE_LEAST_EYE_DISTANCE) ||
+        !(options.least_distance == 0 || options.least_distance >= BE_EYE_LEAST_DISTANCE) ||
         (options.most_distance > 0 && options.most_distance < options.least_distance))
         return BE_FAIL(BE_ERROR_ARGUMENT, "the least eye distance must be from %d up to the most",
-                       BE_LEAST_EYE_DISTANCE);
-    double floor = FACE_FLOOR + fmin(options.threshold, 0) / 3;
-    BE_TRY(be_scan_faces(job->model, team, job->pyramid, &options, floor, &job->candidates));
-    size_t seen =
-        suppress_non_maxima(job->candidates.data, job->candidates.size / sizeof(be_face_window));
+                       BE_EYE_LEAST_DISTANCE);
+    if (!(options.most_tilt == BE_EYE_UPRIGHT ||
+          (options.most_tilt >= 0 && options.most_tilt <= BE_EYE_MAX_TILT)))
+        return BE_FAIL(BE_ERROR_ARGUMENT, "the most tilt must be from 0 to %d degrees",
+                       BE_EYE_MAX_TILT);
+    *threshold = options.threshold;
+    *search = (be_face_search){
+        options.least_distance > 0 ? options.least_distance : BE_EYE_DEFAULT_DISTANCE,
+        options.most_distance > 0 ? options.most_distance : INFINITY,
+        options.most_tilt != 0 ? fmax(options.most_tilt, 0) : BE_EYE_DEFAULT_TILT,
+        FACE_FLOOR + fmin(options.threshold, 0) / 3};
+    return BE_OK;
+}
+
+static be_status detect(detection *job, be_team *team, const be_detect_options *options,
+                        size_t *count) {
+    be_face_search search;
+    double threshold;
+    BE_TRY(plan_search(options, &search, &threshold));
+    BE_TRY(be_find_faces(job->model, team, job->pyramid, &search, &job->candidates));
+    size_t seen = job->candidates.size / sizeof(be_face_window);
     BE_TRY(BE_NEW(job->pairs, seen));
     BE_TRY(be_parallel_for(team, seen, examine, job));
-    *count = choose_pairs(job, seen, options.threshold);
+    *count = choose_pairs(job, seen, threshold);
     return BE_OK;
 }
 

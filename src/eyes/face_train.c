@@ -11,21 +11,26 @@ enum {
     MINED_IMAGES = 200,
     MISTAKES_AN_IMAGE = 24,
     MISTAKES_A_PICTURE = 72,
+    MISTAKES_IN_NEGATIVES = 4000, /* In a round, shared among them. */
     PROTOTYPES = 32,
     EPOCHS = 8
 };
 /* A window whose eyes would be further out than this is not of that face. */
 static const double WRONG_POSE = 0.35;
 static const double NEAR_MISTAKE = -0.15, SCREEN_DEVIATIONS = 4;
+static const double LEAST_IN_CLUTTER = 28; /* Pixels between the eyes of its false faces. */
+/* A few people's faces show little of how faces vary, so the border is pushed away from them. */
+static const double FACE_WEIGHT = 3;
 
 typedef struct trainer {
     be_eye_model *model;
     const be_faces *faces;
+    const be_eye_options *eye_options;
     be_team *team;
     be_options options;
     uint64_t seed;
     size_t round;
-    be_crop_batch *batches; /* One for each image, or each picture of clutter. */
+    be_crop_batch *batches; /* One for each image, picture of clutter or negative. */
     be_owned_samples *crops;
 } trainer;
 
@@ -40,7 +45,7 @@ static bool is_of_a_face(const be_visit *visit, be_pose pose) {
 static be_status add_crop(be_crop_batch *batch, uint32_t label, const be_pyramid *pyramid,
                           be_frame frame, be_random *random) {
     if (be_random_below(random, 2))
-        frame.across = (be_point){-frame.across.x, -frame.across.y};
+        frame = be_frame_mirror(frame);
     float noise = be_degrade(&frame, random);
     frame.blur &= be_random_below(random, 3) == 0; /* A face's window is coarse already. */
     return be_crop_batch_add(batch, label, pyramid, &frame, noise, random);
@@ -51,9 +56,7 @@ static be_pose jitter(be_pose pose, double shift, double scale, double angle, be
     be_point centre = be_pose_point(pose, across, BE_FACE_DROP + be_random_within(random, shift));
     pose.distance *= exp(be_random_within(random, scale));
     pose.angle += be_random_within(random, angle);
-    pose.middle = centre;
-    pose.middle = be_pose_point(pose, 0, -BE_FACE_DROP);
-    return pose;
+    return be_pose_around(centre, pose.distance, pose.angle);
 }
 
 /* Other people's faces are longer or shorter, tilted and turned. */
@@ -61,11 +64,11 @@ static be_frame augment_face(be_pose pose, be_random *random) {
     double tilt = be_random_below(random, 2) ? 0.3 : 0.1;
     be_frame frame = be_pose_face_frame(jitter(pose, 0.06, 0.1, tilt, random));
     double length = exp(be_random_within(random, 0.1));
-    double shear = be_random_within(random, 0.08);
+    double shear = be_random_within(random, 0.1);
     frame.down = (be_point){length * frame.down.x + shear * frame.across.x,
                             length * frame.down.y + shear * frame.across.y};
     frame.turn_radius = BE_FACE_SCALE / 2;
-    frame.turn = be_random_within(random, 0.08 * BE_FACE_SCALE);
+    frame.turn = be_random_within(random, 0.12 * BE_FACE_SCALE);
     return frame;
 }
 
@@ -90,23 +93,18 @@ static be_status crop_image(const be_visit *visit, void *user) {
 }
 
 static be_status add_hard_negatives(const trainer *self, const be_visit *visit,
-                                    be_crop_batch *batch) {
+                                    double least_distance, size_t most, be_crop_batch *batch) {
     be_buffer candidates = {0};
-    be_detect_options range = {0};
-    if (visit->count > 0) /* A large photograph's finest levels would take most of the time. */
-        range.least_distance = be_distance(visit->faces->left, visit->faces->right) /
-                               (3.0 - 0.15 * (double)self->round);
-    be_status status =
-        be_scan_faces(self->model, NULL, visit->pyramid, &range, NEAR_MISTAKE, &candidates);
+    be_face_search range = {least_distance, INFINITY, BE_EYE_DEFAULT_TILT, NEAR_MISTAKE};
+    be_status status = be_find_faces(self->model, NULL, visit->pyramid, &range, &candidates);
     const be_face_window *found = candidates.data;
     size_t count = candidates.size / sizeof *found;
-    size_t most = visit->count > 0 ? MISTAKES_AN_IMAGE : MISTAKES_A_PICTURE;
     for (size_t i = 0, taken = 0; status == BE_OK && i < count && taken < most; i++) {
         if (is_of_a_face(visit, found[i].pose))
             continue;
         be_frame frame = be_pose_face_frame(found[i].pose);
         if (taken++ % 2)
-            frame.across.x = -frame.across.x;
+            frame = be_frame_mirror(frame);
         status = be_crop_batch_add(batch, BE_OTHER, visit->pyramid, &frame, 0, NULL);
     }
     be_buffer_free(&candidates);
@@ -115,7 +113,38 @@ static be_status add_hard_negatives(const trainer *self, const be_visit *visit,
 
 static be_status mine_image(const be_visit *visit, void *user) {
     const trainer *self = user;
-    return add_hard_negatives(self, visit, &self->batches[visit->image]);
+    /* A large photograph's finest levels would take most of the time. */
+    double least =
+        be_distance(visit->faces->left, visit->faces->right) / (3.0 - 0.15 * (double)self->round);
+    return add_hard_negatives(self, visit, least, MISTAKES_AN_IMAGE, &self->batches[visit->image]);
+}
+
+static bool is_interrupted(const trainer *self) {
+    return self->options.interrupt && __atomic_load_n(self->options.interrupt, __ATOMIC_RELAXED);
+}
+
+static size_t negatives_a_round(const trainer *self) {
+    return self->round > 0 ? be_min(self->eye_options->negative_count, MINED_IMAGES) : 0;
+}
+
+/* Of many negatives, each round takes a different even sample. */
+static be_status mine_negative(size_t index, size_t worker, void *user) {
+    (void)worker;
+    const trainer *self = user;
+    if (is_interrupted(self)) /* A round over large photographs takes minutes. */
+        return BE_OK;
+    const be_eye_options *given = self->eye_options;
+    size_t count = negatives_a_round(self), turn = index * MINING_ROUNDS + self->round - 1;
+    be_pyramid pyramid = {0};
+    be_status status = be_pyramid_load(&pyramid, given->negative_images, given->negative_paths,
+                                       turn * given->negative_count / (count * MINING_ROUNDS));
+    /* Each round's scales lie between the others', so that it finds other windows. */
+    double least = BE_EYE_DEFAULT_DISTANCE * (1 - 0.055 * (double)(self->round - 1));
+    if (status == BE_OK)
+        status = add_hard_negatives(self, &(be_visit){.pyramid = &pyramid}, least,
+                                    MISTAKES_IN_NEGATIVES / count, &self->batches[index]);
+    be_pyramid_free(&pyramid);
+    return status;
 }
 
 static be_status use_clutter(size_t picture, size_t worker, void *user) {
@@ -125,8 +154,8 @@ static be_status use_clutter(size_t picture, size_t worker, void *user) {
     be_pyramid pyramid = {0};
     be_status status = be_clutter_create(&pyramid, &random);
     if (status == BE_OK && self->round > 0)
-        status =
-            add_hard_negatives(self, &(be_visit){.pyramid = &pyramid}, &self->batches[picture]);
+        status = add_hard_negatives(self, &(be_visit){.pyramid = &pyramid}, LEAST_IN_CLUTTER,
+                                    MISTAKES_A_PICTURE, &self->batches[picture]);
     double middle = (double)pyramid.octaves[0].width / 2;
     for (size_t i = 0; status == BE_OK && self->round == 0 && i < CLUTTER_CROPS; i++) {
         be_pose pose = jitter((be_pose){{middle, middle}, 50, 0}, 2.5, 0.6, 0, &random);
@@ -143,15 +172,20 @@ static be_status collect(trainer *self) {
                          : be_faces_visit(self->faces, self->team, MINED_IMAGES, mine_image, self);
     BE_TRY(be_crop_batches_append(self->batches, self->faces->image_count, status, &self->crops));
     status = be_parallel_for(self->team, CLUTTER_PICTURES, use_clutter, self);
-    return be_crop_batches_append(self->batches, CLUTTER_PICTURES, status, &self->crops);
+    BE_TRY(be_crop_batches_append(self->batches, CLUTTER_PICTURES, status, &self->crops));
+    status = be_parallel_for(self->team, negatives_a_round(self), mine_negative, self);
+    return be_crop_batches_append(self->batches, negatives_a_round(self), status, &self->crops);
 }
 
-static be_status train_classifier(const trainer *self, size_t prototypes, be_glvq_model **model) {
+static be_status train_classifier(const trainer *self, size_t prototypes, double face_weight,
+                                  be_glvq_model **model) {
     be_samples few = self->crops->shown; /* Nobody looks at the accuracy. */
     few.count = 1;
+    double others = (double)(self->crops->shown.count - FACE_CROPS);
+    double weights[] = {[BE_OTHER] = 1, [BE_WANTED] = face_weight * others / FACE_CROPS};
     be_glvq_options options = {.size = sizeof options,
                                .prototypes = prototypes,
-                               .balanced = true,
+                               .class_weights = weights,
                                .standardize = BE_NO,
                                .validation = &few};
     return be_glvq_train(&self->crops->shown, &options, &self->options, model);
@@ -161,7 +195,7 @@ static be_status train_classifier(const trainer *self, size_t prototypes, be_glv
 static be_status train_screen(const trainer *self) {
     be_eye_model *model = self->model;
     be_glvq_model *pair;
-    BE_TRY(train_classifier(self, 1, &pair));
+    BE_TRY(train_classifier(self, 1, 1, &pair));
     const float *prototypes = be_glvq_model_prototypes(pair)->values;
     for (size_t i = 0; i < BE_GRADIENT_FEATURES; i++)
         model->screen[i] = prototypes[BE_GRADIENT_FEATURES + i] - prototypes[i];
@@ -183,29 +217,34 @@ static be_status train_screen(const trainer *self) {
 }
 
 static be_status train_rounds(trainer *self) {
-    const volatile sig_atomic_t *interrupt = self->options.interrupt;
     for (self->round = 0; self->round <= MINING_ROUNDS; self->round++) {
         be_glvq_model *classifier;
         BE_TRY(collect(self));
         BE_TRY(train_screen(self));
-        BE_TRY(train_classifier(self, PROTOTYPES, &classifier));
+        BE_TRY(train_classifier(self, PROTOTYPES, FACE_WEIGHT, &classifier));
         be_scorer_set(&self->model->faces, classifier);
-        if (interrupt && __atomic_load_n(interrupt, __ATOMIC_RELAXED))
+        if (is_interrupted(self))
             break;
     }
     return BE_OK;
 }
 
-be_status be_train_face_stages(be_eye_model *model, const be_faces *faces, be_team *team,
+be_status be_train_face_stages(be_eye_model *model, const be_faces *faces,
+                               const be_eye_options *eye_options, be_team *team,
                                const be_options *options) {
-    trainer self = {.model = model, .faces = faces, .team = team, .seed = options->seed ^ 0xface};
+    trainer self = {.model = model,
+                    .faces = faces,
+                    .eye_options = eye_options,
+                    .team = team,
+                    .seed = options->seed ^ 0xface};
     be_options_init(&self.options, sizeof self.options);
     self.options.backend = options->backend == BE_BACKEND_MPI ? BE_BACKEND_TBB : options->backend;
     self.options.threads = options->threads;
     self.options.seed = options->seed;
     self.options.interrupt = options->interrupt;
     self.options.epochs = EPOCHS;
-    BE_TRY(BE_NEW(self.batches, be_max(faces->image_count, CLUTTER_PICTURES)));
+    BE_TRY(
+        BE_NEW(self.batches, be_max(faces->image_count, be_max(CLUTTER_PICTURES, MINED_IMAGES))));
     be_status status = train_rounds(&self);
     be_samples_destroy((be_samples *)self.crops);
     free(self.batches);

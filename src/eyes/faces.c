@@ -1,7 +1,7 @@
 #include "eyes/faces.h"
 
 const char *be_face_fault(const be_face *face) {
-    if (!(be_distance(face->left, face->right) >= BE_LEAST_EYE_DISTANCE))
+    if (!(be_distance(face->left, face->right) >= BE_EYE_LEAST_DISTANCE))
         return "the eyes are under 8 pixels apart; positions are in pixels";
     if (face->left.x >= face->right.x)
         return "the left eye is not left of the right one; left means the left of the image";
@@ -33,22 +33,33 @@ typedef struct traversal {
     void *user;
 } traversal;
 
-static bool is_inside(const be_image *image, be_point point) {
+be_status be_pyramid_load(be_pyramid *pyramid, const be_image *const *images,
+                          const char *const *paths, size_t index) {
+    be_image *read = NULL, own;
+    if (!images)
+        BE_TRY(be_image_read(paths[index], &read));
+    be_status status = be_image_adopt(&own, images ? images[index] : read);
+    if (status == BE_OK)
+        status = be_pyramid_create(pyramid, &own);
+    be_image_destroy(read);
+    return status;
+}
+
+static bool is_inside(const be_grey *image, be_point point) {
     return point.x >= -1 && point.y >= -1 && point.x <= (double)image->width &&
            point.y <= (double)image->height;
 }
 
-static be_status prepare(const be_faces *faces, const be_visit *visit, const be_image *given,
-                         be_pyramid *pyramid) {
-    be_image image;
-    BE_TRY(be_image_adopt(&image, given));
+static be_status prepare(const be_faces *faces, const be_visit *visit, be_pyramid *pyramid) {
+    BE_TRY(be_pyramid_load(pyramid, faces->images, faces->paths, visit->image));
+    const be_grey *image = &pyramid->octaves[0];
     for (const be_face *face = visit->faces; face < visit->faces + visit->count; face++)
-        if (!is_inside(&image, face->left) || !is_inside(&image, face->right))
+        if (!is_inside(image, face->left) || !is_inside(image, face->right))
             return BE_FAIL(BE_ERROR_INPUT,
                            "%s: the eyes at (%g, %g) and (%g, %g) are outside its %zu x %zu pixels",
                            faces->paths ? faces->paths[visit->image] : "an image", face->left.x,
-                           face->left.y, face->right.x, face->right.y, image.width, image.height);
-    return be_pyramid_create(pyramid, &image);
+                           face->left.y, face->right.x, face->right.y, image->width, image->height);
+    return BE_OK;
 }
 
 static be_status visit_image(size_t index, size_t worker, void *user) {
@@ -59,12 +70,7 @@ static be_status visit_image(size_t index, size_t worker, void *user) {
     const be_face *first = &faces->faces[*start];
     be_pyramid pyramid = {0};
     be_visit visit = {first->image, &pyramid, first, start[0], start[1] - start[0]};
-    be_image *read = NULL;
-    if (!faces->images)
-        BE_TRY(be_image_read(faces->paths[visit.image], &read));
-    be_status status =
-        prepare(faces, &visit, faces->images ? faces->images[visit.image] : read, &pyramid);
-    be_image_destroy(read);
+    be_status status = prepare(faces, &visit, &pyramid);
     if (status == BE_OK)
         status = job->body(&visit, job->user);
     be_pyramid_free(&pyramid);

@@ -6,8 +6,6 @@
 
 #include <math.h>
 
-enum { BE_LEAST_EYE_DISTANCE = 8 };
-
 static inline double be_distance(be_point a, be_point b) {
     return hypot(a.x - b.x, a.y - b.y);
 }
@@ -23,6 +21,10 @@ be_status be_faces_adopt(be_faces *ours, const be_faces *theirs);
 
 /* What is wrong with a face's eyes, or NULL. */
 const char *be_face_fault(const be_face *face);
+
+/* Makes the pyramid of one of the images, or if that is NULL of one of the files. */
+be_status be_pyramid_load(be_pyramid *pyramid, const be_image *const *images,
+                          const char *const *paths, size_t index);
 
 typedef struct be_visit {
     size_t image;

@@ -17,17 +17,18 @@ void be_scorer_score(const be_scorer *scorer, float (*vectors)[BE_GRADIENT_FEATU
     const be_kernels *kernels = be_kernels_active();
     const be_glvq_model *model = scorer->model;
     size_t rows = model->weights.rows, others = model->class_starts[BE_WANTED];
-    const float *scaled[BE_WINDOWS_AT_ONCE];
+    alignas(BE_CACHE_LINE) float scaled[BE_WINDOWS_AT_ONCE][BE_GRADIENT_FEATURES];
+    const float *starts[BE_WINDOWS_AT_ONCE];
     alignas(BE_CACHE_LINE) float products[BE_WINDOWS_AT_ONCE * BE_COUNT(scorer->squares)];
     for (size_t i = 0; i < count; i++) {
-        be_scaling_apply(&model->scaling, vectors[i], vectors[i]);
-        scaled[i] = vectors[i];
+        be_scaling_apply(&model->scaling, vectors[i], scaled[i]);
+        starts[i] = scaled[i];
     }
-    kernels->products(&model->weights, scaled, count, products, NULL);
+    kernels->products(&model->weights, starts, count, products, NULL);
     for (size_t i = 0; i < count; i++) {
         float *distances = products + i * be_tile_stride(rows);
         kernels->expand_products(distances, scorer->squares,
-                                 kernels->dot(vectors[i], vectors[i], BE_GRADIENT_FEATURES), rows);
+                                 kernels->dot(scaled[i], scaled[i], BE_GRADIENT_FEATURES), rows);
         float other = distances[kernels->find_least(distances, others)];
         float wanted = distances[others + kernels->find_least(distances + others, rows - others)];
         scores[i] = other + wanted > 0 ? (other - wanted) / (other + wanted) : 0;

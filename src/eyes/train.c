@@ -17,6 +17,10 @@ static be_status prepare(trainer *self, const be_options *options) {
     if (own->prototypes > BE_EYE_MAX_PROTOTYPES || (own->prototypes > 0 && own->initial))
         return BE_FAIL(BE_ERROR_ARGUMENT, "--prototypes is at most %d, and does not go with --init",
                        BE_EYE_MAX_PROTOTYPES);
+    for (size_t i = 0; i < own->negative_count; i++)
+        if (own->negative_images ? !own->negative_images[i]
+                                 : !own->negative_paths || !own->negative_paths[i])
+            return BE_FAIL(BE_ERROR_ARGUMENT, "negative %zu: its image is NULL", i);
     BE_TRY(be_options_check(options));
     BE_TRY(be_team_create(options->backend, options->threads, &self->team));
     if (own->validation)
@@ -28,7 +32,7 @@ static be_status prepare(trainer *self, const be_options *options) {
 static be_status train(trainer *self, const be_options *options, be_eye_model *model) {
     const be_eye_options *own = &self->options;
     BE_TRY(prepare(self, options));
-    BE_TRY(be_train_face_stages(model, &self->faces, self->team, options));
+    BE_TRY(be_train_face_stages(model, &self->faces, own, self->team, options));
     be_glvq_options glvq = {.size = sizeof glvq,
                             .class_weights = CLASS_WEIGHTS,
                             .steepness = STEEPNESS,

@@ -42,21 +42,30 @@ be_status be_cell_map_cut(be_cell_map *map, const be_pyramid *pyramid, const be_
     return status;
 }
 
-void be_cell_map_copy(const be_cell_map *map, size_t column, size_t row, size_t count,
-                      float *cells) {
-    for (size_t y = 0; y < count; y++) {
-        const float *from = map->cells + (row + 2 * y) * map->stride + column * BE_DIRECTIONS;
-        for (size_t x = 0; x < BE_WINDOW_CELLS; x++, cells += BE_DIRECTIONS)
-            memcpy(cells, from + 2 * x * BE_DIRECTIONS, BE_DIRECTIONS * sizeof *cells);
-    }
-}
-
-void be_cell_map_vector(const be_cell_map *map, size_t column, size_t row, float *vector) {
-    be_cell_map_copy(map, column, row, BE_WINDOW_CELLS, vector);
+void be_normalize_window(float *vector) {
     float square = be_kernels_active()->dot(vector, vector, BE_GRADIENT_FEATURES);
     float scale = square > 0 ? 1 / sqrtf(square) : 0;
     for (size_t i = 0; i < BE_GRADIENT_FEATURES; i++)
         vector[i] *= scale;
+}
+
+void be_cell_map_vector(const be_cell_map *map, size_t column, size_t row, float *vector) {
+    float *cell = vector;
+    for (size_t y = 0; y < BE_WINDOW_CELLS; y++) {
+        const float *from = map->cells + (row + 2 * y) * map->stride + column * BE_DIRECTIONS;
+        for (size_t x = 0; x < BE_WINDOW_CELLS; x++, cell += BE_DIRECTIONS)
+            memcpy(cell, from + 2 * x * BE_DIRECTIONS, BE_DIRECTIONS * sizeof *cell);
+    }
+    be_normalize_window(vector);
+}
+
+void be_mirror_window(const float *vector, float *mirrored) {
+    for (size_t cell = 0; cell < BE_GRADIENT_FEATURES / BE_DIRECTIONS; cell++) {
+        size_t column = cell % BE_WINDOW_CELLS;
+        const float *opposite = vector + (cell + BE_WINDOW_CELLS - 1 - 2 * column) * BE_DIRECTIONS;
+        for (size_t d = 0; d < BE_DIRECTIONS; d++)
+            *mirrored++ = opposite[(3 * BE_DIRECTIONS / 2 - d) % BE_DIRECTIONS];
+    }
 }
 
 be_status be_patch_vector(float *patch, float *vector) {

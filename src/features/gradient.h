@@ -33,11 +33,13 @@ static inline size_t be_patch_extent(size_t windows) {
 be_status be_cell_map_cut(be_cell_map *map, const be_pyramid *pyramid, const be_frame *frame,
                           size_t columns, size_t rows);
 
-/* Copies `count` rows of a window's cells; past the eighth they are those of windows below. */
-void be_cell_map_copy(const be_cell_map *map, size_t column, size_t row, size_t count,
-                      float *cells);
+/* Scales a window's vector to length 1, unless it is flat. */
+void be_normalize_window(float *vector);
 
-/* A window's vector: of length 1, or 0 if it is flat. */
+/* The vector of the same window with left and right exchanged. */
+void be_mirror_window(const float *vector, float *mirrored);
+
+/* A window's vector, normalised. */
 void be_cell_map_vector(const be_cell_map *map, size_t column, size_t row, float *vector);
 
 /* The same, for a patch of one window. */

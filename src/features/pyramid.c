@@ -104,10 +104,6 @@ static inline tap tap_at(double place, size_t extent) {
     return (tap){(uint32_t)first, (uint32_t)(first + (place < last)), (float)(place - first)};
 }
 
-static inline float mix(float first, float second, float share) {
-    return first + share * (second - first);
-}
-
 static double from_middle(size_t index, size_t extent) {
     return (double)index + 0.5 - (double)extent / 2;
 }
@@ -130,31 +126,63 @@ static be_status cut_upright(const be_grey *from, const be_frame *frame, const b
         const float *upper = from->values + rows.first * from->width;
         const float *lower = from->values + rows.second * from->width;
         for (size_t x = left; x <= right; x++)
-            line[x] = mix(upper[x], lower[x], rows.share);
+            line[x] = be_mix(upper[x], lower[x], rows.share);
         float *restrict row = patch->values + y * patch->width;
         for (size_t x = 0; x < patch->width; x++)
-            row[x] = mix(line[taps[x].first], line[taps[x].second], taps[x].share);
+            row[x] = be_mix(line[taps[x].first], line[taps[x].second], taps[x].share);
     }
     free(taps);
     return BE_OK;
 }
 
+enum { RUN = 96 };
+
+/* Taps as arrays, so that finding them is vectorised. The second pixel follows the first. */
+typedef struct tap_run {
+    int32_t firsts[RUN];
+    float shares[RUN];
+} tap_run;
+
+static void find_taps(const double *steps, size_t count, double start, double step, size_t extent,
+                      tap_run *restrict taps) {
+    double last = (double)(int)(extent - 1), last_first = last > 0 ? last - 1 : 0;
+    for (size_t i = 0; i < count; i++) {
+        double place = start - 0.5 + steps[i] * step;
+        place = place > 0 ? place : 0;
+        taps->firsts[i] = (int32_t)(place < last_first ? place : last_first);
+        taps->shares[i] = (float)((place < last ? place : last) - taps->firsts[i]);
+    }
+}
+
+static void sample_run(const be_grey *from, const tap_run *across, const tap_run *down,
+                       size_t count, float *restrict values) {
+    size_t right = from->width > 1, below = from->height > 1 ? from->width : 0;
+    for (size_t i = 0; i < count; i++) {
+        const float *upper =
+            from->values + (size_t)down->firsts[i] * from->width + (size_t)across->firsts[i];
+        values[i] =
+            be_mix(be_mix(upper[0], upper[right], across->shares[i]),
+                   be_mix(upper[below], upper[below + right], across->shares[i]), down->shares[i]);
+    }
+}
+
 static void cut_turned(const be_grey *from, const be_frame *frame, const be_grey *patch) {
-    for (size_t x = 0; x < patch->width; x++) {
-        double u = from_middle(x, patch->width);
-        if (frame->turn != 0)
-            u += frame->turn * (1 - u * u / (frame->turn_radius * frame->turn_radius));
+    for (size_t first = 0; first < patch->width; first += RUN) {
+        size_t count = be_min(RUN, patch->width - first);
+        double steps[RUN];
+        for (size_t i = 0; i < count; i++) {
+            double u = steps[i] = from_middle(first + i, patch->width);
+            if (frame->turn != 0)
+                steps[i] += frame->turn * (1 - u * u / (frame->turn_radius * frame->turn_radius));
+        }
         for (size_t y = 0; y < patch->height; y++) {
             double v = from_middle(y, patch->height);
-            tap across =
-                tap_at(frame->centre.x + u * frame->across.x + v * frame->down.x, from->width);
-            tap down =
-                tap_at(frame->centre.y + u * frame->across.y + v * frame->down.y, from->height);
-            const float *upper = from->values + down.first * from->width;
-            const float *lower = from->values + down.second * from->width;
-            patch->values[y * patch->width + x] =
-                mix(mix(upper[across.first], upper[across.second], across.share),
-                    mix(lower[across.first], lower[across.second], across.share), down.share);
+            tap_run across, down;
+            find_taps(steps, count, frame->centre.x + v * frame->down.x, frame->across.x,
+                      from->width, &across);
+            find_taps(steps, count, frame->centre.y + v * frame->down.y, frame->across.y,
+                      from->height, &down);
+            sample_run(from, &across, &down, count, patch->values + y * patch->width + first);
         }
     }
 }

@@ -38,6 +38,15 @@ typedef struct be_frame {
 
 be_frame be_frame_make(be_point centre, double step, double angle);
 
+static inline be_frame be_frame_mirror(be_frame frame) {
+    frame.across = (be_point){-frame.across.x, -frame.across.y};
+    return frame;
+}
+
+static inline float be_mix(float first, float second, float share) {
+    return first + share * (second - first);
+}
+
 /* Fills a patch by bilinear sampling. Beyond the image, its edge goes on. */
 be_status be_pyramid_cut(const be_pyramid *pyramid, const be_frame *frame, const be_grey *patch);
 

@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import eye_speed
 import glvq_speed
 import histogram_speed
 import large_search
@@ -39,7 +40,7 @@ SUITES: dict[str, Callable[[Bench], None]] = {
     "profile": glvq_speed.measure_profiling,
     "accuracy": glvq_speed.measure_accuracy,
     "probabilities": glvq_speed.measure_probabilities,
-    "eyes": glvq_speed.measure_detection,
+    "eyes": eye_speed.measure,
     "rerank": rerank_speed.measure,
     "rerank-devices": rerank_speed.measure_devices,
     "histograms": histogram_speed.measure,

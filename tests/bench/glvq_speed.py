@@ -1,10 +1,10 @@
-"""GLVQ and the eye detector: speed against textbook loops, sklvq and OpenCV, and accuracy."""
+"""GLVQ: speed against textbook loops and sklvq, and accuracy on tables and Yale's eyes."""
 
 import sys
 from pathlib import Path
 from statistics import mean, median
 
-from harness import PEERS, SOURCE, Bench, Round, print_ratios, print_table, ratio_row, run
+from harness import PEERS, SOURCE, Bench, print_ratios, print_table, ratio_row, run
 
 SETTINGS = {
     "lockstep": "--threads 2",
@@ -128,26 +128,3 @@ def measure_probabilities(bench: Bench) -> None:
         losses = run(*peer, bench.data("tables") / name, *layout.split())
         rows.append([name, *(f"{losses[key]:.3f}" for key in ("ours", "sigmoid", "isotonic"))])
     print_table(["Log loss", "Ours", "Sigmoid", "Isotonic"], rows)
-
-
-def measure_detection(bench: Bench) -> None:
-    yale, model, python = bench.data("yale"), bench.work / "model", bench.python("cv2")
-    bench.run("eyes train", yale / "images", "--eyes", yale / "eyes-train.tsv", "-o", model)
-    images = sorted((yale / "images").glob("subject*"))
-    rounds: list[Round] = []
-    for _ in bench.seeds():
-        rounds.append({"ours": bench.run("eyes detect", model, *images, "--threads", 1)})
-        for step in ("1.1", "1.3") if python else ():
-            rounds[-1][step] = run(python, PEERS / "opencv_eyes.py", step, *images)
-    rate = median(len(images) / one["ours"]["compute_seconds"] for one in rounds)
-    print(f"\nOne thread searches {rate:.0f} of Yale's images a second.")
-    if python:
-        rows = [
-            ratio_row(
-                f"Against Haar cascades, scale step {step}",
-                bar,
-                [one[step]["seconds"] / one["ours"]["compute_seconds"] for one in rounds],
-            )
-            for step, bar in (("1.1", "1"), ("1.3", ""))
-        ]
-        print_ratios(rows)

@@ -2,7 +2,7 @@ BENCH_TOOLS = %D%/hogwild %D%/textbook_glvq %D%/textbook_rerank %D%/textbook_ssi
 EXTRA_PROGRAMS += $(BENCH_TOOLS)
 EXTRA_LTLIBRARIES = libtextbook.la
 CLEANFILES += $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
-EXTRA_DIST += %D%/bench.py %D%/defaults.py %D%/glvq_speed.py %D%/harness.py %D%/peers \
+EXTRA_DIST += %D%/bench.py %D%/defaults.py %D%/eye_speed.py %D%/glvq_speed.py %D%/harness.py %D%/peers \
 	%D%/histogram_speed.py %D%/rerank_speed.py %D%/search_speed.py %D%/ssi_speed.py \
 	%D%/query_speed.py %D%/scaling.py %D%/starspace.py %D%/table_speed.py %D%/template_inputs.py \
 	%D%/template_speed.py %D%/large_search.py

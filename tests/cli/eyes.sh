@@ -63,6 +63,69 @@ test_yale_is_listed_trained_on_and_searched() {
     expect_json stdout '[.images[].eyes | length] == [2, 0, 0] and .images[0].eyes[0].x < .images[0].eyes[1].x'
     besteffort eyes detect model drawn/subject12.happy.png | wc -l >out
     expect_equal "$(cat out)" 1
+    expect_ordinary_photographs model
+}
+
+# expect_ordinary_photographs MODEL: a fifth of the portraits, as they are and made harder.
+expect_ordinary_photographs() {
+    need_data faces
+    find_python PIL
+    local faces=$DATA/faces
+    awk 'NR % 5 == 1' "$faces/lfw/eyes.tsv" >some.tsv
+    "$FOUND_PYTHON" "$SOURCE_DIR/datasets/vary_faces.py" "$faces/lfw" --eyes some.tsv \
+        --scenes "$faces/no-face" -o .
+    besteffort eyes eval "$1" "$faces/lfw" --eyes some.tsv --json >out
+    expect_json out '.within_25 >= 97'
+    for set in turned half groups; do
+        besteffort eyes eval "$1" $set --eyes $set/eyes.tsv --json >$set.json
+        expect_json $set.json '.faces >= 100 and .within_25 >= 92'
+    done
+    besteffort eyes eval "$1" turned --eyes turned/eyes.tsv --max-tilt 0 --json >out
+    expect_json out '.within_25 < 60'
+    besteffort eyes detect "$1" "$faces/no-face" --json >out
+    expect_json out '.images | length == 64 and (map(select(.eyes != [])) | length) <= 3'
+    for threads in 1 3; do besteffort eyes detect "$1" groups/0000.jpg --threads $threads >$threads.tsv; done
+    cmp 1.tsv 3.tsv
+}
+
+test_finding_nothing_names_the_options_that_look_further() {
+    local tiny=$SOURCE_DIR/tests/released/0.1.0
+    detect() { besteffort eyes detect "$tiny/eyes.model" "$@" >out 2>err; }
+    make_image plain 40 40
+    detect plain "$tiny/face.png" --json
+    expect_in err 'no eyes in 1 of 2 images; to look further, try a --threshold under 0, a --min-distance under 14, a --max-tilt over 30'
+    detect plain --threshold 2 --min-distance 8 --max-distance 20 --max-tilt 180
+    expect_equal "$(sed 's/.*try //' err)" 'a --threshold under 2, a --max-distance over 20'
+    detect "$tiny/face.png" --max-tilt 0
+    [[ -s out && ! -s err ]] || fail "$(cat out err)"
+    for tilt in -1 181; do
+        expect_failure 2 '--max-tilt must be from 0 to 180' besteffort eyes detect "$tiny/eyes.model" plain --max-tilt $tilt
+    done
+}
+
+# The likeness is the drawn face without its nose and mouth.
+test_negatives_unlearn_a_false_alarm() {
+    need_speed
+    find_python PIL
+    local tiny=$SOURCE_DIR/tests/released/0.1.0
+    mkdir scenes empty
+    "$FOUND_PYTHON" - "$tiny/face.png" <<'END'
+import sys
+from PIL import Image
+image = Image.open(sys.argv[1]).convert("L")
+image.paste(image.getpixel((85, 95)), (58, 98, 112, 145))
+image.save("scenes/likeness.png")
+END
+    echo 'face.png 59 80 111 80' >list
+    train() { besteffort eyes train "$tiny" --eyes list --prototypes 8 --epochs 2 "$@"; }
+    expect_failure 1 'empty: holds no images' train --negatives empty -o model
+    expect_failure 1 'both an input and an output' train --negatives scenes -o scenes/likeness.png
+    train -o plain
+    train --negatives scenes -o model
+    besteffort eyes detect plain "$tiny/face.png" scenes --json >out
+    expect_json out '[.images[].eyes | length] == [2, 2]'
+    besteffort eyes detect model "$tiny/face.png" scenes --json >out
+    expect_json out '[.images[].eyes | length] == [2, 0]'
 }
 
 run_tests

@@ -6,6 +6,12 @@
 #include <besteffort/image.h>
 
 #define BE_EYE_MAX_PROTOTYPES 512
+/* For be_detect_options, in pixels and degrees. */
+#define BE_EYE_LEAST_DISTANCE 8
+#define BE_EYE_DEFAULT_DISTANCE 14
+#define BE_EYE_UPRIGHT (-1)
+#define BE_EYE_DEFAULT_TILT 30
+#define BE_EYE_MAX_TILT 180
 
 typedef struct be_eye_model be_eye_model;
 
@@ -47,6 +53,11 @@ typedef struct be_eye_options {
     size_t eye_crops, other_crops;
     const be_faces *validation;  /* NULL: accuracy is measured on training crops. */
     const be_eye_model *initial; /* Its classifier of crops is where training starts. */
+    /* Photographs without faces. What the detector mistakes for a face in them is learned from.
+     * Give the images, or if that is NULL their files, which are read as they are needed. */
+    size_t negative_count;
+    const be_image *const *negative_images;
+    const char *const *negative_paths;
 } be_eye_options;
 
 /* Trains the stages that find faces, which take only the seed and the threads from `options`, and
@@ -67,7 +78,8 @@ BE_API const be_glvq_model *be_eye_model_classifier(const be_eye_model *model);
 typedef struct be_detect_options {
     size_t size;
     double threshold; /* The lowest score to report. Most faces score above 0, and little else. */
-    double least_distance, most_distance; /* Between the eyes. 0: 28 pixels, and no limit. */
+    double least_distance, most_distance; /* Between the eyes. 0: 14 pixels, and no limit. */
+    double most_tilt; /* Of a head, either way. 0: 30 degrees. For none, give BE_EYE_UPRIGHT. */
 } be_detect_options;
 
 typedef struct be_eye_pair {
@@ -75,7 +87,7 @@ typedef struct be_eye_pair {
     double score;
 } be_eye_pair;
 
-/* Finds the faces that are about upright, the most plausible first. */
+/* Finds the faces, the most plausible first. */
 BE_API be_status be_eyes_detect(const be_eye_model *model, be_team *team, const be_image *image,
                                 const be_detect_options *options, be_eye_pair **pairs,
                                 size_t *count);
