@@ -6,9 +6,14 @@
 #include <string.h>
 
 const option_spec GLVQ_KNOBS[] = {
-    {"prototypes", "N", "Prototypes for each class (default: up to 64, by the class's size)",
+    {"prototypes", "N",
+     "Prototypes for each class (default: up to 64, by the class's size and how noisy its labels "
+     "look)",
      SETTING},
     {"steepness", "X", "The higher, the more only samples near a border count (default: 7)",
+     SETTING},
+    {"lanes", "N",
+     "With --relevance: the copies that train at once and are averaged (default: up to 4)",
      SETTING},
     {0},
 };

@@ -23,6 +23,8 @@ static be_status train(invocation *call, glvq_setup *setup, be_glvq_model **mode
     size_t folds = 0;
     BE_TRY(get_count(call, "folds", 2, UINT32_MAX, &folds));
     BE_TRY(begin_training(call, &job));
+    if (get_text(call, "lanes"))
+        BE_TRY(be_options_set(&job.options, "lanes", get_text(call, "lanes")));
     BE_TRY(load_glvq(call, setup));
     if (!setup->validation && folds == 0 && !call->quiet)
         note("accuracy is measured on training samples; --valid FILE or --folds K measures it on "
@@ -58,7 +60,8 @@ const command glvq_train_command = {
     .details =
         "DATA is CSV or the like, .npy, LIBSVM or IDX. An epoch is one pass over it. The "
         "defaults are 15 to 60 epochs, by its size, in batches of 4 to 64, by the model's, at "
-        "a rate that falls to zero from 0.175 / steepness.",
+        "a rate that falls to zero from 0.175 / steepness. A model with 64 prototypes and over 112 "
+        "features is trained at --precision 8, unless bytes would blur its samples.",
     .example = "besteffort glvq train digits.csv --prototypes 8 -o digits.model",
     .fewest_operands = 1,
     .most_operands = 1,

@@ -21,6 +21,7 @@ CLI_TESTS = \
 	%D%/cli/exports.sh \
 	%D%/cli/fuzzed.sh \
 	%D%/cli/glvq.sh \
+	%D%/cli/glvq_accuracy.sh \
 	%D%/cli/ids.sh \
 	%D%/cli/install.sh \
 	%D%/cli/languages.sh \

@@ -34,4 +34,5 @@ libcore_la_SOURCES += \
 	%D%/train.c \
 	%D%/trainer.c \
 	%D%/trainer.h \
-	%D%/trainer_algorithm.c
+	%D%/trainer_algorithm.c \
+	%D%/trainer_counts.c

@@ -18,4 +18,9 @@ typedef struct be_neighbours {
 be_status be_find_neighbours(const be_scaling *scaling, const be_samples *samples, size_t count,
                              be_neighbours *found);
 
+/* A nearest-neighbour classifier's mistakes on some of the samples, over those of a vote among
+ * several neighbours. It is under 1 where the borders have fine detail, and over 1 where labels are
+ * noisy. */
+be_status be_measure_label_noise(const be_matrix *samples, const uint32_t *labels, double *ratio);
+
 #endif

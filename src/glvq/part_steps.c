@@ -1,8 +1,9 @@
 /* GLVQ with the Euclidean distance. The one table has a row for each prototype, and a part is a
  * group of rows.
  *
- * At 8 bits the winners are found on copies of the prototypes and samples that are rounded to
- * bytes. The winners' distances and their steps are still those of the floats. */
+ * At 8 bits the distances are taken between copies of the prototypes and samples that are rounded
+ * to bytes, and only a step touches the floats. That makes a step dear beside a search, so small
+ * ones are rounded at random, to a larger one or to none. */
 #include "glvq/steps.h"
 
 #include <math.h>
@@ -10,8 +11,10 @@
 
 enum { SMALLEST_PART = 8, MOST_PARTS = 32, SAMPLES_AT_ONCE = 64 };
 /* A prototype that many of a batch's samples push at once overshoots, so batches follow the model.
- */
+ * Bytes need larger ones to repay a join, and there a batch stops pushing a prototype once its
+ * steps add up to MOST_PUSH. */
 enum { PROTOTYPES_A_SAMPLE = 4, SMALLEST_BATCH = 4, LARGEST_BATCH = 64 };
+static const float MOST_PUSH = 0.3F;
 /* Bytes are the default from this size on. A smaller model gains little by them. */
 enum { COLUMNS_WORTH_ROUNDING = 128, ROWS_WORTH_ROUNDING = 64 };
 
@@ -24,7 +27,6 @@ static const candidate NO_CANDIDATE = UINT64_MAX;
  * and none in the others. The outcome is then the same however the parts are dealt out. */
 typedef struct partial {
     candidate nearest[2];
-    float distances[2]; /* Exact, where those of the candidates are not. */
 } partial;
 
 typedef struct move {
@@ -52,16 +54,16 @@ static be_status round_rows(const be_view *view) {
     return BE_OK;
 }
 
+static void fetch_sample(const be_glvq_steps *self, size_t item) {
+    const float *sample = be_glvq_sample(self, item);
+    for (size_t i = 0; i < self->samples.columns; i += BE_DENSE_UNIT)
+        __builtin_prefetch(sample + i, 0, 2);
+}
+
 static be_status draw(const be_view *view, be_iteration *iteration) {
     const be_glvq_steps *self = view->user;
-    const char *sample = (const char *)be_glvq_sample(self, iteration->item);
-    size_t size = self->samples.columns * sizeof(float);
-    if (uses_bytes(view)) {
-        sample = (const char *)be_rounded_at(&self->rounded_samples, iteration->item);
-        size = be_rounded_size(self->samples.columns);
-    }
-    for (size_t i = 0; i < size; i += BE_CACHE_LINE)
-        __builtin_prefetch(sample + i, 0, 2);
+    if (!uses_bytes(view))
+        fetch_sample(self, iteration->item);
     __builtin_prefetch(&self->labels[iteration->item]);
     return BE_OK;
 }
@@ -118,19 +120,6 @@ static void report_nearest(const be_view *view, const float *distances, be_itera
     partials->nearest[BE_RIGHT] = nearest_among(view, distances, own[0], own[1]);
     partials->nearest[BE_WRONG] = be_min(nearest_among(view, distances, 0, own[0]),
                                          nearest_among(view, distances, own[1], SIZE_MAX));
-    for (size_t side = BE_RIGHT; side <= BE_WRONG; side++) {
-        uint32_t row = (uint32_t)partials->nearest[side];
-        if (partials->nearest[side] == NO_CANDIDATE)
-            continue;
-        if (!uses_bytes(view)) {
-            partials->distances[side] = distances[row - view->tables[0].first_row];
-            continue;
-        }
-        partials->distances[side] = self->nearest->squared_distance(
-            be_read_begin(view, 0, row), be_glvq_sample(self, iteration->item),
-            self->samples.columns);
-        be_read_end(view, 0, row);
-    }
 }
 
 /* The floats of scratch that come before a copy of the rows. */
@@ -145,13 +134,10 @@ static void read_bytes(const be_view *view, be_iteration *const *iterations, siz
     be_rounded_rows rows = readable_bytes(view, distances + distances_size(stride));
     for (size_t first = 0; first < count; first += SAMPLES_AT_ONCE) {
         size_t taken = be_min(SAMPLES_AT_ONCE, count - first);
-        const float *samples[SAMPLES_AT_ONCE];
-        const be_rounded *rounded[SAMPLES_AT_ONCE];
-        for (size_t i = 0; i < taken; i++) {
-            samples[i] = be_glvq_sample(self, iterations[first + i]->item);
-            rounded[i] = be_rounded_at(&self->rounded_samples, iterations[first + i]->item);
-        }
-        self->nearest->distances(&rows, rounded, samples, taken, distances);
+        const be_rounded *samples[SAMPLES_AT_ONCE];
+        for (size_t i = 0; i < taken; i++)
+            samples[i] = be_rounded_at(&self->rounded_samples, iterations[first + i]->item);
+        self->nearest->distances(&rows, samples, taken, distances);
         for (size_t i = 0; i < taken; i++)
             report_nearest(view, distances + i * stride, iterations[first + i]);
     }
@@ -193,21 +179,23 @@ static be_status decide(const be_view *view, be_iteration *iteration) {
     float distances[2];
     for (size_t side = BE_RIGHT; side <= BE_WRONG; side++) {
         candidate best = NO_CANDIDATE;
-        size_t holder = 0;
-        for (size_t part = 0; part < view->parts; part++) {
-            holder = partials[part].nearest[side] < best ? part : holder;
+        for (size_t part = 0; part < view->parts; part++)
             best = be_min(best, partials[part].nearest[side]);
-        }
-        distances[side] = partials[holder].distances[side];
+        uint32_t bits = (uint32_t)(best >> 32);
+        memcpy(&distances[side], &bits, sizeof bits);
         planned->rows[side] = (uint32_t)best;
     }
     float done = fminf((float)((double)iteration->number / (double)view->planned_iterations), 1);
     be_glvq_pace pace = {(float)view->rate * (1 - done), done,
-                         uses_bytes(view) ? self->reach_for_bytes : self->reach};
+                         uses_bytes(view) ? self->reach_for_bytes : self->reach,
+                         uses_bytes(view) ? &iteration->random : NULL};
     BE_TRY(be_glvq_size_steps(self, &pace, self->labels[iteration->item], distances, planned->steps,
                               &iteration->settled));
     if (iteration->settled)
         return BE_OK;
+    if (uses_bytes(view) && (be_owns_row(view, 0, planned->rows[BE_RIGHT]) ||
+                             be_owns_row(view, 0, planned->rows[BE_WRONG])))
+        fetch_sample(self, iteration->item);
     be_will_write(iteration, &planned->rows[BE_RIGHT], 1);
     be_will_write(iteration, &planned->rows[BE_WRONG], 1);
     return BE_OK;
@@ -225,12 +213,21 @@ static be_status move_prototypes(const be_view *view, size_t share, void *user) 
     size_t rows = view->tables[0].end_row - view->tables[0].first_row;
     size_t first = view->tables[0].first_row + share * rows / batch->shares;
     size_t end = view->tables[0].first_row + (share + 1) * rows / batch->shares;
+    bool limits_pushes = uses_bytes(view) && batch->count > 1;
+    float *pushes = view->scratch;
+    if (limits_pushes)
+        memset(pushes, 0, (end - first) * sizeof *pushes);
     for (size_t i = 0; i < batch->count; i++) {
         const move *planned = iterations[i]->data;
         for (size_t side = BE_RIGHT; side <= BE_WRONG; side++) {
             size_t row = planned->rows[side];
             if (row - first >= end - first)
                 continue;
+            if (side == BE_WRONG && limits_pushes) {
+                if (pushes[row - first] > MOST_PUSH)
+                    continue;
+                pushes[row - first] -= planned->steps[side];
+            }
             const float *sample = be_glvq_sample(self, iterations[i]->item);
             float *values = be_write_begin(view, 0, row);
             if (uses_bytes(view))
@@ -260,6 +257,7 @@ void be_glvq_describe_part_steps(const be_glvq_steps *steps, be_algorithm *algor
     algorithm->partial_size = sizeof(partial);
     algorithm->scratch_size = distances_size(rows) * sizeof(float) +
                               rows * be_max(columns * sizeof(float), be_rounded_size(columns));
+    algorithm->task_scratch_size = rows * sizeof(float);
     algorithm->sharing = BE_SHARE_ITERATIONS;
     algorithm->initialize = be_glvq_place_prototypes;
     algorithm->refresh = round_rows;
@@ -267,10 +265,11 @@ void be_glvq_describe_part_steps(const be_glvq_steps *steps, be_algorithm *algor
     algorithm->read = read_samples;
     algorithm->decide = decide;
     algorithm->write = write_moves;
-    algorithm->default_batch =
-        be_max(SMALLEST_BATCH, be_min(rows / PROTOTYPES_A_SAMPLE, LARGEST_BATCH));
     algorithm->precisions = 8;
     if (columns >= COLUMNS_WORTH_ROUNDING && rows >= ROWS_WORTH_ROUNDING &&
         !steps->are_bytes_too_coarse)
         algorithm->default_precision = 8;
+    size_t precision = steps->precision ? steps->precision : algorithm->default_precision;
+    size_t batch = precision == 8 ? rows : rows / PROTOTYPES_A_SAMPLE;
+    algorithm->default_batch = be_max(SMALLEST_BATCH, be_min(batch, LARGEST_BATCH));
 }

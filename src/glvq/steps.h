@@ -25,11 +25,13 @@ typedef struct be_glvq_steps {
     /* The samples in order of class, and where each class starts among them. */
     const uint32_t *members;
     const size_t *member_starts;
+    const float *centres; /* With those: the mean of each class. */
     const float *squares; /* Of each sample's length. NULL: take differences, not products. */
     const float *class_weights;
     float steepness;
-    float reach;  /* R */
-    bool settles; /* Skip the write where the step is negligible. */
+    float reach;      /* R */
+    bool settles;     /* Skip the write where the step is negligible. */
+    size_t precision; /* What the run will have, or 0 for the default. */
 
     /* For 8 bits. Their memory stays untouched until a run needs it. */
     be_rounded_rows rounded_samples, rounded_prototypes;
@@ -52,6 +54,8 @@ typedef struct be_glvq_pace {
     float rate;  /* As it has fallen. */
     float done;  /* The share of the run. */
     float reach; /* R */
+    /* Unless it is NULL, a small step is rounded at random to a larger one or to none. */
+    be_random *random;
 } be_glvq_pace;
 
 static inline const float *be_glvq_sample(const be_glvq_steps *steps, size_t sample) {

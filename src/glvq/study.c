@@ -27,8 +27,9 @@ static be_status describe(void *user, const be_options *options, be_algorithm *a
         own->prototypes = (size_t)self->prototypes;
         own->steepness = self->steepness;
         be_glvq_trainer_destroy(&self->trainer);
-        BE_TRY(be_glvq_trainer_create(&self->trainer, self->samples, own,
-                                      self->is_ready ? &self->scaling : NULL));
+        BE_TRY(be_glvq_trainer_create(
+            &self->trainer, self->samples, own,
+            (be_glvq_choices){.scaling = self->is_ready ? &self->scaling : NULL}));
         if (!self->is_ready)
             BE_TRY(be_scaling_create(&self->scaling, self->trainer.samples.features));
         be_scaling_copy(&self->scaling, &self->trainer.model->scaling);

@@ -47,7 +47,8 @@ be_status be_glvq_train_aside(const be_samples *samples, const be_glvq_options *
     be_run *run = NULL;
     *model = NULL;
     be_mute_notes(true);
-    be_status status = be_glvq_trainer_create(&trainer, samples, glvq_options, scaling);
+    be_status status = be_glvq_trainer_create(&trainer, samples, glvq_options,
+                                              (be_glvq_choices){.scaling = scaling});
     if (status == BE_OK)
         status = train(&trainer, options, &run);
     be_mute_notes(false);

@@ -1,5 +1,6 @@
 /* Runs GLVQ's training, and makes a model of the result. */
 #include "base/json.h"
+#include "base/number.h"
 #include "glvq/calibration.h"
 #include "runtime/describe.h"
 
@@ -32,19 +33,27 @@ static be_status train(be_glvq_trainer *trainer, const be_options *options, be_r
     return be_glvq_calibrate(trainer, *run);
 }
 
-/* The default has changed since version 0.1.0, so a run goes on as its checkpoint says. A file that
- * cannot be read is left for the runtime to report. */
-static be_choice saved_standardization(const be_options *options) {
+/* These defaults have changed since version 0.1.0, so a run goes on as its checkpoint says. A file
+ * that cannot be read is left for the runtime to report. */
+static void adopt_saved_choices(const be_options *options, be_glvq_options *own,
+                                be_glvq_choices *chosen) {
     be_container *file;
     if (!options->resume || !options->checkpoint ||
         be_container_open(options->checkpoint, BE_KIND_CHECKPOINT, &file) != BE_OK)
-        return BE_AUTO;
-    const char *saved = be_text_at(json_object_get(file->meta, "settings"), "--standardize");
-    be_choice choice = strcmp(saved, "yes") == 0  ? BE_YES
-                       : strcmp(saved, "no") == 0 ? BE_NO
-                                                  : BE_AUTO;
+        return;
+    const json_t *settings = json_object_get(file->meta, "settings");
+    const char *saved = be_text_at(settings, "--standardize");
+    if (own->standardize == BE_AUTO && !own->initial)
+        own->standardize = strcmp(saved, "yes") == 0  ? BE_YES
+                           : strcmp(saved, "no") == 0 ? BE_NO
+                                                      : BE_AUTO;
+    saved = be_text_at(settings, BE_FACTOR_SETTING);
+    double *factor = &chosen->prototype_factor;
+    if (!be_parse_real(saved, strlen(saved), factor) ||
+        !(*factor > 0 && *factor <= BE_GLVQ_MAX_PROTOTYPES))
+        *factor = 1;
+    chosen->precision = strcmp(be_text_at(settings, "--precision"), "8") == 0 ? 8 : 32;
     be_container_close(file);
-    return choice;
 }
 
 be_status be_glvq_train(const be_samples *samples, const be_glvq_options *glvq_options,
@@ -56,9 +65,9 @@ be_status be_glvq_train(const be_samples *samples, const be_glvq_options *glvq_o
     BE_REQUIRE(samples, glvq_options, options);
     be_glvq_options own = {0};
     BE_TRY(be_adopt_struct(&own, sizeof own, glvq_options, "be_glvq_options"));
-    if (own.standardize == BE_AUTO && !own.initial)
-        own.standardize = saved_standardization(options);
-    be_status status = be_glvq_trainer_create(&trainer, samples, &own, NULL);
+    be_glvq_choices chosen = {0};
+    adopt_saved_choices(options, &own, &chosen);
+    be_status status = be_glvq_trainer_create(&trainer, samples, &own, chosen);
     if (status == BE_OK)
         status = train(&trainer, options, &run);
     if (status == BE_OK) {

@@ -5,12 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_DEFAULT_PROTOTYPES = 64, MOST_DEFAULT_RANK = 128, CLOSENESS_SAMPLES = 128 };
+enum { MOST_DEFAULT_RANK = 128, CLOSENESS_SAMPLES = 128 };
 static const double DEFAULT_STEEPNESS = 7;
-
-static size_t class_size(const be_glvq_trainer *self, size_t label) {
-    return self->member_starts[label + 1] - self->member_starts[label];
-}
 
 static be_status sort_by_class(be_glvq_trainer *self) {
     const be_samples *samples = &self->samples;
@@ -29,34 +25,6 @@ static be_status sort_by_class(be_glvq_trainer *self) {
     for (uint32_t i = 0; i < samples->count; i++)
         self->members[next[samples->labels[i]]++] = i;
     return BE_OK;
-}
-
-static be_status count_random_prototypes(be_glvq_trainer *self) {
-    const be_glvq_options *options = &self->options;
-    uint32_t *starts = self->model->class_starts;
-    size_t capped = 0;
-    for (size_t c = 0; c < self->samples.classes; c++) {
-        size_t size = class_size(self, c);
-        size_t wanted = options->class_prototypes ? options->class_prototypes[c] : 0;
-        if (wanted == 0)
-            wanted = options->prototypes;
-        if (wanted == 0)
-            wanted = be_min((size_t)lround(sqrt((double)size) * 2 / 3), MOST_DEFAULT_PROTOTYPES);
-        if (size == 0)
-            return BE_FAIL(BE_ERROR_INPUT, "the class '%s' has no samples",
-                           self->samples.class_names[c]);
-        capped += wanted > size;
-        if (be_min(wanted, size) > BE_GLVQ_MAX_PROTOTYPES - starts[c])
-            return BE_FAIL(BE_ERROR_ARGUMENT, "a model has at most %d prototypes",
-                           BE_GLVQ_MAX_PROTOTYPES);
-        starts[c + 1] = starts[c] + (uint32_t)be_min(wanted, size);
-    }
-    if (capped > 0)
-        be_note("%zu of the %zu classes get fewer prototypes than asked: one for each sample",
-                capped, self->samples.classes);
-    self->steps.members = self->members;
-    self->steps.member_starts = self->member_starts;
-    return be_glvq_model_allocate(self->model);
 }
 
 static be_status take_given_prototypes(be_glvq_trainer *self) {
@@ -94,7 +62,7 @@ static be_status copy_initial_model(be_glvq_trainer *self) {
     return BE_OK;
 }
 
-static be_status shape_model(be_glvq_trainer *self, const be_scaling *scaling) {
+static be_status start_model(be_glvq_trainer *self, const be_scaling *scaling) {
     const be_glvq_options *options = &self->options;
     bool has_counts = options->prototypes > 0 || options->class_prototypes;
     if (has_counts + (options->start != NULL) + (options->initial != NULL) > 1)
@@ -106,11 +74,10 @@ static be_status shape_model(be_glvq_trainer *self, const be_scaling *scaling) {
     BE_TRY(be_glvq_model_create(&self->samples, &self->model));
     if (options->initial)
         return copy_initial_model(self);
-    if (scaling)
-        be_scaling_copy(&self->model->scaling, scaling);
-    else
-        BE_TRY(be_scaling_fit(&self->model->scaling, &self->samples, options->standardize));
-    return options->start ? take_given_prototypes(self) : count_random_prototypes(self);
+    if (!scaling)
+        return be_scaling_fit(&self->model->scaling, &self->samples, options->standardize);
+    be_scaling_copy(&self->model->scaling, scaling);
+    return BE_OK;
 }
 
 /* The heaviest class gets the full rate, so that no weight can make a step overshoot. */
@@ -124,9 +91,9 @@ static be_status weigh_classes(be_glvq_trainer *self) {
             double weight = options->class_weights ? options->class_weights[c] : 1;
             if (!(weight >= 0 && isfinite(weight)))
                 return BE_FAIL(BE_ERROR_ARGUMENT, "a class's weight is negative or not finite");
-            if (class_size(self, c) == 0)
+            if (be_glvq_class_size(self, c) == 0)
                 continue;
-            weight /= options->balanced ? (double)class_size(self, c) : 1;
+            weight /= options->balanced ? (double)be_glvq_class_size(self, c) : 1;
             heaviest = fmax(heaviest, weight);
             self->class_weights[c] = heaviest > 0 ? (float)(weight / heaviest) : 0;
         }
@@ -223,8 +190,9 @@ static be_status choose_validation(be_glvq_trainer *self) {
 }
 
 be_status be_glvq_trainer_create(be_glvq_trainer *trainer, const be_samples *samples,
-                                 const be_glvq_options *options, const be_scaling *scaling) {
-    *trainer = (be_glvq_trainer){.steps.kernels = be_kernels_active(),
+                                 const be_glvq_options *options, be_glvq_choices chosen) {
+    *trainer = (be_glvq_trainer){.saved_precision = chosen.precision,
+                                 .steps.kernels = be_kernels_active(),
                                  .steps.nearest = be_nearest_kernels_for(be_active_isa())};
     BE_TRY(be_adopt_struct(&trainer->options, sizeof trainer->options, options, "be_glvq_options"));
     if (trainer->options.steepness == 0)
@@ -234,9 +202,13 @@ be_status be_glvq_trainer_create(be_glvq_trainer *trainer, const be_samples *sam
     BE_TRY(be_samples_adopt(&trainer->samples, samples));
     BE_TRY(sort_by_class(trainer));
     BE_TRY(check_metric(&trainer->options, trainer->samples.features));
-    BE_TRY(shape_model(trainer, scaling));
-    BE_TRY(weigh_classes(trainer));
+    BE_TRY(start_model(trainer, chosen.scaling));
     BE_TRY(scale_samples(trainer));
+    if (trainer->options.start)
+        BE_TRY(take_given_prototypes(trainer));
+    else if (!trainer->options.initial)
+        BE_TRY(be_glvq_count_prototypes(trainer, chosen.prototype_factor));
+    BE_TRY(weigh_classes(trainer));
     BE_TRY(trainer->options.relevance == BE_RELEVANCE_NONE ? choose_arithmetic(trainer)
                                                            : start_metric(trainer));
     trainer->steps.model = trainer->model;
@@ -255,5 +227,6 @@ void be_glvq_trainer_destroy(be_glvq_trainer *trainer) {
     free(trainer->predictions);
     free(trainer->member_starts);
     free(trainer->squares);
+    free(trainer->centres);
     free(trainer->class_weights);
 }

@@ -12,15 +12,33 @@ typedef struct be_glvq_trainer {
     be_samples *validation_copy;
     uint32_t *members, *predictions;
     size_t *member_starts;
-    float *squares, *class_weights;
-    char settings[512];
+    float *squares, *class_weights, *centres;
+    double prototype_factor; /* On the usual number for a class. 0 where no class needed one. */
+    size_t saved_precision;
+    char settings[640];
 } be_glvq_trainer;
 
+#define BE_FACTOR_SETTING "the factor on the default --prototypes"
+
+/* What was chosen before for these samples and options. What is NULL or 0 is chosen anew. */
+typedef struct be_glvq_choices {
+    const be_scaling *scaling;
+    double prototype_factor;
+    size_t precision;
+} be_glvq_choices;
+
 /* What the arguments point to must outlive the trainer. Call be_glvq_trainer_destroy even if this
- * fails. `scaling` is one that was chosen before for these samples and options, or NULL. */
+ * fails. */
 be_status be_glvq_trainer_create(be_glvq_trainer *trainer, const be_samples *samples,
-                                 const be_glvq_options *options, const be_scaling *scaling);
+                                 const be_glvq_options *options, be_glvq_choices chosen);
 void be_glvq_trainer_destroy(be_glvq_trainer *trainer);
+
+static inline size_t be_glvq_class_size(const be_glvq_trainer *trainer, size_t label) {
+    return trainer->member_starts[label + 1] - trainer->member_starts[label];
+}
+
+/* Gives the model its shape, for a start from the scaled samples. `factor` is as in the choices. */
+be_status be_glvq_count_prototypes(be_glvq_trainer *self, double factor);
 
 be_algorithm be_glvq_trainer_algorithm(be_glvq_trainer *trainer, const be_options *options);
 /* Copies a run's weights and metric into a model of the trainer's shape. */

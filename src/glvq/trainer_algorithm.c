@@ -64,6 +64,9 @@ static void describe_settings(be_glvq_trainer *self, size_t epochs) {
                   : scaling->is_standardized ? "yes"
                                              : "no",
                   self->options.steepness, epochs);
+    if (self->prototype_factor != 0 && self->prototype_factor != 1)
+        length += be_format(self->settings + length, sizeof self->settings - length,
+                            "\n" BE_FACTOR_SETTING "=%g", self->prototype_factor);
     const be_metric *metric = &model->metric;
     if (metric->kind != BE_RELEVANCE_NONE)
         be_format(self->settings + length, sizeof self->settings - length,
@@ -72,6 +75,7 @@ static void describe_settings(be_glvq_trainer *self, size_t epochs) {
 
 be_algorithm be_glvq_trainer_algorithm(be_glvq_trainer *trainer, const be_options *options) {
     trainer->steps.settles = options->drop_settled > 0;
+    trainer->steps.precision = options->precision ? options->precision : trainer->saved_precision;
     be_algorithm algorithm = be_glvq_algorithm(&trainer->steps);
     algorithm.evaluate = evaluate;
     algorithm.quality_name = "accuracy";

@@ -43,7 +43,9 @@ INLINE words add_products(words sum, const bytes *unsigned_bytes, const bytes *s
     return (words)vpadalq_s16((int32x4_t)sum, narrow);
 #elif defined(__AVX512VNNI__)
     (void)depth;
-    return (words)_mm512_dpbusd_epi32((native)sum, (native)*unsigned_bytes, (native)*signed_bytes);
+    /* With the intrinsic, gcc 12 copies each sum to another register and back. */
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(*unsigned_bytes), "v"(*signed_bytes));
+    return sum;
 #elif defined(__AVX2__)
     native narrow = X86(maddubs_epi16)((native)*unsigned_bytes, (native)*signed_bytes);
 #pragma GCC unroll 4

@@ -44,9 +44,8 @@ static float squared_distance(const float *row, const float *other, size_t lengt
     return sums[0];
 }
 
-static void distances(const be_rounded_rows *rows, const be_rounded *const *vectors,
-                      const float *const *originals, size_t count, float *results) {
-    (void)originals;
+static void distances(const be_rounded_rows *rows, const be_rounded *const *vectors, size_t count,
+                      float *results) {
     for (size_t v = 0; v < count; v++) {
         for (size_t r = 0; r < rows->rows; r++) {
             const be_rounded *row = be_rounded_at(rows, r), *vector = vectors[v];

@@ -46,9 +46,9 @@ typedef struct be_nearest_kernels {
     /* row += step * (target - row), and rounds it anew */
     void (*approach)(float *row, float step, const float *target, size_t length, be_rounded *copy);
     float (*squared_distance)(const float *row, const float *other, size_t length);
-    /* As be_kernels.distances. Meanwhile it fetches `originals`, the floats of each vector. */
-    void (*distances)(const be_rounded_rows *rows, const be_rounded *const *vectors,
-                      const float *const *originals, size_t count, float *results);
+    /* As be_kernels.distances. */
+    void (*distances)(const be_rounded_rows *rows, const be_rounded *const *vectors, size_t count,
+                      float *results);
 
     /* For BE_SIDE_BY_SIDE vectors, which are the columns of `vectors`: the least squared distance
      * to one of the points, and the first point that has it. The points may have any columns. */

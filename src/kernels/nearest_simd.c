@@ -104,8 +104,9 @@ INLINE void add_to_tile(tile *self, size_t at, size_t count, size_t depth) {
             /* So many do not fit the registers, and the compiler would copy them to the stack. */
             if (depth > 1)
                 __asm__ volatile("" : "+r"(vectors[v]));
-            self->sums[v][r] =
-                (words)pin((lanes)add_products(self->sums[v][r], row, vectors[v], depth));
+            self->sums[v][r] = add_products(self->sums[v][r], row, vectors[v], depth);
+            if (DEPTH > 1)
+                self->sums[v][r] = (words)pin((lanes)self->sums[v][r]);
         }
     }
 }
@@ -115,20 +116,20 @@ typedef struct band {
     size_t rows, length;
     const int8_t *multiples[BAND_ROWS];
     float steps[BAND_ROWS], squares[BAND_ROWS];
-    /* The floats of each original that one tile fetches, and where this band's start. */
-    size_t fetched, first_fetched, columns;
 } band;
 
-INLINE void measure_band(const band *self, const be_rounded *const *vectors,
-                         const float *const *originals, size_t count, float *results,
-                         size_t stride) {
+INLINE void fetch_rounded(const be_rounded *vector, size_t length) {
+    for (size_t at = 0; at < sizeof *vector + length; at += BE_CACHE_LINE)
+        __builtin_prefetch((const char *)vector + at);
+}
+
+/* `upcoming` vectors after these are fetched meanwhile, one with each tile. */
+INLINE void measure_band(const band *self, const be_rounded *const *vectors, size_t upcoming,
+                         size_t count, float *results, size_t stride) {
     alignas(BE_CACHE_LINE) uint32_t products[TILE_VECTORS][BAND_ROWS];
-    for (size_t first = 0, next = self->first_fetched; first < self->rows; first += BE_TILE_ROWS) {
-        for (size_t end = be_min(next + self->fetched, self->columns); next < end;
-             next += BE_DENSE_UNIT)
-#pragma GCC unroll 4
-            for (size_t v = 0; v < count; v++)
-                __builtin_prefetch(originals[v] + next, 0, 2);
+    for (size_t first = 0; first < self->rows; first += BE_TILE_ROWS) {
+        if (first / BE_TILE_ROWS < upcoming)
+            fetch_rounded(vectors[count + first / BE_TILE_ROWS], self->length);
         tile job = {0};
 #pragma GCC unroll 4
         for (size_t r = 0; r < BE_TILE_ROWS; r++)
@@ -158,16 +159,15 @@ INLINE void measure_band(const band *self, const be_rounded *const *vectors,
     }
 }
 
-static void distances(const be_rounded_rows *rows, const be_rounded *const *vectors,
-                      const float *const *originals, size_t count, float *results) {
+static void distances(const be_rounded_rows *rows, const be_rounded *const *vectors, size_t count,
+                      float *results) {
     size_t stride = be_tile_stride(rows->rows);
     band some;
     some.length = be_round_up(rows->columns, VECTOR_BYTES);
-    some.columns = rows->columns;
-    some.fetched = be_round_up(be_divide_up(rows->columns * BE_TILE_ROWS, stride), BE_DENSE_UNIT);
+    for (size_t v = 0; v < be_min(count, TILE_VECTORS); v++)
+        fetch_rounded(vectors[v], some.length);
     for (size_t first = 0; first < stride; first += BAND_ROWS) {
         some.rows = be_min(BAND_ROWS, stride - first);
-        some.first_fetched = first / BE_TILE_ROWS * some.fetched;
         for (size_t r = 0; r < some.rows; r++) {
             const be_rounded *row = be_rounded_at(rows, be_min(first + r, rows->rows - 1));
             some.multiples[r] = row->multiples;
@@ -175,12 +175,13 @@ static void distances(const be_rounded_rows *rows, const be_rounded *const *vect
             some.squares[r] = be_load(&row->square);
         }
         size_t v = 0;
-        for (; v + TILE_VECTORS <= count; v += TILE_VECTORS)
-            measure_band(&some, vectors + v, originals + v, TILE_VECTORS,
-                         results + v * stride + first, stride);
-        for (; v < count; v++)
-            measure_band(&some, vectors + v, originals + v, 1, results + v * stride + first,
+        for (; v + TILE_VECTORS <= count; v += TILE_VECTORS) {
+            size_t upcoming = first == 0 ? be_min(count - v - TILE_VECTORS, TILE_VECTORS) : 0;
+            measure_band(&some, vectors + v, upcoming, TILE_VECTORS, results + v * stride + first,
                          stride);
+        }
+        for (; v < count; v++)
+            measure_band(&some, vectors + v, 0, 1, results + v * stride + first, stride);
     }
 }
 

@@ -70,7 +70,12 @@ void be_partials_collect(const be_partials *partials, be_batch_share share) {
     for (size_t other = 0; other < run->model.shard_count; other++) {
         size_t offset = offset_of(run, other), size = size_of(run, other);
         const unsigned char *outbox = partials->outboxes[other][share.batch % 2];
-        for (size_t i = share.first; other != share.shard && i < share.end; i++)
+        if (other == share.shard)
+            continue;
+        /* These lines lie in another core's cache, so all are asked for before any is awaited. */
+        for (size_t at = share.first * size; at < share.end * size; at += BE_CACHE_LINE)
+            __builtin_prefetch(outbox + at);
+        for (size_t i = share.first; i < share.end; i++)
             memcpy((char *)share.iterations[i]->partials + offset, outbox + i * size, size);
     }
     size_t size = run->algorithm.partial_size;

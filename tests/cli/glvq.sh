@@ -66,18 +66,42 @@ test_classes_take_counts_and_prototypes_go_out_and_in() {
     expect_failure 2 "'plum' is unknown" besteffort glvq train table.csv --class-weights plum=2 -o again
 }
 
-test_an_interrupted_run_resumes_to_the_same_bytes() {
-    make_table
-    local train=(besteffort glvq train table.csv --epochs 20000 --drop-settled 3 --threads 1) status=0
-    "${train[@]}" --log log.csv -o model &
+# The options that follow the first are left out of the resumed run.
+expect_resuming_to_change_nothing() {
+    local train=(besteffort glvq train table.csv --epochs 10000 --drop-settled 3 --threads 1 "$1") status=0
+    shift
+    rm -f log.csv
+    "${train[@]}" "$@" --log log.csv -o model &
     await_file log.csv
     kill -INT $!
     wait $! || status=$?
     expect_equal $status 1
-    expect_failure 1 '--epochs was 20000' "${train[@]}" --resume -o model --epochs 30000
+    expect_failure 1 '--epochs was 10000' "${train[@]}" --resume -o model --epochs 30000
     "${train[@]}" --resume -o model
-    "${train[@]}" -o unbroken
+    "${train[@]}" "$@" -o unbroken
     cmp model unbroken
+}
+
+test_an_interrupted_run_resumes_to_the_same_bytes() {
+    make_table
+    expect_resuming_to_change_nothing --relevance=none
+    expect_resuming_to_change_nothing --relevance=none --precision 8
+    expect_resuming_to_change_nothing --relevance=matrix
+}
+
+test_bytes_give_the_same_prototypes_on_every_instruction_set() {
+    make_points
+    local train=(besteffort glvq train points --prototypes 40 --precision 8 --epochs 3 --json -o model)
+    BESTEFFORT_ISA=reference "${train[@]}" --threads 1 >out
+    expect_json out '.precision == 8 and .saturated == false and .accuracy > 99'
+    besteffort glvq export model -o expected.npy
+    for isa in $(besteffort info --json | jq -r '.instruction_sets[]'); do
+        BESTEFFORT_ISA=$isa "${train[@]}" --threads 3 --owners 3
+        besteffort glvq export model -o got.npy
+        cmp expected.npy got.npy
+    done
+    expect_failure 2 'glvq has no --precision 16' besteffort glvq train points --precision 16 -o model
+    expect_failure 2 'it takes only 32' besteffort glvq train points --relevance matrix --precision 8 -o model
 }
 
 test_measures_agree_with_scikit_learn() {
@@ -86,15 +110,6 @@ test_measures_agree_with_scikit_learn() {
 
 test_every_format_gives_the_same_prototypes() {
     cross_check sklearn classifier.py formats
-}
-
-test_digits_reach_their_accuracy() {
-    need_data digits
-    for seed in 1 2 3 4 5; do
-        besteffort glvq train "$DATA/digits/train.csv" --prototypes 8 --seed $seed -o model >/dev/null
-        besteffort glvq eval model "$DATA/digits/test.csv" --json
-    done | jq -s . >out
-    expect_json out 'map(.accuracy) | add / length >= 97.5'
 }
 
 test_fashion_mnist_is_prepared_and_learnt() {

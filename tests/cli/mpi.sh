@@ -38,6 +38,8 @@ test_ranks_give_the_bytes_of_one_process() {
     expect_the_same_on_any_ranks besteffort ssi train c.corpus --variant search --dim 44 --json --epochs 2 \
         --batch 2 --queries queries --valid-qrels qrels
     expect_the_same_on_any_ranks besteffort glvq train table.csv --prototypes 20 --json
+    expect_the_same_on_any_ranks besteffort glvq train table.csv --prototypes 20 --precision 8 --epochs 5 --json
+    expect_the_same_on_any_ranks besteffort glvq train table.csv --relevance local --lanes 3 --batch 90 --epochs 5 --json
 }
 
 test_saturation_is_told_once() {

@@ -112,7 +112,7 @@ static void round_and_measure(const be_nearest_kernels *kernels, size_t length, 
     float results[BYTE_VECTORS * (BYTE_ROWS + BE_TILE_ROWS)];
     size_t stride = be_tile_stride(BYTE_ROWS);
     results[BYTE_VECTORS * stride] = GUARD;
-    kernels->distances(&all, rounded, originals, BYTE_VECTORS, results);
+    kernels->distances(&all, rounded, BYTE_VECTORS, results);
     ck_assert_float_eq(results[BYTE_VECTORS * stride], GUARD);
     for (size_t v = 0; v < BYTE_VECTORS; v++) {
         for (size_t r = 0; r < BYTE_ROWS; r++) {

@@ -28,7 +28,7 @@ static be_samples make_samples(size_t count, size_t classes, double apart, uint6
                         .class_names = names, .labels = labels};
 }
 
-static const be_glvq_options PLAIN = {.size = sizeof PLAIN, .standardize = BE_NO};
+static const be_glvq_options PLAIN = {.size = sizeof PLAIN, .prototypes = 12, .standardize = BE_NO};
 
 static be_glvq_model *train(const be_samples *samples, const char *flags) {
     be_options options = options_from("--threads 1 %s", flags);

@@ -122,9 +122,64 @@ START_TEST(bytes_are_the_default_where_they_pay_and_resolve_the_samples) {
 }
 END_TEST
 
+/* Where classes overlap, most of a large batch pushes the same few prototypes. */
+START_TEST(a_large_batch_of_bytes_drives_no_class_away) {
+    be_samples samples = make_samples(0.3, 1, 0);
+    double alone = accuracy_of(train_in(BYTES, &samples, 1, "--epochs 20 --rate 0.1 --batch 1"));
+    ck_assert_double_ge(
+        accuracy_of(train_in(BYTES, &samples, 1, "--epochs 20 --rate 0.1 --batch 300")), alone - 6);
+}
+END_TEST
+
+/* One prototype of each class, and many samples whose steps are all too small to be taken whole. */
+START_TEST(small_steps_on_bytes_are_few_and_add_up_to_the_same) {
+    enum { MANY = 4000 };
+    static float places[MANY];
+    static uint32_t sides[MANY];
+    for (size_t i = 0; i < MANY; i++)
+        places[i] = (sides[i] = i % 2) ? 0.5F : -0.5F;
+    be_samples samples = {sizeof samples,       MANY,           1, places, .classes = 2,
+                          .class_names = NAMES, .labels = sides};
+    be_samples start = samples;
+    start.count = 2;
+    start.values = (float[]){-1, 1};
+    double moved[2];
+    for (size_t narrow = 0; narrow < 2; narrow++) {
+        be_glvq_model *model =
+            train(&samples, (be_glvq_options){.start = &start, .steepness = 3},
+                  narrow ? "--epochs 1 --rate 1e-4 --precision 8" : "--epochs 1 --rate 1e-4");
+        moved[narrow] = 1 - be_glvq_model_prototypes(model)->values[1];
+        ck_assert_uint_eq(be_glvq_model_progress(model)->settled > MANY / 3, narrow);
+        be_glvq_model_destroy(model);
+    }
+    ck_assert_double_eq_tol(moved[1] / moved[0], 1, 0.04);
+}
+END_TEST
+
+static size_t default_prototypes(const be_samples *samples) {
+    be_glvq_model *model = train(samples, (be_glvq_options){0}, "--epochs 1");
+    size_t count = be_glvq_model_prototypes(model)->count;
+    be_glvq_model_destroy(model);
+    return count;
+}
+
+START_TEST(noisy_labels_get_fewer_prototypes_and_fine_borders_more) {
+    be_samples samples = make_samples(2, 1, 0);
+    ck_assert_uint_eq(default_prototypes(&samples), 7 * CLASSES);
+    for (size_t i = 0; i < COUNT; i += 5)
+        labels[i] = (labels[i] + 1) % CLASSES;
+    ck_assert_uint_eq(default_prototypes(&samples), 2 * CLASSES);
+    for (size_t i = 0; i < BE_COUNT(values); i++)
+        values[i] = (float)(i / FEATURES);
+    for (size_t i = 0; i < COUNT; i++)
+        labels[i] = (uint32_t)(i / 3 % CLASSES);
+    ck_assert_uint_eq(default_prototypes(&samples), 16 * CLASSES);
+}
+END_TEST
+
 START_TEST(relevances_go_to_the_features_that_tell_classes_apart) {
     be_samples samples = make_samples(0.6, 1, 0);
-    be_glvq_model *model = train_in(_i, &samples, 2, "");
+    be_glvq_model *model = train_in(_i, &samples, 1, "");
     float shares[FEATURES];
     ASSERT_OK(be_glvq_model_relevances(model, BE_ALL_CLASSES, shares));
     ck_assert_float_eq_tol(shares[0] + shares[1] + shares[2] + shares[3] + shares[4], 1, 1e-5F);
@@ -302,6 +357,9 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, relevances_go_to_the_features_that_tell_classes_apart, DIAGONAL,
                         WAYS);
     tcase_add_loop_test(tests, a_stored_model_measures_with_its_matrices, DIAGONAL, WAYS);
+    tcase_add_test(tests, a_large_batch_of_bytes_drives_no_class_away);
+    tcase_add_test(tests, small_steps_on_bytes_are_few_and_add_up_to_the_same);
+    tcase_add_test(tests, noisy_labels_get_fewer_prototypes_and_fine_borders_more);
     tcase_add_test(tests, a_wild_value_does_not_hide_its_feature);
     tcase_add_test(tests, a_step_is_the_gradient_of_the_cost_times_the_sum_of_distances);
     tcase_add_test(tests, the_defaults_work_at_any_scale);

@@ -24,7 +24,8 @@ BE_API const char *be_relevance_name(be_relevance relevance);
 /* Set `size` to sizeof(be_glvq_options), and leave what is not needed at zero. */
 typedef struct be_glvq_options {
     size_t size;
-    /* For each class; never more than it has samples. 0: a number that grows with the class. */
+    /* For each class; never more than it has samples. 0: a number that grows with the class, and is
+     * lower where the labels look noisy. */
     size_t prototypes;
     const size_t *class_prototypes; /* One for each class; where it is 0, `prototypes` holds. */
     const double *class_weights;    /* One for each class. Only their ratios matter. */
