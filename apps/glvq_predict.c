@@ -6,6 +6,8 @@ static const option_spec OPTIONS[] = {
     {"probabilities", NULL, "Follow it with a calibrated probability for every class instead",
      SETTING},
     {"reject", "X", "Give ? for the label where its probability is under X, from 0 to 1", SETTING},
+    {"keep-columns", "LIST", "Write these columns of DATA, such as its ids, before each label",
+     SETTING},
     {0},
 };
 
@@ -16,6 +18,21 @@ typedef struct resources {
     float *scores;
     text_list cells; /* The names of the classes, as they are written. */
 } resources;
+
+/* A column with no name goes by its place in the list. */
+static json_t *describe_kept(const be_samples *samples) {
+    json_t *columns = samples->kept_columns > 0 ? json_object() : NULL;
+    for (size_t k = 0; k < samples->kept_columns; k++) {
+        char place[32];
+        format_text(place, sizeof place, "%zu", k + 1);
+        json_t *cells = json_array();
+        for (size_t i = 0; i < samples->count; i++)
+            json_array_append_new(cells, json_string(samples->kept[i * samples->kept_columns + k]));
+        json_object_set_new(columns, samples->kept_names[k][0] ? samples->kept_names[k] : place,
+                            cells);
+    }
+    return columns;
+}
 
 static json_t *describe(const resources *held, const char *scores_key) {
     const be_samples *samples = held->samples;
@@ -31,7 +48,8 @@ static json_t *describe(const resources *held, const char *scores_key) {
             json_array_append_new(
                 scores, json_floats(held->scores + i * samples->classes, samples->classes));
     }
-    return json_pack("{sososo*}", "classes", classes, "labels", labels, scores_key, scores);
+    return json_pack("{sososo*so*}", "classes", classes, "labels", labels, scores_key, scores,
+                     "kept", describe_kept(samples));
 }
 
 static be_status spell_classes(resources *held, bool is_csv) {
@@ -46,19 +64,33 @@ static be_status spell_classes(resources *held, bool is_csv) {
     return BE_OK;
 }
 
+static be_status print_kept(FILE *output, const char *const *texts, size_t count, bool is_csv) {
+    for (size_t k = 0; k < count; k++) {
+        char *cell;
+        BE_TRY(be_text_convert(texts[k], is_csv ? BE_TEXT_CSV : BE_TEXT_PRINTABLE, &cell));
+        fprintf(output, "%s%c", cell, is_csv ? ',' : '\t');
+        be_free(cell);
+    }
+    return BE_OK;
+}
+
 static be_status print_rows(const invocation *call, resources *held) {
     const be_samples *samples = held->samples;
     FILE *output = call->results;
     bool is_csv = call->output && has_ending(call->output, ".csv");
     char separator = is_csv ? ',' : '\t';
     BE_TRY(spell_classes(held, is_csv));
-    if (held->scores && (is_csv || results_are_on_a_terminal(call))) {
+    size_t kept = samples->kept_columns;
+    if ((held->scores || kept > 0) && (is_csv || results_are_on_a_terminal(call))) {
+        BE_TRY(print_kept(output, samples->kept_names, kept, is_csv));
         fprintf(output, "label");
-        for (size_t c = 0; c < samples->classes; c++)
+        for (size_t c = 0; held->scores && c < samples->classes; c++)
             fprintf(output, "%c%s", separator, held->cells.items[c]);
         fprintf(output, "\n");
     }
     for (size_t i = 0; i < samples->count; i++) {
+        if (kept > 0)
+            BE_TRY(print_kept(output, samples->kept + i * kept, kept, is_csv));
         fputs(held->labels[i] == BE_GLVQ_REJECTED ? "?" : held->cells.items[held->labels[i]],
               output);
         for (size_t c = 0; held->scores && c < samples->classes; c++)

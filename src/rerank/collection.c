@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "table/label_file.h"
+#include "table/number_style.h"
 
 static be_text without_quotes(be_text text) {
     text = be_text_trim(text);
@@ -100,18 +101,22 @@ static be_status place_classes(be_owned_collection *self, const char *path, size
 /* False if the row is no pair of a name and a class. */
 static bool find_pair(const be_owned_collection *self, const be_label_file *file, size_t row,
                       be_text *name, be_text *label) {
-    if (!file->has_header || file->column == BE_NO_COLUMN) {
+    bool is_table = file->column != BE_NO_COLUMN && (file->has_header || file->key_column > 0);
+    if (!is_table) {
         const be_strings *rows = file->rows.count > 0 ? &file->rows : &file->texts;
         be_text entry = be_text_of(be_strings_get(rows, row));
         if (split_entry(self, file->names, entry, name, label))
             return name->data[0] != '"' ||
                    split_entry(self, file->names, without_quotes(entry), name, label);
     }
-    if (file->key_column == BE_NO_COLUMN || (file->names && !file->has_header))
+    if (file->key_column == BE_NO_COLUMN || (file->names && !is_table))
         return false;
     *name = be_text_of(be_strings_get(&file->keys, row));
     *label = be_text_of(be_strings_get(&file->texts, row));
-    return true;
+    /* A first column that has none of the names may just number the rows. */
+    if (!file->names && file->has_header && row == 0 && be_is_number(*name))
+        return be_text_is(be_sheet_name(&file->sheet, file->key_column), "name");
+    return !file->names || row > 1 || be_find_item(&self->shown, *name) != BE_NOT_FOUND;
 }
 
 /* Leaves no labels if the file is not of this form. */
@@ -148,6 +153,53 @@ static be_status read_pairs(be_owned_collection *self, be_label_file *file, cons
     return items->size > 0 ? place_classes(self, path, count, items) : BE_OK;
 }
 
+/* A file's name without its folders and its extension. */
+static be_text stem_of(const char *name) {
+    for (const char *at = name; *at; at++)
+        name = *at == '/' || *at == '\\' ? at + 1 : name;
+    const char *dot = strrchr(name, '.');
+    return (be_text){name, dot && dot > name ? (size_t)(dot - name) : strlen(name)};
+}
+
+/* Leaves `rows` short unless every item has a row of its own. */
+static be_status find_stems(const be_owned_collection *self, const be_label_file *file,
+                            be_lexicon *stems, be_buffer *rows) {
+    for (size_t row = 0; row < file->keys.count; row++) {
+        be_text stem = stem_of(be_strings_get(&file->keys, row));
+        if (be_lexicon_find(stems, be_key_of(stem.data, stem.length)) != BE_NOT_FOUND ||
+            (row == 0 && strchr("01", stem.data[0]) && stem.length == 1))
+            return BE_OK;
+        BE_TRY(be_lexicon_append(stems, stem.data, stem.length));
+    }
+    for (size_t item = 0; item < self->names.strings.count; item++) {
+        be_text stem = stem_of(be_strings_get(&self->names.strings, item));
+        uint32_t row = be_lexicon_find(stems, be_key_of(stem.data, stem.length));
+        if (row == BE_NOT_FOUND)
+            break;
+        BE_TRY(be_buffer_append(rows, &row, sizeof row));
+    }
+    return BE_OK;
+}
+
+/* For a table that has none of the names as they stand. */
+static be_status match_stems(const be_owned_collection *self, be_label_file *file,
+                             const char *path) {
+    be_lexicon stems = {0};
+    be_buffer rows = {0};
+    be_status status = find_stems(self, file, &stems, &rows);
+    if (status == BE_OK && rows.size / sizeof(uint32_t) == self->names.strings.count) {
+        be_note("%s: its names are matched with those in %s without folders and extensions", path,
+                self->path);
+        status = be_label_file_arrange(file, rows.data, self->names.strings.count);
+    } else if (status == BE_OK) {
+        be_note("%s: has none of the names in %s, so its rows are taken in order", path,
+                self->path);
+    }
+    be_lexicon_free(&stems);
+    be_buffer_free(&rows);
+    return status;
+}
+
 static be_status read_classes(be_owned_collection *self, be_label_file *file, const char *path) {
     file->expected_count = self->names.strings.count;
     file->names = file->expected_count > 0 ? &self->names : NULL;
@@ -157,11 +209,10 @@ static be_status read_classes(be_owned_collection *self, be_label_file *file, co
     be_buffer_free(&items);
     if (status != BE_OK || be_labels_count(&self->labels) > 0)
         return status;
+    if (file->names && file->column != BE_NO_COLUMN)
+        BE_TRY(match_stems(self, file, path));
     BE_TRY(be_labels_add_file(&self->labels, file));
     size_t count = be_labels_count(&self->labels), classes = self->labels.classes.strings.count;
-    if (file->names && file->column != BE_NO_COLUMN)
-        be_note("%s: has none of the names in %s, so its rows are taken in order", path,
-                self->path);
     if (10 * classes > 9 * count && count > 2)
         be_note("%s: has %zu classes in %zu rows, so the measures will say little", path, classes,
                 count);

@@ -1,6 +1,7 @@
 /* Ranked lists, of names or of numbers. */
 #include "base/number.h"
 #include "rerank/input.h"
+#include "table/number_style.h"
 #include "table/sheet.h"
 
 #include <math.h>
@@ -24,7 +25,20 @@ static be_status begin(be_sheet *sheet, const be_whole_file *file,
                        const be_collection *collection) {
     BE_TRY(be_whole_file_stream(file, &sheet->lines.stream));
     BE_TRY(be_sheet_begin(sheet, count_names, (void *)collection));
-    return next_list(sheet, collection);
+    BE_TRY(next_list(sheet, collection));
+    if (sheet->count == 0 || count_names(sheet->cells, sheet->count, (void *)collection) > 0)
+        return BE_OK;
+    /* A row without any name is a header, if one follows that ends in a name which is no number. */
+    be_sheet next = {0};
+    be_status status = be_sheet_look_ahead(sheet, &next);
+    if (status == BE_OK)
+        status = next_list(&next, collection);
+    be_text last = be_sheet_cell(&next, next.count - 1);
+    bool is_header = be_find_item(collection, last) != BE_NOT_FOUND && !be_is_number(last);
+    be_sheet_close(&next);
+    if (status == BE_OK && is_header)
+        status = be_sheet_take_header(sheet);
+    return status == BE_OK && is_header ? next_list(sheet, collection) : status;
 }
 
 be_status be_starts_with_names(const be_whole_file *file, const be_collection *collection,
@@ -33,7 +47,7 @@ be_status be_starts_with_names(const be_whole_file *file, const be_collection *c
     be_status status = begin(&sheet, file, collection);
     *does = status == BE_OK && sheet.count > 0 &&
             2 * count_names(sheet.cells, sheet.count, (void *)collection) > sheet.count &&
-            !be_text_equals(sheet.cells[0], "0");
+            (sheet.header.count > 0 || !be_text_equals(sheet.cells[0], "0"));
     /* A matrix under a header of names starts with them too. */
     if (*does && (status = next_list(&sheet, collection)) == BE_OK && sheet.count > 0)
         *does = 2 * count_names(sheet.cells, sheet.count, (void *)collection) >= sheet.count;
@@ -41,9 +55,38 @@ be_status be_starts_with_names(const be_whole_file *file, const be_collection *c
     return status;
 }
 
+/* Lists that each start with another item are those items' own, in another order. Pairs that start
+ * each other's lists show no such thing: they are duplicates, or nearest neighbours. */
+static be_status order_by_first_items(be_owned_input *input) {
+    size_t items = input->shown.items, length = input->shown.columns, found = 0, paired = 0;
+    const uint32_t *lists = input->lists.data;
+    bool *is_first;
+    BE_TRY(BE_NEW(is_first, items));
+    for (size_t row = 0; row < items && lists[row * length] < items; row++) {
+        uint32_t first = lists[row * length];
+        found += !is_first[first];
+        is_first[first] = true;
+        paired += lists[first * length] == row;
+    }
+    free(is_first);
+    if (found < items || paired == items)
+        return BE_OK;
+    be_note("%s: each list is taken for that of its first item", input->shown.name);
+    be_buffer ordered = {0};
+    BE_TRY(be_buffer_reserve(&ordered, input->lists.size));
+    for (size_t row = 0; row < items; row++)
+        memcpy((uint32_t *)ordered.data + lists[row * length] * length, lists + row * length,
+               length * sizeof *lists);
+    ordered.size = input->lists.size;
+    be_buffer_free(&input->lists);
+    input->lists = ordered;
+    return BE_OK;
+}
+
 /* Search libraries often leave the query out of its list, or put a duplicate before it. */
 static be_status put_queries_first(be_owned_input *input) {
     size_t items = input->shown.items, length = input->shown.columns, lacking = 0;
+    BE_TRY(order_by_first_items(input));
     BE_TRY(be_buffer_reserve(&input->lists, items * sizeof(uint32_t)));
     uint32_t *lists = input->lists.data;
     for (uint32_t row = 0; row < items; row++) {
@@ -75,11 +118,19 @@ static be_status put_queries_first(be_owned_input *input) {
 static be_status read_rows(be_owned_input *input, be_sheet *sheet,
                            const be_collection *collection) {
     BE_TRY(begin(sheet, &input->file, collection));
-    for (input->shown.columns = sheet->count; sheet->count > 0; input->shown.items++) {
-        if (sheet->count != input->shown.columns)
+    /* Under a header, the first column may number the rows, or name the item that comes next. */
+    size_t first =
+        sheet->header.count > 0 && sheet->count > 1 &&
+        (be_find_item(collection, sheet->cells[0]) == BE_NOT_FOUND ||
+         be_find_item(collection, sheet->cells[0]) == be_find_item(collection, sheet->cells[1]));
+    if (sheet->header.count > 0)
+        be_note("%s: lists of names, under a header%s", input->shown.name,
+                first ? "; column 1 is left out" : "");
+    for (input->shown.columns = sheet->count - first; sheet->count > 0; input->shown.items++) {
+        if (sheet->count - first != input->shown.columns)
             return BE_FAIL_AT(&sheet->lines, "the list has %zu items, but the first has %zu",
-                              sheet->count, input->shown.columns);
-        for (size_t i = 0; i < sheet->count; i++) {
+                              sheet->count - first, input->shown.columns);
+        for (size_t i = first; i < sheet->count; i++) {
             uint32_t item = be_find_item(collection, sheet->cells[i]);
             if (item == BE_NOT_FOUND)
                 return BE_FAIL_AT(&sheet->lines, "column %zu: '%.*s' is not among the names", i + 1,

@@ -99,6 +99,25 @@ static be_status take_quoted(be_sheet *sheet, size_t *at, bool *is_taken) {
     return BE_OK;
 }
 
+/* R's write.table and Spark put a backslash before a quotation mark that CSV would double. Doubles
+ * those in the cell that opens at `at`, if it then ends as a cell should. */
+static bool double_escaped_quotes(char *at, const char *end, char separator) {
+    char *close = at + 1;
+    bool has_escapes = false;
+    for (; close < end && *close != '"'; close++) {
+        if (*close == '\\' && close + 1 < end && close[1] == '"') {
+            has_escapes = true;
+            close++;
+        }
+    }
+    if (!has_escapes || close == end || (close + 1 < end && !separates(separator, close[1])))
+        return false;
+    for (; at < close; at++)
+        if (at[0] == '\\' && at[1] == '"')
+            *at = '"';
+    return true;
+}
+
 static be_status take_cell(be_sheet *sheet, size_t *at) {
     be_quoted_row *row = sheet->quoted;
     const char *start = (const char *)row->text.data + *at;
@@ -109,8 +128,13 @@ static be_status take_cell(be_sheet *sheet, size_t *at) {
     be_text trimmed = be_text_trim(bare);
     size_t before = row->unquoted.size;
     bool is_taken = false;
-    if (trimmed.length > 0 && trimmed.data[0] == '"')
+    if (trimmed.length > 0 && trimmed.data[0] == '"') {
         BE_TRY(take_quoted(sheet, at, &is_taken));
+        if (!is_taken && sheet->cells_span_lines &&
+            double_escaped_quotes((char *)trimmed.data, be_buffer_end(&row->text),
+                                  sheet->separator))
+            BE_TRY(take_quoted(sheet, at, &is_taken));
+    }
     if (!is_taken) {
         BE_TRY(be_buffer_append(&row->unquoted, bare.data, bare.length));
         *at += bare.length;

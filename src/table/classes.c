@@ -60,9 +60,19 @@ static uint32_t find_class(const be_labels *labels, be_text name) {
     return be_lexicon_find(&labels->classes, be_key_of(name.data, name.length));
 }
 
+/* Our CSV has an apostrophe before what could be a formula, and C4.5's rows end in a stop. */
+static uint32_t find_unadorned(const be_labels *labels, be_text name) {
+    if (name.length > 1 && name.data[0] == '\'')
+        return find_class(labels, (be_text){name.data + 1, name.length - 1});
+    if (name.length > 1 && name.data[name.length - 1] == '.')
+        return find_class(labels, (be_text){name.data, name.length - 1});
+    return BE_NOT_FOUND;
+}
+
 bool be_labels_have(const be_labels *labels, be_text label) {
     char canonical[32];
     return find_class(labels, label) != BE_NOT_FOUND ||
+           find_unadorned(labels, label) != BE_NOT_FOUND ||
            find_class(labels, spell_number(label, canonical)) != BE_NOT_FOUND;
 }
 
@@ -83,10 +93,7 @@ static be_status classify(be_labels *labels, be_text label, uint32_t *number) {
     }
     if (!labels->is_closed)
         return be_lexicon_intern(&labels->classes, name.data, name.length, number);
-    /* The CSV that we write has an apostrophe before what could be a formula. */
-    if (name.length > 1 && name.data[0] == '\'')
-        *number = find_class(labels, (be_text){name.data + 1, name.length - 1});
-    if (*number != BE_NOT_FOUND)
+    if ((*number = find_unadorned(labels, name)) != BE_NOT_FOUND)
         return BE_OK;
     return BE_FAIL(BE_ERROR_INPUT, "the class '%.*s' is unknown: training had no such class",
                    BE_QUOTE(label));
@@ -105,6 +112,45 @@ be_status be_labels_add(be_labels *labels, be_text label) {
     BE_TRY(be_buffer_append(&labels->alias_classes, &number, sizeof number));
     BE_TRY(be_lexicon_append(&labels->aliases, label.data, label.length));
     return be_buffer_append(&labels->numbers, &number, sizeof number);
+}
+
+static be_status find_misspelling(const be_strings *names, be_buffer *folded, be_lexicon *seen,
+                                  size_t pair[2]) {
+    for (size_t i = 0; i < names->count; i++) {
+        const char *name = be_strings_get(names, i);
+        name += strspn(name, "\"'");
+        size_t length = strlen(name);
+        while (length > 0 && strchr(".\"'", name[length - 1]))
+            length--;
+        folded->size = 0;
+        BE_TRY(be_buffer_append(folded, name, length));
+        BE_TRY(be_buffer_terminate(folded));
+        /* Single letters are codes, or the very things to be told apart. */
+        if (length > 1)
+            BE_TRY(be_map_unicode(folded, UTF8PROC_CASEFOLD | UTF8PROC_COMPAT | UTF8PROC_COMPOSE));
+        uint32_t twin = be_lexicon_find(seen, be_key_of(folded->data, folded->size));
+        if (twin != BE_NOT_FOUND) {
+            pair[0] = twin;
+            pair[1] = i;
+            break;
+        }
+        BE_TRY(be_lexicon_append(seen, folded->data, folded->size));
+    }
+    return BE_OK;
+}
+
+be_status be_warn_of_misspellings(const char *file, const char *plural, const be_strings *names) {
+    be_buffer folded = {0};
+    be_lexicon seen = {0};
+    size_t pair[2] = {0};
+    be_status status = find_misspelling(names, &folded, &seen, pair);
+    be_buffer_free(&folded);
+    be_lexicon_free(&seen);
+    if (pair[1] > 0)
+        be_note("%s: '%.*s' and '%.*s' are taken for two %s", file,
+                BE_QUOTE(be_text_of(be_strings_get(names, pair[0]))),
+                BE_QUOTE(be_text_of(be_strings_get(names, pair[1]))), plural);
+    return status;
 }
 
 typedef struct ranked_class {

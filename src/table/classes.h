@@ -34,6 +34,9 @@ bool be_labels_have(const be_labels *labels, be_text label);
 /* The one spelling of a label or a category: printable and composed, or a number's shortest. */
 be_status be_spell_label(be_buffer *spelling, be_text label);
 
+/* Notes the first two names that differ only in case, width, or a stray stop or quotation mark. */
+be_status be_warn_of_misspellings(const char *file, const char *plural, const be_strings *names);
+
 /* Renumbers the classes in rising order. */
 be_status be_labels_sort(be_labels *labels);
 

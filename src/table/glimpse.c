@@ -54,3 +54,10 @@ bool be_glimpse_has_repeats(const be_glimpse *glimpse, size_t column) {
             return true;
     return false;
 }
+
+bool be_glimpse_has_ids(const be_glimpse *glimpse, size_t column) {
+    be_contents contents = be_glimpse_column(glimpse, column);
+    return contents.words + contents.numbers == glimpse->end - glimpse->first &&
+           (contents.words > 0 || contents.fractions == 0) && glimpse->first < glimpse->end &&
+           !be_glimpse_has_repeats(glimpse, column);
+}

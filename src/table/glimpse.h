@@ -31,5 +31,7 @@ be_contents be_glimpse_column(const be_glimpse *glimpse, size_t column);
 /* How many rows have this in the column. */
 size_t be_glimpse_count(const be_glimpse *glimpse, size_t column, be_text cell);
 bool be_glimpse_has_repeats(const be_glimpse *glimpse, size_t column);
+/* Whether every row has a word or a whole number of its own. */
+bool be_glimpse_has_ids(const be_glimpse *glimpse, size_t column);
 
 #endif

@@ -229,6 +229,14 @@ static be_status take_label(be_intake *self, be_text label, bool *has_label) {
                           label.length > 0 ? ", and --missing '' makes it a class" : "");
 }
 
+static be_status take_key(be_intake *self, be_text key) {
+    uint32_t row = be_lexicon_find(&self->keys, be_key_of(key.data, key.length));
+    if (row == BE_NOT_FOUND)
+        return be_intake_fail(self, self->key, "'%.*s' has no label in %s", BE_QUOTE(key),
+                              self->label_file->sheet.lines.stream->name);
+    return be_buffer_append(&self->label_rows, &row, sizeof row);
+}
+
 /* Nearly every cell of a large table is a plain number, and takes this path. */
 static inline bool scan_plain(const be_intake *self, be_text cell, float *value) {
     be_decimal decimal;
@@ -247,6 +255,8 @@ be_status be_intake_row(be_intake *self, const be_text *cells, size_t count,
     bool has_label = true, has_marks = self->missing_numbers.size > 0;
     if (self->label < self->width && !self->recipe->labels && !self->recipe->unlabelled)
         BE_TRY(take_label(self, text_at(cells, count, numbers, self->label, spelling), &has_label));
+    if (self->key < self->width)
+        BE_TRY(take_key(self, text_at(cells, count, numbers, self->key, spelling)));
     self->unlabelled_rows += !has_label;
     if (!has_label)
         return BE_OK;
@@ -271,13 +281,13 @@ be_status be_intake_row(be_intake *self, const be_text *cells, size_t count,
 
 be_status be_intake_finish(be_intake *self) {
     if (self->rows == 0)
-        return BE_FAIL(BE_ERROR_INPUT, "%s: has no samples", self->name);
+        return BE_FAIL(BE_ERROR_INPUT, "%s: has no samples%s", self->name,
+                       self->comments > 1 ? ", as its rows start as comments do" : "");
     BE_TRY(be_number_style_check(&self->style, self->name, self->separator));
     if (!self->expected && !self->needs_numbers)
         BE_TRY(be_intake_settle_kinds(self));
     BE_TRY(be_intake_encode(self));
-    be_intake_report(self);
-    return BE_OK;
+    return be_intake_report(self);
 }
 
 void be_intake_free(be_intake *self) {
@@ -296,6 +306,8 @@ void be_intake_free(be_intake *self) {
     be_strings_free(&self->names);
     be_strings_free(&self->glimpse.cells);
     be_lexicon_free(&self->missing);
+    be_lexicon_free(&self->keys);
+    be_buffer_free(&self->label_rows);
     be_buffer_free(&self->missing_numbers);
     be_buffer_free(&self->spelling);
 }

@@ -7,6 +7,7 @@
 #define BE_TABLE_INTAKE_H
 
 #include "table/glimpse.h"
+#include "table/label_file.h"
 #include "table/number_style.h"
 #include "table/samples.h"
 
@@ -43,13 +44,15 @@ typedef struct be_column {
     be_words *words;       /* NULL while it has only numbers. */
 } be_column;
 
-/* Set the fields down to `samples`, leave the rest at zero, and call be_intake_free in any case. */
+/* Set the fields down to `label_file`, leave the rest at zero, and call be_intake_free in any case.
+ */
 typedef struct be_intake {
     const be_samples_recipe *recipe;
     const char *name;
     /* For matrices and vectors: a word or a gap is an error, and row names are kept. */
     bool needs_numbers;
     be_owned_samples *samples;
+    const be_label_file *label_file; /* Or NULL. */
 
     /* A reader may set these before be_intake_begin. */
     be_strings names; /* Through be_intake_add_name. */
@@ -58,7 +61,7 @@ typedef struct be_intake {
     char separator;
     bool has_no_header_row; /* It is not text, so that none is expected. */
     bool has_literal_words; /* Only an empty cell is missing among categories and labels. */
-    size_t comments;
+    size_t comments, first_comment_line, repeated_headers;
 
     size_t width, rows, line, unlabelled_rows;
     be_column *columns;
@@ -66,6 +69,9 @@ typedef struct be_intake {
     bool is_label_guessed;    /* No name says which it is. */
     size_t *used, used_count; /* The columns that give features, in their order. */
     size_t *kept, kept_count;
+    size_t key;                /* The column whose ids the label file has too, or `width`. */
+    be_lexicon keys;           /* The label file's. */
+    be_buffer label_rows;      /* With a key, a uint32_t for each row: its row in the label file. */
     const be_schema *expected; /* That of `like`, or NULL. */
     be_lexicon missing;        /* The user's marks. */
     be_buffer missing_numbers, spelling;
@@ -85,7 +91,7 @@ void be_intake_free(be_intake *self);
 be_status be_intake_assign(be_intake *self);
 be_status be_intake_settle_kinds(be_intake *self);
 be_status be_intake_encode(be_intake *self);
-void be_intake_report(const be_intake *self);
+be_status be_intake_report(const be_intake *self);
 
 be_status be_intake_need_words(be_column *column);
 /* Replaces a number with the code of the word that spells it. */
@@ -93,8 +99,6 @@ be_status be_intake_spell_number(be_column *column, float *cell);
 /* Returns BE_ERROR_INPUT, with "FILE: row R, column C ('NAME'): message". */
 be_status be_intake_fail(const be_intake *self, size_t column, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
-/* `id`, `user_id`, `PassengerId` and the like. */
-bool be_is_id_name(be_text name);
 
 static inline be_text be_intake_name(const be_intake *self, size_t column) {
     return be_text_of(column < self->names.count ? be_strings_get(&self->names, column) : "");

@@ -3,19 +3,6 @@
 
 #include <math.h>
 
-bool be_is_id_name(be_text name) {
-    static const char *const NAMES[] = {"id", "index", "idx",   "#",        "no",     "no.",
-                                        "nr", "row",   "rowid", "rownames", "level_0"};
-    if (name.length > 2) {
-        char before = name.data[name.length - 3];
-        be_text end = {name.data + name.length - 2, 2};
-        if (be_text_is(end, "id") &&
-            (strchr("_ .-", before) || (end.data[0] == 'I' && before >= 'a' && before <= 'z')))
-            return true;
-    }
-    return be_text_is_one_of(name, NAMES, BE_COUNT(NAMES));
-}
-
 static be_status apply_options(be_assignment *self) {
     be_intake *table = self->table;
     const be_samples_recipe *recipe = table->recipe;
@@ -41,6 +28,50 @@ static be_status apply_options(be_assignment *self) {
     return BE_OK;
 }
 
+static bool holds_keys(const be_intake *table, size_t column) {
+    const be_glimpse *glimpse = &table->glimpse;
+    size_t known = 0;
+    for (size_t row = glimpse->first; row < glimpse->end; row++) {
+        be_text cell = be_glimpse_cell(glimpse, row, column);
+        known += be_lexicon_find(&table->keys, be_key_of(cell.data, cell.length)) != BE_NOT_FOUND;
+    }
+    if (10 * known <= 9 * (glimpse->end - glimpse->first))
+        return false;
+    be_contents contents = be_glimpse_column(glimpse, column);
+    if (contents.words > 0 || table->names.count == 0)
+        return contents.words > 0;
+    /* Any small numbers are among a file's row numbers, so the column must be named as ids are. Row
+     * names that count up were made up on saving, and say nothing of the other file's. */
+    be_text name = be_intake_name(table, column);
+    const be_label_file *file = table->label_file;
+    be_text heading = be_sheet_name(&file->sheet, file->key_column);
+    if ((be_is_row_names_heading(name) && contents.counts_rows) ||
+        (be_is_row_names_heading(heading) && be_label_file_counts_rows(file)))
+        return false;
+    return (be_text_equals(name, heading.data) ||
+            (be_is_id_name(name) && be_is_id_name(heading))) &&
+           be_glimpse_has_ids(glimpse, column);
+}
+
+/* Finds the column that names the rows as the label file does. */
+static be_status find_key(be_intake *table) {
+    table->key = table->width;
+    const be_strings *keys = table->label_file ? &table->label_file->keys : NULL;
+    for (size_t i = 0; keys && table->glimpse.end > 0 && i < keys->count; i++) {
+        be_text key = be_text_of(be_strings_get(keys, i));
+        if (be_lexicon_find(&table->keys, be_key_of(key.data, key.length)) != BE_NOT_FOUND)
+            return BE_OK;
+        BE_TRY(be_lexicon_append(&table->keys, key.data, key.length));
+    }
+    for (size_t column = 0; table->keys.slots && column < table->width; column++) {
+        if (holds_keys(table, column)) {
+            be_leave_out(&table->columns[table->key = column], "ids");
+            break;
+        }
+    }
+    return BE_OK;
+}
+
 be_status be_find_named_label(be_assignment *self) {
     be_intake *table = self->table;
     const char *names[] = {self->like ? self->like->label_name : NULL, "label", "class"};
@@ -54,6 +85,16 @@ be_status be_find_named_label(be_assignment *self) {
     return BE_OK;
 }
 
+/* The first column that has a word of its own in each row, or the width. */
+static size_t find_item_names(const be_intake *table) {
+    size_t column = 0;
+    while (column < table->width &&
+           !(be_glimpse_column(&table->glimpse, column).words > table->glimpse.end / 2 &&
+             be_glimpse_has_ids(&table->glimpse, column)))
+        column++;
+    return column;
+}
+
 /* A first column with no name holds row names, unless its words repeat: then they are labels. */
 void be_set_aside_row_names(be_assignment *self) {
     be_intake *table = self->table;
@@ -65,6 +106,8 @@ void be_set_aside_row_names(be_assignment *self) {
         be_take_label(table, 0);
     else if (has_words && table->needs_numbers && table->width > 1)
         be_leave_out(&table->columns[0], "row names");
+    else if (table->needs_numbers && table->width > 1 && be_is_free(table, find_item_names(table)))
+        be_leave_out(&table->columns[find_item_names(table)], "row names");
     for (size_t column = 0; column < table->names.count; column++) {
         be_text name = be_intake_name(table, column);
         if (be_is_free(table, column) && be_is_row_names_heading(name) &&
@@ -77,6 +120,14 @@ void be_set_aside_row_names(be_assignment *self) {
 static be_status guess_label(be_assignment *self) {
     be_intake *table = self->table;
     size_t target, last = be_last_free(table);
+    /* pandas makes such a column of the separators that end each row. */
+    while (last > 0 && last < table->width &&
+           strncmp(be_intake_name(table, last).data, "Unnamed: ", 9) == 0 &&
+           be_glimpse_count(&table->glimpse, last, be_text_of("")) ==
+               table->glimpse.end - table->glimpse.first) {
+        be_leave_out(&table->columns[last], "empty");
+        last = be_last_free(table);
+    }
     BE_TRY(be_find_column(&self->names, be_text_of("target"), &target));
     bool is_target = be_is_free(table, target) && table->columns[last].plan.role != BE_CATEGORIES &&
                      be_glimpse_column(&table->glimpse, target).fractions == 0 &&
@@ -105,10 +156,12 @@ static be_status assign_anew(be_assignment *self) {
 }
 
 static be_status keep_texts(be_intake *table) {
-    if (table->needs_numbers && table->kept_count == 0 &&
-        table->columns[0].plan.role == BE_LEFT_OUT) {
+    if (table->needs_numbers && table->kept_count == 0) {
+        size_t names = find_item_names(table);
+        names = names < table->width ? names : 0;
         BE_TRY(BE_NEW(table->kept, 1));
-        table->kept_count = 1;
+        table->kept[0] = names;
+        table->kept_count = table->columns[names].plan.role == BE_LEFT_OUT;
     }
     table->samples->shown.kept_columns = table->kept_count;
     for (size_t i = 0; i < table->kept_count; i++) {
@@ -122,6 +175,7 @@ static be_status assign(be_assignment *self) {
     be_intake *table = self->table;
     BE_TRY(BE_NEW(table->used, table->width));
     BE_TRY(be_column_names_index(&self->names, &table->names, table->width));
+    BE_TRY(find_key(table));
     BE_TRY(apply_options(self));
     BE_TRY(self->like ? be_assign_as_before(self) : assign_anew(self));
     if (self->needs_label && table->label == table->width)

@@ -31,17 +31,28 @@ static be_status count_distinct(cells column, size_t enough, size_t *count) {
     return status;
 }
 
+static bool has_fractions(cells column) {
+    for (size_t row = 0; row < column.rows; row++)
+        if (column.first[row * column.stride] > floorf(column.first[row * column.stride]))
+            return true;
+    return false;
+}
+
 static bool is_nearly_unique(size_t distinct, size_t present) {
     return distinct > FEW_VALUES ? 2 * distinct > present : distinct == present && present > 2;
 }
 
+/* PASSENGERID may end as `humid` does, so under such a name only numbers that rise are ids. */
 static be_status check_for_ids(const be_intake *self, size_t at, cells column) {
     size_t distinct;
-    if (!be_is_id_name(be_intake_name(self, at)))
+    be_text name = be_intake_name(self, at);
+    bool ends_in_id =
+        name.length > 2 && be_text_is((be_text){name.data + name.length - 2, 2}, "id");
+    if (!be_is_id_name(name) && !(ends_in_id && column.rows > FEW_VALUES &&
+                                  be_glimpse_column(&self->glimpse, at).counts_rows))
         return BE_OK;
-    for (size_t row = 0; row < column.rows; row++)
-        if (column.first[row * column.stride] != floorf(column.first[row * column.stride]))
-            return BE_OK;
+    if (has_fractions(column))
+        return BE_OK;
     BE_TRY(count_distinct(column, column.rows, &distinct));
     if (self->used_count > 1 && distinct > 2 && 10 * distinct >= 9 * column.rows)
         be_leave_out(&self->columns[at], "ids");
@@ -56,7 +67,9 @@ static be_status refuse_strays(be_intake *self, size_t at, cells column) {
     size_t numbers = column.rows - words->count - words->missing, distinct;
     BE_TRY(count_distinct(column, FEW_VALUES + 1, &distinct));
     bool are_strays = distinct > FEW_VALUES
-                          ? 10 * words->count <= numbers || words->texts.strings.count <= FEW_WORDS
+                          ? 10 * words->count <= numbers ||
+                                words->texts.strings.count <= FEW_WORDS ||
+                                (words->count <= numbers && has_fractions(column))
                           : (words->count == 1 && numbers > 1) || 50 * words->count <= numbers;
     if (!are_strays)
         return BE_OK;

@@ -1,6 +1,8 @@
 /* Finds the columns of a training table in another, by name or else by place. */
 #include "table/assignment.h"
 
+enum { ENOUGH_TO_JUDGE = 20 };
+
 /* Whether most of a column's first rows are classes of the training table. */
 static bool holds_classes(const be_intake *table, size_t column) {
     const be_glimpse *glimpse = &table->glimpse;
@@ -79,6 +81,16 @@ static void repeat_layout(be_assignment *self) {
     }
 }
 
+static bool starts_with_ids(const be_intake *table, size_t label) {
+    const be_glimpse *glimpse = &table->glimpse;
+    be_contents first = be_glimpse_column(glimpse, 0);
+    bool is_sure = first.words > 0 ? table->expected->columns[0].role != BE_CATEGORIES
+                                   : glimpse->end - glimpse->first >= ENOUGH_TO_JUDGE &&
+                                         be_glimpse_column(glimpse, label).fractions > 0;
+    return be_is_free(table, 0) && (be_is_id_name(be_intake_name(table, 0)) || first.counts_rows ||
+                                    (is_sure && be_glimpse_has_ids(glimpse, 0)));
+}
+
 /* One column too many is the label, or else an id before the features. */
 static void place_spare_column(be_assignment *self) {
     be_intake *table = self->table;
@@ -92,9 +104,10 @@ static void place_spare_column(be_assignment *self) {
     bool is_placeholder = be_glimpse_count(glimpse, label, first) == glimpse->end - glimpse->first;
     if (table->kept_count > 0 && be_is_free(table, table->kept[0])) {
         be_leave_out(&table->columns[table->kept[0]], NULL);
-    } else if (be_is_free(table, 0) && !is_placeholder &&
-               (be_is_id_name(be_intake_name(table, 0)) ||
-                be_glimpse_column(glimpse, 0).counts_rows)) {
+    } else if (be_is_free(table, 0) && be_glimpse_column(glimpse, 0).words > 0 &&
+               holds_classes(table, 0)) {
+        be_take_label(table, 0);
+    } else if (!is_placeholder && starts_with_ids(table, label)) {
         be_leave_out(&table->columns[0], "ids");
     } else {
         be_take_label(table, label);
@@ -115,7 +128,13 @@ static be_status match_by_place(be_assignment *self) {
         (spare == 1 &&
          !(lacks_label && (self->needs_label || holds_classes(table, usual_label_column(self))))))
         repeat_layout(self);
-    if (lacks_label && be_count_free(table) == self->expected_count + 1)
+    if (lacks_label && be_count_free(table) == self->expected_count + 2 &&
+        table->glimpse.end >= ENOUGH_TO_JUDGE && be_is_free(table, 0) &&
+        be_glimpse_column(&table->glimpse, 0).counts_rows &&
+        holds_classes(table, be_last_free(table))) {
+        be_leave_out(&table->columns[0], "ids");
+        be_take_label(table, be_last_free(table));
+    } else if (lacks_label && be_count_free(table) == self->expected_count + 1)
         place_spare_column(self);
     for (size_t i = 0; i < table->kept_count && be_count_free(table) > self->expected_count; i++)
         if (be_is_free(table, table->kept[i]))

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_LISTED = 6, LONGEST_NAME = 30, LINE_SIZE = 400, ENOUGH_TO_JUDGE = 10 };
+enum { MOST_LISTED = 6, LONGEST_NAME = 30, LINE_SIZE = 400, ENOUGH_TO_JUDGE = 10, ENOUGH_IDS = 50 };
 
 typedef struct line {
     char text[LINE_SIZE];
@@ -110,7 +110,11 @@ static void report_counts(const be_intake *self) {
                 self->expected ? "that the model has never seen" : "too rare to get a feature",
                 unseen.text);
     if (self->comments > 0)
-        be_note("%s: skipped %zu comment%s", self->name, self->comments, be_plural(self->comments));
+        be_note("%s: skipped %zu comment%s, from row %zu on", self->name, self->comments,
+                be_plural(self->comments), self->first_comment_line);
+    if (self->repeated_headers > 0)
+        be_note("%s: skipped %zu row%s like the header", self->name, self->repeated_headers,
+                be_plural(self->repeated_headers));
     if (self->unlabelled_rows > 0)
         be_note("%s: left out %zu row%s whose label is missing", self->name, self->unlabelled_rows,
                 be_plural(self->unlabelled_rows));
@@ -126,15 +130,24 @@ static bool counts_rows(const be_intake *self, size_t feature) {
     return self->rows >= ENOUGH_TO_JUDGE;
 }
 
+/* Once a table is shuffled, its ids show only by coming first and never twice. */
+static bool starts_with_ids(const be_intake *self) {
+    const be_glimpse *glimpse = &self->glimpse;
+    return glimpse->end - glimpse->first >= ENOUGH_IDS && be_glimpse_has_ids(glimpse, 0);
+}
+
 static void warn_of_row_numbers(const be_intake *self) {
     for (size_t at = 0, feature = 0; at < self->width; at++) {
         be_schema_column plan = self->columns[at].plan;
-        if (plan.role == BE_NUMBERS && counts_rows(self, feature)) {
+        bool counts = plan.role == BE_NUMBERS && counts_rows(self, feature);
+        if (counts || (plan.role == BE_NUMBERS && at == 0 && starts_with_ids(self))) {
             line name = {0};
             say_column(&name, self, at);
-            be_note("%s: %s counts the rows, yet is a feature; if it is an id, give "
-                    "--ignore-columns %zu",
-                    self->name, name.text, at + 1);
+            be_note("%s: %s %s, yet is a feature; if it is an id, give --ignore-columns %zu",
+                    self->name, name.text,
+                    counts ? "counts the rows"
+                           : "has a whole number of its own in each of the first rows",
+                    at + 1);
             return;
         }
         feature += (plan.role == BE_NUMBERS) + plan.categories;
@@ -156,12 +169,19 @@ static void warn_of_guessed_label(const be_intake *self) {
                 self->name, found + 1, found + 1);
 }
 
-void be_intake_report(const be_intake *self) {
+be_status be_intake_report(const be_intake *self) {
     report_layout(self);
     report_counts(self);
     if (self->expected)
-        return;
-    if (!self->needs_numbers || self->names.count > 0)
+        return BE_OK;
+    /* Ranked lists start with their own numbers, under pandas' 0. */
+    if (!self->needs_numbers ||
+        (self->names.count > 0 && !be_is_number(be_intake_name(self, self->used[0]))))
         warn_of_row_numbers(self);
     warn_of_guessed_label(self);
+    for (size_t at = 0; at < self->width; at++)
+        if (self->columns[at].plan.role == BE_CATEGORIES)
+            BE_TRY(be_warn_of_misspellings(self->name, "categories",
+                                           &self->columns[at].words->texts.strings));
+    return BE_OK;
 }

@@ -22,6 +22,10 @@ typedef struct be_label_file {
 } be_label_file;
 
 be_status be_label_file_read(be_label_file *file, const char *path);
+/* Whether the keys count up from 0 or 1. */
+bool be_label_file_counts_rows(const be_label_file *file);
+/* Leaves only the texts of these rows, in this order. */
+be_status be_label_file_arrange(be_label_file *file, const uint32_t *rows, size_t count);
 void be_label_file_close(be_label_file *file);
 
 static inline size_t be_label_file_line(const be_label_file *file, size_t index) {
@@ -30,7 +34,5 @@ static inline size_t be_label_file_line(const be_label_file *file, size_t index)
 
 /* Adds the file's texts, of which there must be the expected count unless that is 0. */
 be_status be_labels_add_file(be_labels *labels, const be_label_file *file);
-/* Reads a file and adds it. */
-be_status be_labels_read(be_labels *labels, const char *path, size_t count);
 
 #endif

@@ -270,7 +270,7 @@ static void write_csv(const be_samples *samples, be_output *output) {
         be_csv_write_floats(output, samples->values + row * samples->features, samples->features);
         if (samples->labels) {
             be_output_write(output, ",", 1);
-            be_csv_write_text(output, samples->class_names[samples->labels[row]]);
+            write_name(output, samples->class_names[samples->labels[row]]);
         }
         be_output_write(output, "\n", 1);
     }

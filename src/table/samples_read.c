@@ -15,6 +15,7 @@ typedef struct reader {
     be_samples *layout;
     be_intake table;
     be_sheet sheet;
+    be_label_file label_file;
     be_buffer floats;
     be_text *cells;
     double *numbers;
@@ -55,8 +56,7 @@ static be_status read_array(reader *self) {
     BE_TRY(be_array_read_floats(&array, &table->samples->values));
     table->samples->shown.features = array.columns;
     table->rows = array.rows;
-    be_intake_report(table);
-    return BE_OK;
+    return be_intake_report(table);
 }
 
 static be_status read_file(reader *self) {
@@ -79,7 +79,20 @@ static be_status read_file(reader *self) {
     return be_intake_finish(&self->table);
 }
 
-static void warn_of_labels(const reader *self) {
+static be_status add_labels_from_file(reader *self) {
+    be_intake *table = &self->table;
+    be_label_file *file = &self->label_file;
+    be_owned_samples *samples = table->samples;
+    file->expected_count = samples->values.size / sizeof(float) / samples->shown.features;
+    if (table->label_rows.size > 0) {
+        be_note("%s: its %zu labels are matched by id with the %zu rows of %s",
+                file->sheet.lines.stream->name, file->texts.count, table->rows, table->name);
+        BE_TRY(be_label_file_arrange(file, table->label_rows.data, table->rows));
+    }
+    return be_labels_add_file(&samples->labels, file);
+}
+
+static be_status warn_of_labels(const reader *self) {
     const be_labels *labels = &self->table.samples->labels;
     const char *name = self->recipe.labels ? self->recipe.labels : self->table.name;
     size_t count = be_labels_count(labels), classes = labels->classes.strings.count, fractions = 0;
@@ -95,6 +108,7 @@ static void warn_of_labels(const reader *self) {
     if (labels->merged[0])
         be_note("%s: the label '%s' is one class with another spelling of the same number", name,
                 labels->merged);
+    return be_warn_of_misspellings(name, "classes", &labels->classes.strings);
 }
 
 static be_status read_all(reader *self, const be_samples_recipe *given) {
@@ -113,6 +127,10 @@ static be_status read_all(reader *self, const be_samples_recipe *given) {
     }
     BE_TRY(be_samples_create(recipe->like, &self->table.samples));
     be_owned_samples *samples = self->table.samples;
+    if (recipe->labels && !recipe->unlabelled) {
+        self->table.label_file = &self->label_file;
+        BE_TRY(be_label_file_read(&self->label_file, recipe->labels));
+    }
     if (recipe->frame) {
         self->table.name = recipe->path ? recipe->path : "the frame";
         BE_TRY(be_read_frame(&self->table));
@@ -121,9 +139,8 @@ static be_status read_all(reader *self, const be_samples_recipe *given) {
         BE_TRY(read_file(self));
     }
     samples->labels.are_literal = recipe->missing != NULL;
-    if (recipe->labels && !recipe->unlabelled)
-        BE_TRY(be_labels_read(&samples->labels, recipe->labels,
-                              samples->values.size / sizeof(float) / samples->shown.features));
+    if (self->table.label_file)
+        BE_TRY(add_labels_from_file(self));
     if (recipe->like)
         return BE_OK;
     /* A program from before schemas gets one only if its samples cannot do without. */
@@ -132,7 +149,7 @@ static be_status read_all(reader *self, const be_samples_recipe *given) {
         be_schema_release(samples->shown.schema);
         samples->shown.schema = NULL;
     }
-    warn_of_labels(self);
+    BE_TRY(warn_of_labels(self));
     return be_labels_sort(&samples->labels);
 }
 
@@ -144,6 +161,7 @@ be_status be_samples_read_stream(const be_samples_recipe *recipe, be_stream *str
     be_intake_free(&self.table);
     be_samples_destroy(self.layout);
     be_sheet_close(&self.sheet);
+    be_label_file_close(&self.label_file);
     be_buffer_free(&self.floats);
     free(self.cells);
     free(self.numbers);

@@ -2,14 +2,15 @@
 #include "base/number.h"
 #include "table/intake.h"
 
-enum { ENOUGH_TO_JUDGE = 20, FEW_COLUMNS = 4, ROWS_A_SHORT_ONE = 500 };
+enum { ENOUGH_TO_JUDGE = 20, FEW_COLUMNS = 4, ROWS_A_SHORT_ONE = 500, MOST_HEADER_ROWS = 3 };
 
 typedef struct reader {
     be_intake *table;
     be_sheet *sheet;
     be_glimpse *glimpse;
     be_strings comment; /* The cells of the latest one before the rows, which may be the header. */
-    size_t comment_line;
+    size_t comment_line, header_rows;
+    bool starts_by_counting; /* The first sample is 0, 1, 2... */
     size_t short_rows, first_short_line, first_short_width, last_short_line;
     size_t first_numbers; /* The first column that holds mostly numbers, or BE_NO_COLUMN. */
 } reader;
@@ -131,7 +132,9 @@ static signs compare(const reader *self, const be_text *cells, size_t count, siz
 
 static bool could_be_row_names(const reader *self) {
     be_contents first = be_glimpse_column(self->glimpse, 0);
-    return first.counts_rows || first.words > first.numbers;
+    /* A shuffled frame keeps its rows' numbers, and R calls a row that it draws again "7.1". */
+    return first.words > first.numbers || be_glimpse_has_ids(self->glimpse, 0) ||
+           (self->sheet->lines.line.data[0] == '"' && !be_glimpse_has_repeats(self->glimpse, 0));
 }
 
 /* How many of the first cells count up from `start`, as pandas and R name columns. */
@@ -153,7 +156,7 @@ static bool has_training_names(const reader *self) {
     return has;
 }
 
-static be_status judge_header(const reader *self, bool *is_header) {
+static be_status judge_header(reader *self, bool *is_header) {
     const be_sheet *sheet = self->sheet;
     signs seen = compare(self, sheet->cells, sheet->count, 0);
     bool has_corner = sheet->cells[0].length == 0;
@@ -171,6 +174,7 @@ static be_status judge_header(const reader *self, bool *is_header) {
                  (has_corner && seen.recurring_words == 0 && could_be_row_names(self) &&
                   !be_glimpse_has_repeats(self->glimpse, 0)) ||
                  ((is_counted || is_counted_by_r) && seen.has_fractions_below);
+    self->starts_by_counting = !*is_header && from_zero == count && count > 2;
     if (!*is_header && sheet->count > FEW_COLUMNS && from_zero + 1 >= count)
         return BE_FAIL_AT(
             &sheet->lines,
@@ -206,7 +210,8 @@ static bool is_title(const be_sheet *sheet) {
 
 static be_status keep_comment(reader *self) {
     const be_sheet *sheet = self->sheet;
-    self->table->comments++;
+    if (self->table->comments++ == 0)
+        self->table->first_comment_line = sheet->lines.number;
     if (sheet->columns > 0)
         return BE_OK;
     be_strings_free(&self->comment);
@@ -218,7 +223,14 @@ static be_status keep_comment(reader *self) {
         first = be_text_trim((be_text){first.data + 1, first.length - 1});
     for (size_t i = is_mark; i < sheet->count; i++) {
         be_text cell = i == 0 ? first : sheet->cells[i];
-        BE_TRY(be_strings_add(&self->comment, cell.data, cell.length));
+        /* NumPy's header is free text, and often has commas above rows that have blanks. */
+        for (const char *comma;
+             sheet->separator == ' ' && (comma = memchr(cell.data, ',', cell.length));) {
+            BE_TRY(be_strings_add(&self->comment, cell.data, (size_t)(comma - cell.data)));
+            cell = (be_text){comma + 1, cell.length - (size_t)(comma + 1 - cell.data)};
+        }
+        if (cell.length > 0 || sheet->separator != ' ')
+            BE_TRY(be_strings_add(&self->comment, cell.data, cell.length));
     }
     return BE_OK;
 }
@@ -230,7 +242,8 @@ static bool has_header_in_comment(const reader *self, size_t width) {
     for (size_t i = 0; i < self->comment.count; i++) {
         be_text cell = be_text_of(be_strings_get(&self->comment, i));
         numbers += be_is_number(cell);
-        known += !be_is_number(cell) && is_known_name(self, cell, i);
+        known +=
+            !be_is_number(cell) && (is_known_name(self, cell, i) || be_text_is(cell, "target"));
     }
     return self->comment.count == width && self->table->recipe->header != BE_NO &&
            (known > 0 ||
@@ -267,10 +280,43 @@ static be_status check_short_rows(reader *self) {
                           self->sheet->first_row, table->width);
 }
 
+/* Units, a second level of names, or Markdown's rule, between the header and the rows. */
+static bool continues_header(reader *self) {
+    const be_sheet *sheet = self->sheet;
+    if (self->table->rows > 0 || self->header_rows == 0 || self->header_rows == MOST_HEADER_ROWS)
+        return false;
+    glimpse_from(self, sheet->lines.number + 1);
+    signs seen = compare(self, sheet->cells, sheet->count, 0);
+    return seen.numbers == 0 && seen.recurring_words == 0 && self->first_numbers != BE_NO_COLUMN &&
+           (seen.words_over_numbers > 1 || seen.known_names > 0);
+}
+
+/* Files that were joined have their header more than once. */
+static bool repeats_header(const be_sheet *sheet) {
+    size_t shift = sheet->header.count - sheet->count;
+    if (sheet->header.count == 0 || shift > 1)
+        return false;
+    for (size_t i = sheet->count; i-- > 0;)
+        if (!be_text_equals(sheet->cells[i], be_strings_get(&sheet->header, i + shift)))
+            return false;
+    /* Under a header of numbers, a sample may be the same by chance. */
+    return count_numbers(sheet->cells, sheet->count) == 0;
+}
+
 static be_status take_row(reader *self) {
     const be_sheet *sheet = self->sheet;
     be_intake *table = self->table;
     table->line = sheet->lines.number;
+    if (repeats_header(sheet)) {
+        table->repeated_headers++;
+        return BE_OK;
+    }
+    if (continues_header(self)) {
+        self->header_rows++;
+        be_note("%s: skipped row %zu as more of the header: '%.*s'", table->name, table->line,
+                BE_QUOTE(sheet->lines.line));
+        return BE_OK;
+    }
     if (sheet->width < sheet->columns && sheet->width > 1 && table->expected &&
         table->expected == table->recipe->like->schema &&
         (table->label == table->width || table->label + 1 < sheet->width))
@@ -296,6 +342,20 @@ static be_status begin_with_row(reader *self, size_t width, bool is_named) {
     return take_row(self);
 }
 
+/* Empty cells at the end of every row are no columns, unless the model has features for them. */
+static size_t find_width(const reader *self) {
+    const be_sheet *sheet = self->sheet;
+    const be_samples *like = self->table->recipe->like;
+    size_t width = be_max(sheet->count, sheet->usual_count);
+    for (size_t row = self->glimpse->first; row < self->glimpse->end; row++)
+        if (self->glimpse->rows[row].width == sheet->width)
+            width = be_max(width, self->glimpse->rows[row].count);
+    size_t needed = 0;
+    for (size_t i = 0; like && like->schema && i < like->schema->width; i++)
+        needed += like->schema->columns[i].role != BE_LABELS;
+    return sheet->width == needed ? be_max(width, needed) : width;
+}
+
 static be_status take_first_row(reader *self) {
     be_sheet *sheet = self->sheet;
     be_choice choice = self->table->recipe->header;
@@ -307,10 +367,7 @@ static be_status take_first_row(reader *self) {
                 BE_QUOTE(sheet->lines.line));
         return BE_OK;
     }
-    size_t width = be_max(sheet->count, sheet->usual_count);
-    for (size_t row = self->glimpse->first; row < self->glimpse->end; row++)
-        if (self->glimpse->rows[row].width == sheet->width) /* Its last cells may be missing. */
-            width = be_max(width, self->glimpse->rows[row].count);
+    size_t width = find_width(self);
     bool is_named = has_header_in_comment(self, width);
     if (!is_header) {
         sheet->usual_count = sheet->count;
@@ -320,6 +377,7 @@ static be_status take_first_row(reader *self) {
     }
     if (!is_header)
         return begin_with_row(self, width, is_named);
+    self->header_rows = 1;
     BE_TRY(be_sheet_take_header(sheet));
     return begin_under_header(self, &sheet->header);
 }
@@ -335,7 +393,7 @@ static be_status check_first_sample(const reader *self) {
         if (((const uint32_t *)labels->numbers.data)[i] == 0)
             return BE_OK;
     be_text label = be_text_of(be_strings_get(&labels->classes.strings, 0));
-    if (be_is_number(label))
+    if (be_is_number(label) && !self->starts_by_counting)
         return BE_OK;
     return BE_FAIL(BE_ERROR_INPUT,
                    "%s: row %zu: '%.*s' is in no other row, so this may be a header; give "
@@ -358,7 +416,13 @@ static be_status read_rows(reader *self, be_sheet *ahead) {
                                 : take_first_row(self));
     }
     BE_TRY(check_short_rows(self));
-    return check_first_sample(self);
+    BE_TRY(check_first_sample(self));
+    if (self->starts_by_counting && !self->table->needs_numbers &&
+        self->table->rows >= ENOUGH_TO_JUDGE)
+        be_note("%s: row %zu is 0, 1, 2..., and is taken for a sample; if it is a header, give "
+                "--header yes",
+                self->table->name, sheet->first_row);
+    return BE_OK;
 }
 
 be_status be_read_delimited(be_intake *self, be_sheet *sheet) {

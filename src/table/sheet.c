@@ -11,6 +11,7 @@ static const char SEPARATORS[] = "\t;,| ";
 
 typedef struct evidence {
     size_t rows, split_rows, recognized_rows, uneven_rows;
+    size_t first_width, ragged_rows; /* These count the empty cells at the end too. */
     size_t counts[SNIFFED_ROWS];
 } evidence;
 
@@ -41,6 +42,10 @@ static be_status gather(be_sheet *sheet, be_recognize_fn *recognize, void *user,
         bool is_recognized = recognize && recognize(sheet->cells, sheet->count, user) >= needed;
         if (sheet->looks_like_comment && !is_recognized)
             continue;
+        if (found->rows == 0)
+            found->first_width = sheet->width;
+        found->ragged_rows += sheet->width != found->first_width &&
+                              sheet->count != found->counts[0] && found->rows > 0;
         found->counts[found->rows++] = sheet->count;
         found->split_rows += sheet->count > 1;
         found->recognized_rows += is_recognized;
@@ -71,7 +76,7 @@ static be_status try_separator(const be_sheet *sheet, be_recognize_fn *recognize
 static be_status choose_separator(be_sheet *sheet, be_recognize_fn *recognize, void *user) {
     char by_content = 0, by_shape = 0;
     size_t most_recognized = 0;
-    bool is_even = false;
+    bool is_even = false, are_tabs_ragged = false;
     for (const char *candidate = SEPARATORS; *candidate; candidate++) {
         evidence found;
         sheet->separator = *candidate;
@@ -82,6 +87,12 @@ static be_status choose_separator(be_sheet *sheet, be_recognize_fn *recognize, v
             most_recognized = found.recognized_rows;
             by_content = *candidate;
         }
+        /* Tabs that line columns up are doubled here and there, and so are blanks like any other.
+         */
+        are_tabs_ragged |= *candidate == '\t' && found.ragged_rows > 0;
+        if (*candidate == ' ' && by_content == '\t' && are_tabs_ragged && found.uneven_rows == 0 &&
+            found.recognized_rows == most_recognized)
+            by_content = ' ';
         if (!by_shape && 2 * found.split_rows >= found.rows) {
             by_shape = *candidate;
             is_even = found.rows >= FEWEST_SNIFFED && found.uneven_rows == 0;
@@ -174,6 +185,19 @@ bool be_is_row_names_heading(be_text name) {
     return name.length == 0;
 }
 
+bool be_is_id_name(be_text name) {
+    static const char *const NAMES[] = {"id", "index", "idx",   "#",        "no",     "no.",
+                                        "nr", "row",   "rowid", "rownames", "level_0"};
+    if (name.length > 2) {
+        char before = name.data[name.length - 3];
+        be_text end = {name.data + name.length - 2, 2};
+        if (be_text_is(end, "id") &&
+            (strchr("_ .-", before) || (end.data[0] == 'I' && before >= 'a' && before <= 'z')))
+            return true;
+    }
+    return be_text_is_one_of(name, NAMES, BE_COUNT(NAMES));
+}
+
 be_status be_fail_in_cell(const char *file, size_t row, size_t column, be_text name,
                           const char *cause) {
     return be_fail(BE_ERROR_INPUT, "%s: row %zu, column %zu%s%.*s%s: %s", file, row, column + 1,
@@ -199,6 +223,10 @@ be_status be_sheet_check_row(be_sheet *sheet) {
     if (sheet->count <= sheet->columns && sheet->width >= sheet->columns)
         return BE_OK;
     size_t width = sheet->count > sheet->columns ? sheet->count : sheet->width;
+    if (sheet->first_row == sheet->lines.number)
+        return be_sheet_fail(sheet, be_min(width, sheet->columns),
+                             "the row has %zu column%s, but the rows below have %zu", width,
+                             be_plural(width), sheet->columns);
     return be_sheet_fail(sheet, be_min(width, sheet->columns),
                          "the row has %zu column%s, but row %zu has %zu", width, be_plural(width),
                          sheet->first_row, sheet->columns);

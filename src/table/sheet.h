@@ -68,6 +68,8 @@ static inline be_text be_sheet_name(const be_sheet *sheet, size_t column) {
 size_t be_sheet_find_column(const be_sheet *sheet, const char *const *lower_case, size_t count);
 /* What R and pandas put above row names: nothing, or `Unnamed: 0` or `...1` once saved again. */
 bool be_is_row_names_heading(be_text name);
+/* `id`, `user_id`, `PassengerId` and the like. */
+bool be_is_id_name(be_text name);
 
 /* Fails if the current row is ragged. */
 be_status be_sheet_check_row(be_sheet *sheet);
