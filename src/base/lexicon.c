@@ -38,7 +38,7 @@ be_status be_lexicon_append(be_lexicon *lexicon, const char *text, size_t length
     be_key key = be_key_of(text, length);
     be_slot *slot = be_lexicon_slot(lexicon, key);
     if (slot->number == 0)
-        *slot = (be_slot){key, (uint32_t)lexicon->strings.count};
+        *slot = (be_slot){key, (uint32_t)lexicon->strings.count, 0};
     return BE_OK;
 }
 

@@ -17,6 +17,7 @@ typedef struct be_key {
 typedef struct be_slot {
     be_key key;
     uint32_t number; /* Plus one; 0 is a free slot. */
+    uint32_t tally;  /* The owner may count here, in a line that the look-up has fetched. */
 } be_slot;
 
 typedef struct be_lexicon {

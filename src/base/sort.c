@@ -4,11 +4,11 @@
 
 enum { FEW = 40, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
-static void insertion_sort(uint64_t *keys, size_t count) {
+static void insertion_sort(uint64_t *keys, size_t count, unsigned shift) {
     for (size_t i = 1; i < count; i++) {
         uint64_t key = keys[i];
         size_t place = i;
-        for (; place > 0 && keys[place - 1] > key; place--)
+        for (; place > 0 && keys[place - 1] >> shift > key >> shift; place--)
             keys[place] = keys[place - 1];
         keys[place] = key;
     }
@@ -27,15 +27,15 @@ static void distribute(const uint64_t *from, uint64_t *to, size_t count, unsigne
         to[places[(from[i] >> shift) % DIGITS]++] = from[i];
 }
 
-void be_sort_keys(uint64_t *keys, uint64_t *spare, size_t count) {
+void be_sort_keys_from(unsigned first_bit, uint64_t *keys, uint64_t *spare, size_t count) {
     if (count <= FEW) {
-        insertion_sort(keys, count);
+        insertion_sort(keys, count, first_bit);
         return;
     }
     uint64_t varying = 0, *from = keys, *to = spare;
     for (size_t i = 0; i < count; i++)
         varying |= keys[i] ^ keys[0];
-    for (unsigned shift = 0; shift < 64; shift += DIGIT_BITS) {
+    for (unsigned shift = first_bit; shift < 64; shift += DIGIT_BITS) {
         if ((varying >> shift) % DIGITS == 0)
             continue;
         distribute(from, to, count, shift);
@@ -45,4 +45,8 @@ void be_sort_keys(uint64_t *keys, uint64_t *spare, size_t count) {
     }
     if (from != keys)
         memcpy(keys, from, count * sizeof *keys);
+}
+
+void be_sort_keys(uint64_t *keys, uint64_t *spare, size_t count) {
+    be_sort_keys_from(0, keys, spare, count);
 }

@@ -24,5 +24,7 @@ static inline size_t be_lower_bound(const uint32_t *values, size_t count, size_t
 
 /* Sorts into rising order, in linear time. `spare` has room for `count` keys. */
 void be_sort_keys(uint64_t *keys, uint64_t *spare, size_t count);
+/* The same by the bits from `first_bit` up; keys that are equal in those keep their order. */
+void be_sort_keys_from(unsigned first_bit, uint64_t *keys, uint64_t *spare, size_t count);
 
 #endif

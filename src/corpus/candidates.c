@@ -3,7 +3,7 @@
 #include <stdalign.h>
 #include <string.h>
 
-enum { WORDS_A_TASK = 4096, DOCUMENTS_A_TASK = 128 };
+enum { WORDS_A_TASK = 4096, DOCUMENTS_A_TASK = 128, AHEAD = 12 };
 
 typedef struct sighting {
     uint32_t latest; /* The last document to have had it, plus one. */
@@ -63,6 +63,10 @@ static be_status stem_words(size_t task, size_t worker, void *user) {
     return BE_OK;
 }
 
+static const char *stem_of(const finder *self, size_t column) {
+    return be_strings_get(&self->stems[column / WORDS_A_TASK], column % WORDS_A_TASK);
+}
+
 /* Stems join the words' own lexicon, so a word that is its own stem costs no look-up. */
 static be_status stem_columns(finder *self, be_team *team) {
     self->columns = self->draft->columns.strings.count;
@@ -71,8 +75,9 @@ static be_status stem_columns(finder *self, be_team *team) {
     self->tasks = be_divide_up(self->columns, WORDS_A_TASK);
     BE_TRY(be_parallel_for(team, self->tasks, stem_words, self));
     for (uint32_t column = 0; column < self->columns; column++) {
-        const char *term =
-            be_strings_get(&self->stems[column / WORDS_A_TASK], column % WORDS_A_TASK);
+        const char *ahead = stem_of(self, be_min(column + AHEAD, self->columns - 1));
+        be_lexicon_prefetch(&self->draft->columns, be_key_of(ahead, strlen(ahead)));
+        const char *term = stem_of(self, column);
         self->map[column] = column;
         if (term[0] != '\0')
             BE_TRY(

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { AHEAD = 12 };
+
 typedef struct counting {
     be_counter *counter;
     be_buffer *columns;
@@ -21,12 +23,15 @@ static be_status count_tokens(const be_token *tokens, size_t count, void *user) 
     BE_TRY(be_buffer_reserve(job->columns, count * sizeof(uint32_t)));
     uint32_t *columns = (void *)be_buffer_end(job->columns);
     for (size_t i = 0; i < count; i++) {
-        columns[i] = be_lexicon_find(&self->lexicon, tokens[i].key);
-        if (columns[i] == BE_NOT_FOUND)
+        be_slot *slot = self->lexicon.slots ? be_lexicon_slot(&self->lexicon, tokens[i].key) : NULL;
+        if (!slot || slot->number == 0) {
             BE_TRY(add_column(self, be_token_text(&tokens[i]), &columns[i]));
+            slot = be_lexicon_slot(&self->lexicon, tokens[i].key);
+        }
+        columns[i] = slot->number - 1;
+        if (++slot->tally == 0)
+            ((uint64_t *)self->totals.data)[columns[i]] += UINT64_C(1) << 32;
     }
-    for (size_t i = 0; i < count; i++)
-        ((uint64_t *)self->totals.data)[columns[i]]++;
     job->columns->size += count * sizeof *columns;
     return BE_OK;
 }
@@ -37,10 +42,22 @@ be_status be_counter_count(be_counter *counter, be_folding folding, be_text text
                        &(counting){counter, columns});
 }
 
+static void add_tallies(be_counter *self) {
+    uint64_t *totals = self->totals.data;
+    for (size_t i = 0; self->lexicon.slots && i <= self->lexicon.mask; i++) {
+        /* No branch: which slots are free cannot be predicted, and theirs are 0. */
+        const be_slot *slot = &self->lexicon.slots[i];
+        totals[slot->number - (slot->number > 0)] += slot->tally;
+    }
+}
+
 /* Adds another's words to `all`, and writes the column that each has there. */
 static be_status merge(be_counter *all, const be_counter *other, uint32_t *columns) {
-    for (size_t i = 0; i < other->lexicon.strings.count; i++) {
-        const char *word = be_strings_get(&other->lexicon.strings, i);
+    const be_strings *words = &other->lexicon.strings;
+    for (size_t i = 0; i < words->count; i++) {
+        const char *ahead = be_strings_get(words, be_min(i + AHEAD, words->count - 1));
+        be_lexicon_prefetch(&all->lexicon, be_key_of(ahead, strlen(ahead)));
+        const char *word = be_strings_get(words, i);
         columns[i] = be_lexicon_find(&all->lexicon, be_key_of(word, strlen(word)));
         if (columns[i] == BE_NOT_FOUND)
             BE_TRY(add_column(all, word, &columns[i]));
@@ -52,6 +69,7 @@ static be_status merge(be_counter *all, const be_counter *other, uint32_t *colum
 be_status be_counters_finish(be_counter *counters, size_t count, be_draft *draft) {
     be_counter *all = &counters[0];
     for (size_t c = 0; c < count; c++) {
+        add_tallies(&counters[c]);
         draft->numberings[c].count = counters[c].lexicon.strings.count;
         BE_TRY(BE_NEW(draft->numberings[c].map, draft->numberings[c].count));
     }

@@ -9,7 +9,7 @@
 /* Start from zero. */
 typedef struct be_counter {
     alignas(BE_APART) be_lexicon lexicon; /* Numbers the columns. */
-    be_buffer totals;                     /* Of uint64_t, by column. */
+    be_buffer totals; /* Of uint64_t, by column; less what the lexicon tallies. */
 } be_counter;
 
 /* Appends the uint32_t column of each of a text's words. */

@@ -1,4 +1,5 @@
 /* Numbers a draft's terms: the vocabulary, and then the extras. */
+#include "base/sort.h"
 #include "corpus/candidates.h"
 #include "corpus/corpus.h"
 
@@ -76,6 +77,31 @@ static int by_bytes(const void *first, const void *second) {
                               : strcmp(a->candidate->term, b->candidate->term);
 }
 
+/* A radix sort by the first four bytes leaves only short runs to compare. */
+static be_status sort_outsiders(be_buffer *outsiders) {
+    outsider *all = outsiders->data, *sorted;
+    size_t count = outsiders->size / sizeof *all;
+    uint64_t *keys = be_allocate_untouched(2 * count, sizeof *keys);
+    if (!keys || !(sorted = be_allocate_untouched(count, sizeof *sorted))) {
+        free(keys);
+        return BE_ERROR_MEMORY;
+    }
+    for (size_t i = 0; i < count; i++)
+        keys[i] = all[i].lead >> 32 << 32 | i;
+    be_sort_keys_from(32, keys, keys + count, count);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = all[(uint32_t)keys[i]];
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && keys[end] >> 32 == keys[first] >> 32)
+            end++;
+        qsort(sorted + first, end - first, sizeof *sorted, by_bytes);
+    }
+    free(keys);
+    free(all);
+    *outsiders = (be_buffer){sorted, outsiders->size, outsiders->size};
+    return BE_OK;
+}
+
 /* With a lender, frequencies are out of its documents, as the vocabulary's are. */
 static uint32_t frequency_of(const be_corpus *lender, const be_candidate *one) {
     if (!lender)
@@ -116,13 +142,12 @@ static be_status number_words(numbering *self, size_t kept) {
 static be_status number_extras(numbering *self) {
     enum { AHEAD = 16 };
     be_draft *draft = self->draft;
-    outsider *all = self->outsiders.data;
-    size_t count = self->outsiders.size / sizeof *all,
+    size_t count = self->outsiders.size / sizeof(outsider),
            words = be_vocabulary_size(draft->vocabulary);
     if (words + count >= BE_NOT_FOUND)
         return BE_FAIL(BE_ERROR_INPUT, "there are more than 4 billion distinct words");
-    if (count > 0)
-        qsort(all, count, sizeof *all, by_bytes);
+    BE_TRY(sort_outsiders(&self->outsiders));
+    const outsider *all = self->outsiders.data;
     for (size_t first = 0, end = 0; first < count; first = end) {
         __builtin_prefetch(all[be_min(first + 2 * (size_t)AHEAD, count - 1)].candidate);
         __builtin_prefetch(all[be_min(first + AHEAD, count - 1)].candidate->term);

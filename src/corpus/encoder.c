@@ -40,14 +40,28 @@ static be_status weigh_text(be_encoder *self, const be_draft *draft, size_t leng
         distinct += counts[term]++ == 0;
         kept += !are_stops[term];
     }
-    for (size_t i = 0; i < distinct; i++) {
-        uint32_t term = seen[i], count = counts[term];
-        counts[term] = 0;
+    /* Nor can it be predicted which terms are in the vocabulary, so those are moved to the front.
+     */
+    size_t words = 0;
+    for (size_t i = 0, limit = be_vocabulary_size(draft->vocabulary); i < distinct; i++) {
+        uint32_t term = seen[i];
         stops[listed] = term;
-        stops[listed + 1] = count;
+        stops[listed + 1] = counts[term];
         listed += 2 * (size_t)are_stops[term];
-        BE_TRY(be_weigh_term(be_draft_dictionary(draft), term, (float)count, true, &self->weigher));
+        seen[i] = seen[words];
+        seen[words] = term;
+        words += term < limit;
     }
+    be_weigher weigher = self->weigher; /* A copy can stay in registers. */
+    for (size_t i = 0; i < words; i++)
+        be_weigher_add(&weigher, seen[i],
+                       (float)counts[seen[i]] * be_vocabulary_idf(draft->vocabulary, seen[i]));
+    self->weigher = weigher;
+    for (size_t i = words; i < distinct; i++)
+        BE_TRY(be_weigh_term(be_draft_dictionary(draft), seen[i], (float)counts[seen[i]], true,
+                             &self->weigher));
+    for (size_t i = 0; i < distinct; i++)
+        counts[seen[i]] = 0;
     sequence->text = (be_numbers){terms, kept};
     sequence->stops = (be_numbers){stops, listed};
     return BE_OK;

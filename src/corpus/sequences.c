@@ -1,5 +1,7 @@
 #include "corpus/sequences.h"
 
+#include <string.h>
+
 enum { LONGEST_NUMBER = 5, MORE = 0x80 };
 
 static unsigned char *put_number(unsigned char *out, uint32_t value) {
@@ -17,10 +19,10 @@ static unsigned char *put_numbers(unsigned char *out, be_numbers numbers) {
             out = put_number(out, value);
             continue;
         }
-        unsigned has_second = value >= 1U << 7, has_third = value >= 1U << 14;
-        out[0] = (unsigned char)((value & (MORE - 1)) | has_second << 7);
-        out[1] = (unsigned char)((value >> 7 & (MORE - 1)) | has_third << 7);
-        out[2] = (unsigned char)(value >> 14);
+        uint32_t has_second = value >= 1U << 7, has_third = value >= 1U << 14;
+        uint32_t bytes = (value & 0x7f) | (value << 1 & 0x7f00) | (value << 2 & 0x7f0000) |
+                         has_second << 7 | has_third << 15;
+        memcpy(out, &bytes, sizeof bytes);
         out += 1 + has_second + has_third;
     }
     return out;

@@ -239,11 +239,34 @@ static bool starts_with_dot(const char *at, const char *end) {
     return end - at >= 2 && memcmp(at, "\u0307", 2) == 0;
 }
 
+/* Takes and folds the letters of one or two bytes that need no more than the table. */
+static be_status take_simple_letters(tokenizer *self, const char **at, const char *end) {
+    enum { AT_ONCE = 64 };
+    BE_TRY(be_buffer_reserve(&self->letters, (size_t)2 * AT_ONCE));
+    const unsigned char *in = (const unsigned char *)*at;
+    const unsigned char *stop = in + be_min(AT_ONCE, (size_t)(end - *at) - 1);
+    unsigned char *out = (unsigned char *)be_buffer_end(&self->letters);
+    while (in < stop) {
+        bool is_pair = in[0] >= 0xc2 && in[0] < 0xe0 && (in[1] & 0xc0) == 0x80;
+        int32_t c = is_pair ? (in[0] & 0x1f) << 6 | (in[1] & 0x3f) : in[0] < 0x80 ? in[0] : 0;
+        int32_t folded = c < SIMPLE_END && c != 'I' ? simple_folds[c] : 0;
+        if (folded == 0 || folded >= 0x800 || folded != unstressed(folded))
+            break;
+        if (folded >= 0x80)
+            *out++ = (unsigned char)(0xc0 | folded >> 6);
+        *out++ = (unsigned char)(folded >= 0x80 ? 0x80 | (folded & 0x3f) : folded);
+        in += 1 + is_pair;
+    }
+    self->letters.size = (size_t)(out - (unsigned char *)self->letters.data);
+    *at = (const char *)in;
+    return BE_OK;
+}
+
 /* Takes one run of letters, marks and digits of any script, or one other character. */
 static be_status take_general(tokenizer *self, const char **at, const char *end) {
-    size_t count = 0;
     bool is_simple = true;
     self->letters.size = 0;
+    BE_TRY(take_simple_letters(self, at, end));
     while (*at < end) {
         int32_t c;
         *at += be_decode_character(*at, end, &c);
@@ -256,10 +279,9 @@ static be_status take_general(tokenizer *self, const char **at, const char *end)
         else
             is_simple = false;
         BE_TRY(append_character(&self->letters, c));
-        count++;
     }
     if (is_simple)
-        return count > 0 ? emit(self, self->letters.data, self->letters.size) : BE_OK;
+        return self->letters.size > 0 ? emit(self, self->letters.data, self->letters.size) : BE_OK;
     BE_TRY(be_fold_by(self->folding, self->letters.data, self->letters.size, &self->folded));
     return emit_folded(self, self->folded.data, be_buffer_end(&self->folded));
 }

@@ -35,13 +35,15 @@ uint64_t be_vocabulary_digest(const be_vocabulary *vocabulary, const be_buffer *
 
 be_status be_weigher_create(be_weigher *weigher, size_t vocabulary_size) {
     BE_TRY(BE_NEW(weigher->sums, vocabulary_size));
-    weigher->words = be_allocate_untouched(2 * vocabulary_size, sizeof *weigher->words);
-    return weigher->words ? BE_OK : BE_ERROR_MEMORY;
+    weigher->blocks = be_divide_up(vocabulary_size, (size_t)64 * 64);
+    BE_TRY(BE_NEW(weigher->block_marks, weigher->blocks));
+    return BE_NEW(weigher->marks, 64 * weigher->blocks);
 }
 
 void be_weigher_destroy(be_weigher *weigher) {
     free(weigher->sums);
-    free(weigher->words);
+    free(weigher->marks);
+    free(weigher->block_marks);
     be_buffer_free(&weigher->extras);
 }
 
@@ -63,7 +65,7 @@ static double finish_extras(be_buffer *extras, double squares, uint32_t *terms,
     *vector = (be_document){terms, (float *)terms, 0};
     if (count == 0)
         return sqrt(squares);
-    be_sort_keys(keys, keys + count, count);
+    be_sort_keys_from(32, keys, keys + count, count);
     double *sums = (void *)(keys + count);
     for (size_t i = 0; i < count; i++) {
         float weight;
@@ -84,17 +86,29 @@ static double finish_extras(be_buffer *extras, double squares, uint32_t *terms,
     return sqrt(squares);
 }
 
+/* Lists the marked words in their order, and clears the marks. */
+static void take_marked(be_weigher *weigher, uint32_t *words) {
+    for (size_t block = 0; block < weigher->blocks; block++) {
+        for (uint64_t used = weigher->block_marks[block]; used; used &= used - 1) {
+            size_t place = 64 * block + (size_t)__builtin_ctzll(used);
+            for (uint64_t marks = weigher->marks[place]; marks; marks &= marks - 1)
+                *words++ = (uint32_t)(64 * place + (size_t)__builtin_ctzll(marks));
+            weigher->marks[place] = 0;
+        }
+        weigher->block_marks[block] = 0;
+    }
+}
+
 be_terms be_weigher_finish(be_weigher *weigher, void *entries) {
     size_t length = weigher->length;
-    be_sort_keys(weigher->words, weigher->words + length, length);
+    uint32_t *words = entries;
+    take_marked(weigher, words);
     double squares = 0;
     for (size_t i = 0; i < length; i++)
-        squares += weigher->sums[weigher->words[i]] * weigher->sums[weigher->words[i]];
+        squares += weigher->sums[words[i]] * weigher->sums[words[i]];
     double scale = length == 0 || fabs(sqrt(squares) - 1) < UNIT_TOLERANCE ? 1 : 1 / sqrt(squares);
-    uint32_t *words = entries;
     float *weights = (float *)(words + length);
     for (size_t i = 0; i < length; i++) {
-        words[i] = (uint32_t)weigher->words[i];
         weights[i] = (float)(weigher->sums[words[i]] * scale);
         weigher->sums[words[i]] = 0;
     }

@@ -44,8 +44,9 @@ typedef struct be_terms {
 /* Sums a document's weights by term, then gives its vector. Start from zero. */
 typedef struct be_weigher {
     double *sums;
-    uint64_t *words; /* Those with a sum, then room to sort them. */
-    size_t length;
+    /* A bit for each word that has a sum, and one for each 64 of those. They stand for a sort. */
+    uint64_t *marks, *block_marks;
+    size_t blocks, length;
     be_buffer
         extras; /* Each uint64_t is a term above its weight. There is room to sort these too. */
 } be_weigher;
@@ -56,8 +57,9 @@ void be_weigher_destroy(be_weigher *weigher);
 static inline void be_weigher_add(be_weigher *weigher, uint32_t word, double weight) {
     if (weight <= 0)
         return;
-    if (weigher->sums[word] == 0)
-        weigher->words[weigher->length++] = word;
+    weigher->length += (~weigher->marks[word / 64] >> word % 64) & 1;
+    weigher->marks[word / 64] |= UINT64_C(1) << word % 64;
+    weigher->block_marks[word / 64 / 64] |= UINT64_C(1) << word / 64 % 64;
     weigher->sums[word] += weight;
 }
 

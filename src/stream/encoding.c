@@ -46,14 +46,29 @@ bool be_is_ascii(const char *text, size_t length) {
 }
 
 bool be_is_utf8(const char *text, size_t length) {
-    if (be_is_ascii(text, length))
-        return true;
     for (const char *end = text + length; text < end;) {
-        int32_t character;
-        size_t size = be_decode_character(text, end, &character);
-        if (size == 1 && character >= FIRST_HIGH_BYTE)
-            return false;
-        text += size;
+        /* Most text has long runs of ASCII between its other characters. */
+        uint64_t words[4] = {UINT64_MAX};
+        if ((size_t)(end - text) >= sizeof words)
+            memcpy(words, text, sizeof words);
+        if (((words[0] | words[1] | words[2] | words[3]) & UINT64_C(0x8080808080808080)) == 0) {
+            text += sizeof words;
+            continue;
+        }
+        for (const char *stop = text + be_min(sizeof words, (size_t)(end - text)); text < stop;) {
+            unsigned char first = (unsigned char)*text;
+            if (first < FIRST_HIGH_BYTE) {
+                text++;
+            } else if (first >= 0xc2 && first < 0xe0 && end - text > 1 &&
+                       (text[1] & 0xc0) == 0x80) {
+                text += 2;
+            } else {
+                size_t size = be_decode_character(text, end, &(int32_t){0});
+                if (size == 1)
+                    return false;
+                text += size;
+            }
+        }
     }
     return true;
 }

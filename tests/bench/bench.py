@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import corpus_speed
 import eye_speed
 import glvq_speed
 import histogram_speed
@@ -28,6 +29,7 @@ SUITES: dict[str, Callable[[Bench], None]] = {
     "search": search_speed.measure_quality,
     "queries": query_speed.measure,
     "dumps": search_speed.measure_dumps,
+    "corpora": corpus_speed.measure,
     "tables": table_speed.measure,
     "mf": template_speed.measure_mf,
     "svm": template_speed.measure_svm,

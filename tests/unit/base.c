@@ -4,6 +4,7 @@
 #include "base/shuffle.h"
 #include "base/sort.h"
 #include "store/output.h"
+#include "stream/encoding.h"
 #include "support.h"
 
 #include <sys/resource.h>
@@ -46,6 +47,35 @@ START_TEST(a_shuffle_sorts_back_to_every_number_once) {
             wrong += keys[i] != i << count % 50;
         ck_assert_uint_eq(wrong, 0);
         ck_assert_uint_lt(unmoved, 12);
+    }
+}
+END_TEST
+
+START_TEST(a_sort_by_the_high_bits_keeps_the_order_of_equals) {
+    enum { MOST = 100 };
+    for (uint64_t count = 2; count <= MOST; count++) {
+        uint64_t keys[MOST], spare[MOST], wrong = 0;
+        for (uint64_t i = 0; i < count; i++)
+            keys[i] = i * 7 % 5 * 100 << 32 | (MOST - i);
+        be_sort_keys_from(32, keys, spare, count);
+        for (uint64_t i = 1; i < count; i++)
+            wrong += (keys[i - 1] ^ UINT32_MAX) > (keys[i] ^ UINT32_MAX);
+        ck_assert_uint_eq(wrong, 0);
+    }
+}
+END_TEST
+
+START_TEST(utf8_is_checked_at_every_place_in_a_text) {
+    static const char *const GOOD[] = {"\xc3\xa9", "\xe2\x82\xac", "\xf0\x9f\x98\x80"};
+    static const char *const BAD[] = {"\xe9", "\xc0\xaf", "\xed\xa0\x80"};
+    char text[100];
+    for (size_t place = 0; place + 4 <= sizeof text; place++) {
+        for (size_t i = 0; i < BE_COUNT(GOOD); i++) {
+            memcpy((char *)memset(text, 'a', sizeof text) + place, GOOD[i], strlen(GOOD[i]));
+            ck_assert(be_is_utf8(text, sizeof text) && !be_is_utf8(text, place + i + 1));
+            memcpy((char *)memset(text, 'a', sizeof text) + place, BAD[i], strlen(BAD[i]));
+            ck_assert(!be_is_utf8(text, sizeof text));
+        }
     }
 }
 END_TEST
@@ -139,6 +169,8 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, numbers_parse_as_strtod_parses_them);
     tcase_add_test(tests, a_shuffle_sorts_back_to_every_number_once);
+    tcase_add_test(tests, a_sort_by_the_high_bits_keeps_the_order_of_equals);
+    tcase_add_test(tests, utf8_is_checked_at_every_place_in_a_text);
     tcase_add_test(tests, a_lexicon_numbers_short_and_long_strings);
     tcase_add_test(tests, a_failed_write_leaves_the_old_file_whole);
     tcase_add_test(tests, replacing_keeps_links_and_permissions);
