@@ -228,6 +228,8 @@ static be_status take_file(be_document_source *self, file *next, be_buffer *stor
     be_text head = {(const char *)bytes.data, bytes.size};
     const char *name = next->contents->name, *foreign = be_foreign_format(bytes);
     bool is_alone = next->is_an_input && self->recipe->input_count == 1;
+    if (head.length == 0 && is_alone)
+        return BE_FAIL(BE_ERROR_INPUT, "%s: is empty", name);
     if (foreign && is_alone)
         return refuse_foreign(name, foreign);
     if (foreign)
@@ -273,7 +275,7 @@ static be_status take_record(be_document_source *self, be_buffer *storage,
                              be_raw_document *document) {
     be_lines *lines = &self->lines;
     for (bool is_action = true; is_action;) {
-        BE_TRY(be_lines_next_data(lines, "#"));
+        BE_TRY(be_lines_next_data(lines, "#/"));
         if (!lines->line.data)
             return BE_OK;
         BE_TRY(be_cirrus_see(&self->cirrus, lines->line, &is_action));

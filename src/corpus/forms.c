@@ -36,7 +36,7 @@ bool be_is_json_lines(be_text head, bool is_an_input) {
     be_text rest = skip_space(head), line;
     do
         line = be_text_trim(be_text_take_line(&rest));
-    while (is_an_input && rest.length > 0 && (line.length == 0 || line.data[0] == '#'));
+    while (is_an_input && rest.length > 0 && (line.length == 0 || strchr("#/", line.data[0])));
     /* Among a folder's files, one that merely starts with a brace is text. */
     return opens_with(line, '{', '"') &&
            (is_an_input || line.data[line.length - 1] == '}' || line.length > BE_SNIFFED_BYTES / 2);

@@ -4,6 +4,8 @@
 
 #include "table/sheet.h"
 
+enum { BE_MOST_OPENING_LINES = 4 }; /* Above a header. */
+
 typedef struct be_list_row {
     size_t line;         /* Its number in the file. */
     size_t first, count; /* In `texts`: the whole line, and then that many cells. */
@@ -18,8 +20,10 @@ typedef struct be_list_rows {
     size_t count;
 } be_list_rows;
 
-/* Keeps blank rows too. `recognize` is as for be_sheet_open. */
-be_status be_list_rows_read(be_list_rows *list, const char *path, be_recognize_fn *recognize);
+/* Keeps blank rows too. `recognize` is as for be_sheet_open. Under one of these headings, which are
+ * in lower case, a quoted cell may span lines. */
+be_status be_list_rows_read(be_list_rows *list, const char *path, be_recognize_fn *recognize,
+                            const char *const *headings, size_t heading_count);
 void be_list_rows_free(be_list_rows *list);
 
 static inline const be_list_row *be_list_row_at(const be_list_rows *list, size_t row) {

@@ -101,6 +101,7 @@ static bool take_header(reader *self) {
         return false;
     self->columns[0] = source;
     self->columns[1] = target;
+    self->sheet.cells_span_lines = true;
     self->header_width = sheet->count;
     self->header_names_ids = be_text_is(sheet->cells[source], "source_id");
     return true;

@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "table/cells.h"
 
-enum { MOST_OPENING_ROWS = 8 };
+enum { MOST_OPENING_ROWS = 8, LONGEST_HEADING = 24, MOST_NAMED = 6 };
 
 static size_t find_cell(const be_text *cells, size_t count, const char *given,
                         const char *const *usual, size_t usual_count) {
@@ -81,6 +81,36 @@ static be_status take_header(be_rows *rows, const be_corpus_recipe *recipe) {
     return BE_OK;
 }
 
+static void describe(const be_rows *rows, char layout[BE_LAYOUT_SIZE]) {
+    const be_sheet *sheet = &rows->sheet;
+    be_describe_layout(name_of(sheet, rows->text), name_of(sheet, rows->title),
+                       name_of(sheet, rows->id), layout);
+    size_t count = 0, length = strlen(layout);
+    for (size_t column = 0; column < sheet->columns; column++) {
+        be_text name = be_sheet_name(sheet, column);
+        if (column == rows->text || column == rows->title || column == rows->id ||
+            count++ >= MOST_NAMED)
+            continue;
+        be_format(layout + length, BE_LAYOUT_SIZE - length,
+                  name.length > 0 ? "%s '%.*s'" : "%s the row names%.*s",
+                  count == 1 ? "; left out" : ",", BE_QUOTE(name));
+        length = strlen(layout);
+    }
+    if (count > MOST_NAMED)
+        be_format(layout + length, BE_LAYOUT_SIZE - length, " and %zu more", count - MOST_NAMED);
+}
+
+/* As MS MARCO and many after it have their documents: an id, a tab and a text, never quoted. */
+static bool is_id_and_text(const be_corpus_recipe *recipe, be_text head) {
+    be_text line = be_text_take_line(&head);
+    const char *tab = memchr(line.data, '\t', line.length);
+    if (!tab || recipe->text_key || recipe->title_key || recipe->id_key)
+        return false;
+    be_text text = {tab + 1, line.length - (size_t)(tab + 1 - line.data)};
+    return !memchr(line.data, ' ', (size_t)(tab - line.data)) &&
+           !memchr(text.data, '\t', text.length) && text.length > LONGEST_HEADING;
+}
+
 be_status be_rows_begin(be_rows *rows, const be_corpus_recipe *recipe, be_stream *stream,
                         char layout[BE_LAYOUT_SIZE]) {
     be_sheet *sheet = &rows->sheet;
@@ -88,7 +118,16 @@ be_status be_rows_begin(be_rows *rows, const be_corpus_recipe *recipe, be_stream
     be_bytes head;
     char separator = '\0';
     BE_TRY(be_stream_peek(stream, BE_STREAM_WINDOW, &head));
-    BE_TRY(find_separator(recipe, (be_text){(const char *)head.data, head.size}, true, &separator));
+    be_text opening = {(const char *)head.data, head.size};
+    BE_TRY(find_separator(recipe, opening, true, &separator));
+    if (!separator && is_id_and_text(recipe, opening)) {
+        *rows = (be_rows){{.lines.stream = stream, .separator = '\t'},
+                          .text = 1,
+                          .title = BE_NO_COLUMN,
+                          .count = rows->count};
+        be_format(layout, BE_LAYOUT_SIZE, "no header; id from column 1, text from column 2");
+        return BE_OK;
+    }
     BE_TRY(be_sheet_begin(sheet, NULL, NULL));
     if (separator && sheet->separator != separator) {
         sheet->separator = separator;
@@ -107,8 +146,7 @@ be_status be_rows_begin(be_rows *rows, const be_corpus_recipe *recipe, be_stream
             be_note("%s: skipped %zu row%s above the header", stream->name, skipped,
                     be_plural(skipped));
         BE_TRY(take_header(rows, recipe));
-        be_describe_layout(name_of(sheet, rows->text), name_of(sheet, rows->title),
-                           name_of(sheet, rows->id), layout);
+        describe(rows, layout);
         return BE_OK;
     }
 }

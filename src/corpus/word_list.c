@@ -6,8 +6,6 @@
 #include "corpus/tokenize.h"
 #include "table/sparse.h"
 
-enum { MOST_OPENING_LINES = 4 };
-
 static const char *const WORD_HEADINGS[] = {"word",   "words",   "term",     "terms", "token",
                                             "tokens", "feature", "features", "vocab", "vocabulary"};
 
@@ -23,7 +21,14 @@ typedef struct reader {
 } reader;
 
 static bool is_count(be_text cell, uint64_t *value) {
-    return be_parse_count(cell.data, cell.length, value);
+    return be_parse_whole(cell, value);
+}
+
+static bool is_word_and_numbers(const be_text *cells, size_t count) {
+    for (size_t i = 1; i < count; i++)
+        if (!be_parse_real(cells[i].data, cells[i].length, &(double){0}))
+            return false;
+    return count > 1;
 }
 
 static size_t recognize_numbered(const be_text *cells, size_t count, void *user) {
@@ -31,7 +36,7 @@ static size_t recognize_numbered(const be_text *cells, size_t count, void *user)
     uint64_t value;
     bool fits = count == 2 ? is_count(cells[0], &value) || is_count(cells[1], &value)
                            : count == 3 && is_count(cells[0], &value) && is_count(cells[2], &value);
-    return fits ? count : 0;
+    return fits || is_word_and_numbers(cells, count) ? count : 0;
 }
 
 static be_status add_word(reader *self, uint64_t column, be_text word, uint64_t frequency) {
@@ -105,28 +110,48 @@ static bool take_header(reader *self, const be_list_row *row) {
     return true;
 }
 
-/* A word and then a number on every row: its id, or else a count that says nothing of the order. */
-static bool take_word_first(reader *self) {
-    size_t count = 0, numbers_first = 0;
-    for (size_t i = 0; i < self->rows.count; i++) {
-        const be_list_row *row = be_list_row_at(&self->rows, i);
-        if (row->count == 0 || (row->looks_like_comment && !has_number(self, row, 1)))
-            continue;
-        if (row->count != 2 || !has_number(self, row, 1))
+static bool has_word_first(const reader *self, const be_list_row *row) {
+    for (size_t i = 1; i < row->count; i++) {
+        be_text cell = be_list_cell(&self->rows, row, i);
+        if (!be_parse_real(cell.data, cell.length, &(double){0}))
             return false;
-        count++;
-        numbers_first += has_number(self, row, 0);
     }
-    if (count < 2 || numbers_first == count)
-        return false;
+    return row->count > 1 && row->count == self->rows.sheet.usual_count;
+}
+
+/* A word and then numbers: its id, or else counts or weights that say nothing of the order. With
+ * blanks between them every row must be so, as "apollo 11" is a phrase; otherwise most. */
+static be_status take_word_first(reader *self) {
+    const be_list_rows *rows = &self->rows;
+    const be_list_row *misfit = NULL;
+    size_t count = 0, numbers_first = 0, opening = 0, misfits = 0, first_row = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        const be_list_row *row = be_list_row_at(rows, i);
+        if (has_word_first(self, row)) {
+            first_row = count++ == 0 ? i : first_row;
+            numbers_first += has_number(self, row, 0);
+        } else if (row->count > 0 && !row->looks_like_comment) {
+            opening += count == 0;
+            misfit = count > 0 && misfits++ == 0 ? row : misfit;
+        }
+    }
+    if (count < 2 || numbers_first == count || opening > BE_MOST_OPENING_LINES ||
+        misfits > (rows->sheet.separator == ' ' ? 0 : count / 4))
+        return BE_OK;
+    if (misfit)
+        return BE_FAIL(BE_ERROR_INPUT, "%s:%zu: expected a word and its number, not '%.*s'",
+                       self->name, misfit->line, BE_QUOTE(be_list_line(rows, misfit)));
+    if (opening > 0)
+        be_note("%s: skipped %zu opening line%s", self->name, opening, be_plural(opening));
+    self->first_row = first_row;
     self->word = 0;
-    self->width = 2;
+    self->width = rows->sheet.usual_count;
     self->id = numbers_the_rows(self, 1) ? 1 : BE_NO_COLUMN;
     if (self->id == BE_NO_COLUMN)
         be_note("%s: taking the words in the file's order, as the numbers beside them do not count "
                 "from 0 or 1",
                 self->name);
-    return true;
+    return BE_OK;
 }
 
 /* Without a tab or a frequency, "10 years" is a phrase in a plain list. */
@@ -143,16 +168,26 @@ static bool take_id_first(reader *self, const be_list_row *row) {
     return true;
 }
 
+static void report_header(const reader *self, const be_list_row *row) {
+    bool has_ids = self->id != BE_NO_COLUMN;
+    be_note("%s: taking the words from the column '%s', in the order of %s%s%s", self->name,
+            be_list_cell(&self->rows, row, self->word).data, has_ids ? "'" : "the file",
+            be_list_cell(&self->rows, row, self->id).data, has_ids ? "'" : "");
+}
+
 /* Above a table there may be gensim's count of documents, and a title. */
-static void find_layout(reader *self) {
-    if (take_word_first(self))
-        return;
+static be_status find_layout(reader *self) {
     size_t population = 0, others = 0;
-    for (size_t i = 0, seen = 0; i < self->rows.count && seen <= MOST_OPENING_LINES; i++) {
+    for (size_t i = 0, seen = 0; i < self->rows.count && seen <= BE_MOST_OPENING_LINES; i++) {
         const be_list_row *row = be_list_row_at(&self->rows, i);
         if (is_passed_over(self, row))
             continue;
         bool is_header = take_header(self, row);
+        /* A number that starts such a row may be a word. */
+        if (!is_header && has_word_first(self, row))
+            BE_TRY(take_word_first(self));
+        if (!is_header && self->word != BE_NO_COLUMN)
+            return BE_OK;
         if (is_header || take_id_first(self, row)) {
             self->first_row = i + is_header;
             self->list->population = population;
@@ -160,7 +195,9 @@ static void find_layout(reader *self) {
                 numbers_the_rows(self, self->id);
             if (others > 0)
                 be_note("%s: skipped %zu opening line%s", self->name, others, be_plural(others));
-            return;
+            if (is_header)
+                report_header(self, row);
+            return BE_OK;
         }
         uint64_t value;
         if (row->count == 1 && is_count(be_list_cell(&self->rows, row, 0), &value))
@@ -169,6 +206,7 @@ static void find_layout(reader *self) {
             others++;
         seen++;
     }
+    return BE_OK;
 }
 
 static be_status take_row(reader *self, const be_list_row *row) {
@@ -191,9 +229,10 @@ static be_status take_row(reader *self, const be_list_row *row) {
 }
 
 static be_status read_words(reader *self, const char *path) {
-    BE_TRY(be_list_rows_read(&self->rows, path, recognize_numbered));
+    BE_TRY(be_list_rows_read(&self->rows, path, recognize_numbered, WORD_HEADINGS,
+                             BE_COUNT(WORD_HEADINGS)));
     self->name = self->rows.sheet.lines.stream->name;
-    find_layout(self);
+    BE_TRY(find_layout(self));
     self->list->is_plain = self->word == BE_NO_COLUMN;
     for (size_t i = self->first_row; i < self->rows.count; i++) {
         const be_list_row *row = be_list_row_at(&self->rows, i);

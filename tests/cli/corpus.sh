@@ -140,7 +140,7 @@ test_a_bad_matrix_gets_its_place() {
     bad 'over the limit' '99999999999 2 1\n'
     echo one >list
     bad 'list: has 1 words, but the matrix has 2' '2 2 1\n1 1 1\n' --words list
-    bad 'list: has 1 titles' '2 2 1\n1 1 1\n' --titles list
+    bad 'list: has 1 title,' '2 2 1\n1 1 1\n' --titles list
     expect_failure 2 '--link-base' besteffort corpus build m --links list -o c
 }
 

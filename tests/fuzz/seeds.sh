@@ -59,6 +59,7 @@ seed documents '{"_id": 1, "title": "a\\u00e9", "text": "bb \\ud83d\\n", "x": [N
     '<!DOCTYPE html><meta charset="koi8-r"><title>aa</title><script>b</script><ul><li>c<b>d</b> \xc1&eacute;<br>e' \
     ',id,title,text\n0,a,A,"bb ""c""\ndd"\n1,b,,ee\n' '"title" "text"\n"1" "A" "bb"\n"2" "B" "cc"\n' \
     'title\n"A, B"\nC\n' '2\n0\taa\t1\n1\tbb\t2\n' 'aa\t1\nbb\t0\n' 'word,id,df\naa,2,1\nbb,1,1\n' \
+    'My list;\ntitle;\n"A\nB";\nC;\n' 'w,n,x\naa,1.0,0.5\nbb,0.0,2\n' \
     '<mediawiki xml:lang="tr"><siteinfo><dbname>w</dbname><namespace key="6">D</namespace></siteinfo>
 <page><title>A</title><ns>0</ns><revision><id>2</id><timestamp>2020-01-01T00:00:00Z</timestamp><text>bb [[b]]</text></revision></page>
 <page><title>B</title><revision><text>cc</text></revision></page><page><title>A</title><revision><text>dd</text></revision></page></mediawiki>'
