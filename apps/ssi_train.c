@@ -43,9 +43,10 @@ const command ssi_train_command = {
         "The variant search answers typed text. It takes 10 epochs at rate 0.01, whose length "
         "grows with the corpus. The variant full predicts links. By default a corpus with links "
         "gets both, and the options of the rate, the epochs and dropping then apply to full. There "
-        "an epoch is a pass over the links, and training stops after 2 with "
-        "no new best, or 30 in all, at rate 0.025. In basic it is 10,000 triples, and there are "
-        "40, at rate 0.07. "
+        "an epoch is a pass over the links at rate 0.025, and training stops when the MAP on "
+        "the validation links levels off. Given --epochs or --patience, it stops after 2 epochs "
+        "with no new best MAP, or 30 in all. In basic it is 10,000 triples, and there are 40, at "
+        "rate 0.07. "
         "--drop-read 0 drops nothing.",
     .example = "besteffort ssi train wiki.corpus -o wiki.model",
     .fewest_operands = 1,

@@ -85,6 +85,7 @@ UNIT_TESTS = $(RUNTIME_TESTS) %D%/unit/base %D%/unit/container %D%/unit/dense_ke
 	%D%/unit/toolkit %D%/unit/typed %D%/unit/vision %D%/unit/wiki %D%/unit/words
 UNIT_TESTS += %D%/unit/integer_kernels %D%/unit/precision
 UNIT_TESTS += %D%/unit/evaluation
+UNIT_TESTS += %D%/unit/embedding_kernels
 check_PROGRAMS += $(UNIT_TESTS)
 tests_unit_study_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=clock_gettime
 tests_unit_crews_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=be_team_cpus

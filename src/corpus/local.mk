@@ -53,6 +53,8 @@ libcore_la_SOURCES += \
 	%D%/sequences.h \
 	%D%/term_rules.c \
 	%D%/term_rules.h \
+	%D%/text_span.c \
+	%D%/text_span.h \
 	%D%/titles.c \
 	%D%/titles.h \
 	%D%/tokenize.c \

@@ -15,7 +15,9 @@ size_t be_keep_heavy_words(be_document document, double threshold, uint32_t *wor
     return kept;
 }
 
-static size_t count_heavy_words(be_document document, double threshold) {
+size_t be_count_heavy_words(be_document document, double threshold) {
+    if (threshold <= 0)
+        return document.length;
     uint32_t count = 0;
     for (size_t i = 0; i < document.length; i++)
         count += document.weights[i] >= (float)threshold;
@@ -47,7 +49,7 @@ be_status be_vectors_drop_light(const be_corpus *corpus, double threshold, be_ve
     *heavy = corpus->vectors;
     size_t kept = 0, longest = 0;
     for (size_t document = 0; threshold > 0 && document < corpus->documents; document++) {
-        size_t count = count_heavy_words(be_corpus_vector(corpus, document), threshold);
+        size_t count = be_count_heavy_words(be_corpus_vector(corpus, document), threshold);
         kept += count;
         longest = be_max(longest, count);
     }

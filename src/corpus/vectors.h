@@ -24,6 +24,8 @@ static inline size_t be_first_at_least(be_document vector, size_t word) {
     return place + (left == 1 && vector.words[place] < word);
 }
 
+size_t be_count_heavy_words(be_document document, double threshold);
+
 /* Copies the entries that weigh at least `threshold`, and returns their count. Each array needs
  * room for one more than that. */
 size_t be_keep_heavy_words(be_document document, double threshold, uint32_t *words, float *weights);

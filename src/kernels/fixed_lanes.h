@@ -33,7 +33,16 @@ INLINE void store_some(float *place, lanes value, size_t count) {
 #endif
 }
 
-/* For these two, `count` is LANES or a whole block. */
+/* Clears the other lanes. For these three, `count` is LANES or a whole block. */
+INLINE lanes keep_some(lanes value, size_t count) {
+    (void)count;
+#if LANES == 16
+    return _mm512_maskz_mov_ps((__mmask16)((1U << count) - 1), value);
+#else
+    return value;
+#endif
+}
+
 INLINE lanes load_fixed(const int16_t *place, size_t count) {
     (void)count;
 #if BE_THREAD_SANITIZER

@@ -48,9 +48,6 @@ typedef struct be_kernels {
      * may be `near` */
     void (*block_margins)(float *margins, float *difference, const float *query, const float *near,
                           const float *far, size_t blocks);
-    /* Adagrad: adds each block's mean square to its sum, and divides the block by the root of that
-     * sum plus `floor` */
-    void (*adapt_blocks)(float *gradient, float *sums, float floor, size_t blocks);
     float (*dot)(const float *row, const float *other, size_t length);
     float (*squared_distance)(const float *row, const float *other, size_t length);
     /* row += scale * other */

@@ -3,6 +3,8 @@ libcore_la_SOURCES += \
 	%D%/color_simd.h \
 	%D%/dense_simd.h \
 	%D%/dispatch.c \
+	%D%/embedding.c \
+	%D%/embedding.h \
 	%D%/fixed_lanes.h \
 	%D%/fixed_point.c \
 	%D%/fixed_point.h \
@@ -24,7 +26,7 @@ libcore_la_SOURCES += \
 	%D%/vector.c
 
 # These are also built with VNNI; see isa.h.
-INTEGER_KERNELS = %D%/integer_rows_simd.c %D%/nearest_simd.c %D%/nibbles_simd.c
+INTEGER_KERNELS = %D%/embedding_simd.c %D%/integer_rows_simd.c %D%/nearest_simd.c %D%/nibbles_simd.c
 
 # The same sources, in a library for each instruction set. Nothing else gets these flags.
 if X86_64

@@ -39,15 +39,6 @@ static void block_margins(float *margins, float *difference, const float *query,
     }
 }
 
-static void adapt_blocks(float *gradient, float *sums, float floor, size_t blocks) {
-    for (size_t block = 0; block < blocks; block++, gradient += BE_BLOCK) {
-        for (size_t i = 0; i < BE_BLOCK; i++)
-            sums[block] += gradient[i] * gradient[i] / BE_BLOCK;
-        for (size_t i = 0; i < BE_BLOCK; i++)
-            gradient[i] /= sqrtf(sums[block] + floor);
-    }
-}
-
 static float dot(const float *row, const float *other, size_t length) {
     float sum = 0;
     for (size_t i = 0; i < length; i++)
@@ -200,7 +191,6 @@ const be_kernels be_kernels_reference = {
     .gather = gather,
     .scatter = scatter,
     .block_margins = block_margins,
-    .adapt_blocks = adapt_blocks,
     .dot = dot,
     .squared_distance = squared_distance,
     .add = add,

@@ -29,33 +29,11 @@ static void block_margins(float *margins, float *difference, const float *query,
     }
 }
 
-/* Four blocks at a time, so that one division and one root serve them all. */
-static void adapt_blocks(float *gradient, float *sums, float floor, size_t blocks) {
-    for (size_t first = 0; first < blocks; first += 4) {
-        quad *halves = (quad *)(gradient + first * BE_BLOCK), squares[4] = {{0}}, totals = {0};
-        size_t count = be_min(4, blocks - first);
-#pragma GCC unroll 4
-        for (size_t b = 0; b < 4 && b < count; b++) {
-            squares[b] = halves[2 * b] * halves[2 * b] + halves[2 * b + 1] * halves[2 * b + 1];
-            totals[b] = sums[first + b];
-        }
-        totals += sum_quads(squares[0], squares[1], squares[2], squares[3]) / BE_BLOCK;
-        quad scales = 1 / root_of(totals + floor);
-#pragma GCC unroll 4
-        for (size_t b = 0; b < 4 && b < count; b++) {
-            sums[first + b] = totals[b];
-            halves[2 * b] *= scales[b];
-            halves[2 * b + 1] *= scales[b];
-        }
-    }
-}
-
 const be_kernels KERNELS_TABLE = {
     .name = KERNELS_NAME,
     .gather = gather,
     .scatter = scatter,
     .block_margins = block_margins,
-    .adapt_blocks = adapt_blocks,
     .dot = dot,
     .squared_distance = squared_distance,
     .add = add,

@@ -1,4 +1,6 @@
 /* The convergence loop: evaluation, the best model, the log, and when to stop. */
+#include "runtime/converge.h"
+
 #include "base/clock.h"
 #include "base/number.h"
 #include "base/path.h"
@@ -40,6 +42,11 @@ static bool is_better(const be_run *run, double quality, double than) {
     return run->algorithm.lower_is_better ? quality < than : quality > than;
 }
 
+void be_run_judge(be_run *run, bool is_best) {
+    run->is_judged = true;
+    run->is_best = is_best;
+}
+
 static be_status evaluate(be_run *run) {
     be_progress *progress = &run->progress;
     if (!run->algorithm.evaluate)
@@ -55,7 +62,8 @@ static be_status evaluate(be_run *run) {
     if (!isfinite(progress->quality))
         return BE_FAIL(BE_ERROR_DIVERGED, "the %s is not finite", progress->quality_name);
     if (isnan(progress->best_quality) ||
-        is_better(run, progress->quality, progress->best_quality)) {
+        (run->is_judged ? run->is_best
+                        : is_better(run, progress->quality, progress->best_quality))) {
         progress->best_quality = progress->quality;
         progress->best_epoch = progress->epochs;
         if (run->options.patience > 0) {

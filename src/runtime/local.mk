@@ -3,6 +3,7 @@ libcore_la_SOURCES += \
 	%D%/batch.h \
 	%D%/checkpoint.c \
 	%D%/converge.c \
+	%D%/converge.h \
 	%D%/crew.c \
 	%D%/crew.h \
 	%D%/describe.c \

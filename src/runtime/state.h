@@ -48,9 +48,10 @@ struct be_run {
 
     be_progress progress;
     uint64_t writes_this_epoch;
-    be_buffer history; /* Of be_epoch_record. */
-    bool is_over;      /* Converged or failed. */
-    bool saturated;    /* On this rank. The progress has what all ranks have agreed on. */
+    be_buffer history;       /* Of be_epoch_record. */
+    bool is_judged, is_best; /* See be_run_judge. */
+    bool is_over;            /* Converged or failed. */
+    bool saturated;          /* On this rank. The progress has what all ranks have agreed on. */
 
     size_t stretch; /* The iterations to run between two looks at the clock. */
     double started, checkpoint_due, log_due;

@@ -1,9 +1,11 @@
 /* The draw, read and decide steps of `search`. */
 #include "ssi/contrastive.h"
 
+#include "ssi/adagrad.h"
+
 #include <string.h>
 
-enum { RACING_BATCH = 4 };
+enum { RACING_BATCH = 4, FRACTION_BITS = 13 };
 static const double DEFAULT_RATE = 0.01;
 static const float TEMPERATURE = 0.2F, JUDGED_TEMPERATURE = 0.1F;
 static const float NOISE = 0.001F, RUNAWAY_LENGTH = 1e6F, NEGLIGIBLE_GRADIENT = 1e-4F;
@@ -11,14 +13,7 @@ static const float NOISE = 0.001F, RUNAWAY_LENGTH = 1e6F, NEGLIGIBLE_GRADIENT = 
 /* The noise gives a direction to the words and columns that the analysis left at zero. */
 static be_status initialize(const be_view *view) {
     const be_contrastive *self = view->user;
-    const be_slice *table = &view->tables[0];
     be_ssi_task_initialize(view, self->task.words, NOISE);
-    size_t end = be_min(table->first_column + table->columns, self->start.columns);
-    for (size_t word = 0; end > table->first_column && word < self->start.rows; word++)
-        self->task.kernels->add(be_row(view, 0, word), 1,
-                                self->start.values + word * self->start.stride +
-                                    table->first_column,
-                                end - table->first_column);
     return BE_OK;
 }
 
@@ -138,22 +133,6 @@ static be_status score_queries(const be_view *view, size_t task, void *user) {
     return BE_OK;
 }
 
-static void list_rows(const be_view *view, be_iteration *iteration) {
-    const be_contrastive *self = view->user;
-    be_pair_batch *batch = iteration->data;
-    bool *is_written = memset(view->scratch, 0, self->task.words * sizeof *is_written);
-    for (size_t slot = 0; slot < 2 * self->examples.pairs; slot++) {
-        be_document words = be_slot_words(batch->pairs, slot);
-        for (size_t i = 0; i < words.length; i++)
-            is_written[words.words[i]] |= words.weights[i] >= self->drop_write;
-    }
-    size_t count = 0;
-    for (uint32_t word = 0; word < self->task.words; word++)
-        if (is_written[word])
-            batch->rows[count++] = word;
-    be_will_write(iteration, batch->rows, count);
-}
-
 static void count_dropped(const be_contrastive *self, be_iteration *iteration) {
     const be_pair_batch *batch = iteration->data;
     for (const be_pair *pair = batch->pairs; pair < batch->pairs + self->examples.pairs; pair++) {
@@ -176,11 +155,11 @@ static be_status decide(const be_view *view, be_iteration *iteration) {
         iteration->settled &= batch->score_gradients[i][i] < NEGLIGIBLE_GRADIENT;
     count_dropped(self, iteration);
     if (!iteration->settled && view->wants_rows)
-        list_rows(view, iteration);
+        be_contrastive_list_rows(view, iteration);
     return BE_OK;
 }
 
-be_algorithm be_contrastive_algorithm(be_contrastive *self, be_mode mode) {
+be_algorithm be_contrastive_algorithm(be_contrastive *self, be_mode mode, double rate) {
     size_t words = self->task.words, columns = self->task.columns;
     size_t slots = 2 * self->examples.pairs, vectors = slots * self->stride * sizeof(float);
     return (be_algorithm){
@@ -193,8 +172,10 @@ be_algorithm be_contrastive_algorithm(be_contrastive *self, be_mode mode) {
                    {words, columns / BE_BLOCK, BE_SPLIT_COLUMNS, 1}},
         .data_size = sizeof(be_pair_batch) + vectors,
         .partial_size = slots * BE_BLOCK * sizeof(float),
-        .scratch_size = be_max(be_max(BE_QUEUE_BYTES, vectors), words * sizeof(bool)),
-        .task_scratch_size = be_max(BE_QUEUE_BYTES, be_contrastive_write_scratch_size(self)),
+        /* A rank whose columns start within a cache line reads a block past the last gradient. */
+        .scratch_size = be_max(be_max(BE_QUEUE_BYTES, vectors + BE_BLOCK * sizeof(float)),
+                               words * sizeof(bool)),
+        .task_scratch_size = be_max(BE_QUEUE_BYTES, be_adagrad_scratch_size(&self->task)),
         .sharing = BE_SHARE_STEPS,
         .initialize = initialize,
         .draw = draw,
@@ -204,6 +185,10 @@ be_algorithm be_contrastive_algorithm(be_contrastive *self, be_mode mode) {
         .default_batch = mode == BE_MODE_RELAXED ? RACING_BATCH : 1,
         .default_epochs = BE_SEARCH_EPOCHS,
         .default_rate = DEFAULT_RATE,
+        .precisions = 16,
+        .default_precision =
+            be_adagrad_precision(&self->task, self->task.initial_words, rate, FRACTION_BITS),
+        .fraction_bits = {FRACTION_BITS},
         .counter_names =
             {[BE_READS_DROPPED] = "dropped_reads", [BE_WRITES_DROPPED] = "dropped_writes"},
     };

@@ -18,13 +18,12 @@
 typedef struct be_contrastive {
     be_ssi_task task;
     be_examples examples;
-    be_matrix start; /* Of latent semantic analysis, unless there is a model to start from. */
     float drop_write;
     size_t stride; /* From one vector to the next. */
 } be_contrastive;
 
 /* Leaves the measure of quality and the settings to the caller. `self` is its user. */
-be_algorithm be_contrastive_algorithm(be_contrastive *self, be_mode mode);
+be_algorithm be_contrastive_algorithm(be_contrastive *self, be_mode mode, double rate);
 
 /* An iteration's data. A pair's query is in slot 2i, and its document in slot 2i + 1. */
 typedef struct be_pair_batch {
@@ -33,7 +32,8 @@ typedef struct be_pair_batch {
     float inverse_lengths[2 * BE_MOST_PAIRS];
     /* The gradient of each query's log-likelihood by its cosine with each document. */
     float score_gradients[BE_MOST_PAIRS][BE_MOST_PAIRS];
-    uint32_t rows[BE_MOST_PAIRS * (BE_QUERY_WORDS + BE_DOCUMENT_WORDS)]; /* That it will write. */
+    /* That it will write. */
+    uint32_t rows[BE_MOST_PAIRS * (BE_QUERY_WORDS + BE_DOCUMENT_WORDS) + 1];
     alignas(BE_CACHE_LINE) float vectors[]; /* For each slot; of length 1 once decided. */
 } be_pair_batch;
 
@@ -65,6 +65,7 @@ void be_embed_slots(const be_view *view, const be_pair *pairs, size_t first, siz
                     float *vectors, size_t stride);
 
 be_steps_fn be_contrastive_write;
-size_t be_contrastive_write_scratch_size(const be_contrastive *self); /* For each task. */
+/* Names the rows that a decided iteration will write. */
+void be_contrastive_list_rows(const be_view *view, be_iteration *iteration);
 
 #endif

@@ -33,9 +33,16 @@ static float match_terms(be_document query, float query_scale, float drop_read,
 be_overlap be_overlap_of(const be_corpus *corpus, be_terms query, float drop_read,
                          size_t document) {
     be_terms body = be_corpus_terms(corpus, document);
+    return be_overlap_complete(
+        corpus, query, drop_read, document,
+        match_terms(query.words, query.scale, drop_read, body.words, body.scale, 0));
+}
+
+be_overlap be_overlap_complete(const be_corpus *corpus, be_terms query, float drop_read,
+                               size_t document, float match) {
+    be_document extras = be_vectors_get(&corpus->extra_vectors, document);
     be_document title = be_vectors_get(&corpus->headings, document);
-    float match = match_terms(query.words, query.scale, drop_read, body.words, body.scale, 0);
-    be_overlap overlap = {.match = match_terms(query.extras, 1, drop_read, body.extras, 1, match)};
+    be_overlap overlap = {.match = match_terms(query.extras, 1, drop_read, extras, 1, match)};
     for (size_t i = 0; i < title.length; i++) {
         bool is_word = title.words[i] < be_vocabulary_size(&corpus->vocabulary);
         be_document terms = is_word ? query.words : query.extras;

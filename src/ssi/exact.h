@@ -11,8 +11,8 @@
 #define BE_MENTION_UNIT 0.01F
 #define BE_NEARLY_ALL 0.9999F
 
-/* How a query meets a document. Each is a sum over their terms, taken in rising order wherever it
- * is computed, so that training, scoring and searching agree. */
+/* How a query meets a document. Each is a sum over their terms. Scoring and searching take it in
+ * rising order, so that they agree. */
 typedef struct be_overlap {
     float match;    /* q.d, without the query's light terms. */
     float mention;  /* q.t, where t is the title's vector. */
@@ -26,6 +26,9 @@ static inline void be_overlap_add_title(be_overlap *overlap, float query_weight,
 }
 
 be_overlap be_overlap_of(const be_corpus *corpus, be_terms query, float drop_read, size_t document);
+/* The same, given the part of the match that comes from the vocabulary's words. */
+be_overlap be_overlap_complete(const be_corpus *corpus, be_terms query, float drop_read,
+                               size_t document, float match);
 
 typedef enum be_signal {
     BE_SIGNAL_MATCH,

@@ -1,6 +1,7 @@
 #include "ssi/examples.h"
 
 #include "base/shuffle.h"
+#include "corpus/text_span.h"
 
 enum { SHORTEST_SPAN = 4, LONGEST_SPAN = 24, LEAST_PASSES = 2 };
 enum { PLAIN_SPAN, HIDDEN_SPAN, HIDDEN_TITLE, KINDS };
@@ -125,16 +126,12 @@ static void set_document(drawer *self, double hidden_share, be_pair *pair) {
 
 static be_status draw_span(drawer *self, be_pair *pair) {
     be_buffer *text = &self->bagger.terms;
-    BE_TRY(be_corpus_text_terms(self->corpus, pair->document, text));
-    size_t count = text->size / sizeof(uint32_t);
-    if (count == 0)
-        return BE_OK;
-    size_t length = be_min(
-        count, SHORTEST_SPAN + be_random_below(&self->random, LONGEST_SPAN - SHORTEST_SPAN + 1));
+    size_t length =
+        SHORTEST_SPAN + be_random_below(&self->random, LONGEST_SPAN - SHORTEST_SPAN + 1);
     /* Spans lean towards the opening, which says what the document is about. */
     double place = be_random_unit(&self->random);
-    size_t start = (size_t)(place * place * place * (double)(count - length + 1));
-    return set_query(self, (const uint32_t *)text->data + start, length, pair);
+    BE_TRY(be_corpus_text_span(self->corpus, pair->document, length, place * place * place, text));
+    return set_query(self, text->data, text->size / sizeof(uint32_t), pair);
 }
 
 static be_status draw_own(drawer *self, size_t kind, be_pair *pair) {

@@ -13,46 +13,69 @@ static const double PRIOR[BE_SIGNALS] = {1, 0.8, 0.5, 0.5, 1};
 static const double LEAST[BE_SIGNALS] = {0.25, 0, 0.1, 0, 0};
 static const double PRIOR_STRENGTH = 2, LONGEST_STEP = 1, SMALL_STEP = 0.005;
 
+/* For each query: the signals of its targets, and then of its negatives that are not masked. */
 typedef struct sample {
-    size_t candidates, links;
-    float (*signals)[BE_SIGNALS]; /* For each link's candidates that are not masked. */
-    size_t *starts;
+    const be_grouping *grouping;
+    be_group group; /* That is being added. */
+    be_matcher matcher;
+    size_t queries;
+    float (*signals)[BE_SIGNALS + 1]; /* The last is the correction. */
+    size_t *starts, *negative_starts;
 } sample;
 
-static void keep_signals(size_t link, const be_candidates *candidates, void *user) {
-    (void)link;
+static void keep_signals(size_t query, const be_candidates *candidates, void *user) {
     sample *self = user;
-    size_t kept = self->starts[self->links];
-    for (size_t i = 0; i < self->candidates; i++)
-        if (!candidates->is_masked[i])
-            be_signals_of(candidates->overlaps[i], candidates->popularity[i],
-                          self->signals[kept++]);
-    self->starts[++self->links] = kept;
+    const be_group *group = &self->group;
+    size_t kept = self->starts[self->queries];
+    for (size_t link = group->starts[query]; link < group->starts[query + 1]; link++) {
+        be_signals_of(be_match_pair(&self->matcher, group->queries[query], group->targets[link]),
+                      be_target_popularity(self->grouping, group->targets[link]),
+                      self->signals[kept]);
+        self->signals[kept++][BE_SIGNALS] = 0;
+    }
+    self->negative_starts[self->queries] = kept;
+    for (size_t i = 0; i < self->grouping->negatives; i++) {
+        be_signals_of(candidates->overlaps[i], candidates->popularity[i], self->signals[kept]);
+        self->signals[kept][BE_SIGNALS] = candidates->corrections[i];
+        kept += !candidates->is_masked[i];
+    }
+    self->starts[++self->queries] = kept;
 }
 
 /* The Hessian, with the downhill gradient as its last column. */
 typedef double equations[BE_SIGNALS][BE_SIGNALS + 1];
 
-static void add_link(const sample *self, size_t link, const double *weights, equations sums) {
-    float(*signals)[BE_SIGNALS] = self->signals + self->starts[link];
-    size_t count = self->starts[link + 1] - self->starts[link];
-    double total = 0, means[BE_SIGNALS] = {0}, products[BE_SIGNALS][BE_SIGNALS] = {{0}};
-    for (size_t i = 0; i < count; i++) {
-        double leads[BE_SIGNALS], score = 0; /* Each is the candidate's less the target's. */
-        for (size_t s = 0; s < BE_SIGNALS; s++)
-            score += weights[s] * (leads[s] = signals[i][s] - signals[0][s]);
-        double odds = expf((float)(score < 60 ? score : 60));
-        total += odds;
-        for (size_t s = 0; s < BE_SIGNALS; s++) {
-            means[s] += odds * leads[s];
-            for (size_t t = 0; t < BE_SIGNALS; t++)
-                products[s][t] += odds * leads[s] * leads[t];
-        }
-    }
+/* Sums over some candidates, each weighted by its odds. */
+typedef struct moments {
+    double total, first[BE_SIGNALS], second[BE_SIGNALS][BE_SIGNALS];
+} moments;
+
+static inline void add_candidate(moments *sums, const float *signals, const double *weights) {
+    double score = signals[BE_SIGNALS];
+    for (size_t s = 0; s < BE_SIGNALS; s++)
+        score += weights[s] * signals[s];
+    double odds = exp(score); /* The steps are too few and short for it to overflow. */
+    sums->total += odds;
     for (size_t s = 0; s < BE_SIGNALS; s++) {
-        sums[s][BE_SIGNALS] -= means[s] / total;
+        sums->first[s] += odds * signals[s];
         for (size_t t = 0; t < BE_SIGNALS; t++)
-            sums[s][t] += products[s][t] / total - means[s] * means[t] / (total * total);
+            sums->second[s][t] += odds * signals[s] * signals[t];
+    }
+}
+
+static void add_query(const sample *self, size_t query, const double *weights, equations sums) {
+    moments negatives = {0};
+    for (size_t i = self->negative_starts[query]; i < self->starts[query + 1]; i++)
+        add_candidate(&negatives, self->signals[i], weights);
+    for (size_t target = self->starts[query]; target < self->negative_starts[query]; target++) {
+        moments all = negatives;
+        add_candidate(&all, self->signals[target], weights);
+        for (size_t s = 0; s < BE_SIGNALS; s++) {
+            double mean = all.first[s] / all.total;
+            sums[s][BE_SIGNALS] += self->signals[target][s] - mean;
+            for (size_t t = 0; t < BE_SIGNALS; t++)
+                sums[s][t] += (all.second[s][t] - mean * all.first[t]) / all.total;
+        }
     }
 }
 
@@ -72,8 +95,8 @@ static void solve(equations sums) {
 /* Returns the largest change. */
 static double improve(const sample *self, double *weights) {
     equations sums = {{0}};
-    for (size_t link = 0; link < self->links; link++)
-        add_link(self, link, weights, sums);
+    for (size_t query = 0; query < self->queries; query++)
+        add_query(self, query, weights, sums);
     for (size_t s = 0; s < BE_SIGNALS; s++) {
         sums[s][BE_SIGNALS] += PRIOR_STRENGTH * (PRIOR[s] - weights[s]);
         bool is_held = weights[s] <= LEAST[s] && sums[s][BE_SIGNALS] < 0;
@@ -91,28 +114,32 @@ static double improve(const sample *self, double *weights) {
 
 static be_status draw_sample(const be_grouping *grouping, sample *self, void **scratch) {
     size_t groups = be_min(be_divide_up(SAMPLED_LINKS, grouping->links), grouping->groups);
-    BE_TRY(BE_NEW(self->signals, groups * grouping->links * self->candidates));
-    BE_TRY(BE_NEW(self->starts, groups * grouping->links + 1));
-    size_t blocks = be_negative_blocks(grouping), floats = blocks * grouping->links * BE_DENSE_UNIT;
-    if (!(*scratch = be_allocate_untouched(1, floats * sizeof(float) +
-                                                  be_matching_scratch_size(grouping))))
+    size_t most_queries = groups * grouping->links, blocks = be_negative_blocks(grouping);
+    size_t floats = blocks * grouping->links * BE_DENSE_UNIT + be_padded(grouping->task->words);
+    BE_TRY(BE_NEW(self->starts, 2 * most_queries + 1));
+    self->negative_starts = self->starts + most_queries + 1;
+    self->signals =
+        be_allocate_untouched(most_queries * (1 + grouping->negatives), sizeof *self->signals);
+    *scratch =
+        be_allocate_untouched(1, floats * sizeof(float) + be_matching_scratch_size(grouping));
+    if (!self->signals || !*scratch)
         return BE_ERROR_MEMORY;
-    float *word_matches = *scratch;
+    float *word_matches = (float *)*scratch + be_padded(grouping->task->words),
+          *rest = (float *)*scratch + floats;
+    self->matcher = be_matcher_make(grouping->task, *scratch);
     for (size_t index = 0; index < groups; index++) {
-        be_group group;
         be_random random = be_random_stream(BE_DEFAULT_SEED, index);
-        be_group_begin(grouping, index, &random, &group);
-        be_group_draw_links(grouping, BE_DEFAULT_SEED, 0, index, &group, 0, group.links);
-        be_matching job = {grouping, &group, 0, group.links, word_matches};
+        be_group_draw(grouping, BE_DEFAULT_SEED, 0, index, &random, &self->group);
+        be_matching job = {grouping, &self->group, 0, self->group.query_count, word_matches};
         for (size_t block = 0; block < blocks; block++)
-            be_match_words(job, block, word_matches + floats);
-        be_score_candidates(job, word_matches + floats, keep_signals, self);
+            be_match_words(job, block, rest);
+        be_score_candidates(job, rest, keep_signals, self);
     }
     return BE_OK;
 }
 
 be_status be_fit_signals(const be_grouping *grouping, float weights[BE_SIGNALS]) {
-    sample self = {.candidates = 1 + grouping->negatives};
+    sample self = {.grouping = grouping};
     void *scratch = NULL;
     double fitted[BE_SIGNALS];
     memcpy(fitted, PRIOR, sizeof fitted);

@@ -1,9 +1,12 @@
 /* The draw, read and decide steps of `full`. */
 #include "ssi/full.h"
 
+#include "ssi/adagrad.h"
+
 #include <string.h>
 
-enum { DEFAULT_EPOCHS = 30, DEFAULT_PATIENCE = 2, RACING_BATCH = 8, FEWEST_USES = 1 << 17 };
+enum { DEFAULT_EPOCHS = 30, DEFAULT_PATIENCE = 2, RACING_BATCH = 8, FRACTION_BITS = 12 };
+enum { WAITING_WORDS = 1 << 15 };
 static const double DEFAULT_RATE = 0.025;
 static const float STARTING_LENGTH = 0.6F; /* Of a row. */
 static const float RUNAWAY_SCORE = 1e6F, NEGLIGIBLE_GRADIENT = 1e-4F, NEGLIGIBLE_SCORE = -30;
@@ -20,18 +23,32 @@ static void scale_vector(float *vector, float scale, size_t length) {
         vector[i] *= scale;
 }
 
-/* `sides` 0 takes the documents, and 1 the queries. */
+/* After the queue of rows, the scratch has room for the words that wait in it. */
+static size_t room_for_words(const be_ssi_task *task) {
+    return 2 * ((size_t)task->words + 1 + WAITING_WORDS);
+}
+
+/* Side 0 takes the documents, and side 1 the queries. */
 static void embed_side(const be_view *view, size_t side, const uint32_t *documents, size_t count,
                        float *vectors, size_t stride) {
     const be_ssi_task *task = view->user;
     size_t columns = view->tables[0].columns, total = task->corpus->documents;
     be_row_queue sums = {.view = view, .first_row = side * task->words};
-    for (size_t i = 0; i < count; i++) {
-        if (documents[i] - side * total < total) {
-            memset(vectors + i * stride, 0, columns * sizeof *vectors);
-            be_row_queue_add(&sums, be_vectors_get(&task->read, documents[i] - side * total), 1,
-                             vectors + i * stride);
+    uint32_t *room = (uint32_t *)((char *)view->scratch + BE_QUEUE_BYTES);
+    for (size_t i = 0, used = 0; i < count; i++) {
+        size_t document = documents[i] - side * total;
+        if (document >= total)
+            continue;
+        size_t needed =
+            task->least_read > 0 ? 2 * (be_vectors_get(&task->read, document).length + 1) : 0;
+        if (used + needed > room_for_words(task)) {
+            be_row_queue_flush(&sums);
+            used = 0;
         }
+        memset(vectors + i * stride, 0, columns * sizeof *vectors);
+        be_row_queue_add(&sums, be_read_words(task, document, room + used), 1,
+                         vectors + i * stride);
+        used += needed;
     }
     be_row_queue_flush(&sums);
     for (size_t i = 0; side == 1 && i < count; i++)
@@ -56,46 +73,54 @@ static step step_of(const be_view *view, be_iteration *iteration) {
     return (step){view->user, iteration, iteration->data, view->threads};
 }
 
-static be_status draw_links(const be_view *view, size_t share, void *user) {
-    const step *job = user;
-    const be_grouping *grouping = &job->full->grouping;
-    be_interval links = be_interval_of(0, job->minibatch->group.links, share, job->shares);
-    be_group_draw_links(grouping, view->seed, job->iteration->number / grouping->groups,
-                        job->iteration->item, &job->minibatch->group, links.first, links.end);
-    return BE_OK;
-}
-
 static be_status draw(const be_view *view, be_iteration *iteration) {
-    step job = step_of(view, iteration);
-    const be_full *self = job.full;
-    be_minibatch *minibatch = job.minibatch;
+    const be_full *self = view->user;
+    be_minibatch *minibatch = iteration->data;
     minibatch->vectors = minibatch->storage;
     minibatch->negative_gradients = minibatch->vectors + self->slots * self->stride;
     minibatch->target_gradients =
         minibatch->negative_gradients + self->grouping.links * self->padded_negatives;
     minibatch->rows = (uint32_t *)(minibatch->target_gradients + self->grouping.links);
     memset(minibatch->dropped, 0, sizeof minibatch->dropped);
-    be_group_begin(&self->grouping, iteration->item, &iteration->random, &minibatch->group);
-    return be_share_out(view, job.shares, draw_links, &job);
+    be_group_draw(&self->grouping, view->seed, iteration->number / self->grouping.groups,
+                  iteration->item, &iteration->random, &minibatch->group);
+    return BE_OK;
 }
 
 static size_t partial_floats(const be_full *self) {
     return self->slots * BE_BLOCK + self->links_a_part * (1 + self->grouping.negatives);
 }
 
-static float *exact_scores(const be_full *self, void *partials, size_t link) {
-    return (float *)partials + link / self->links_a_part * partial_floats(self) +
-           self->slots * BE_BLOCK + link % self->links_a_part * (1 + self->grouping.negatives);
+/* After its blocks, a part's partial has the signals' scores for some targets, and then for some
+ * queries' negatives. */
+static float *exact_scores(const step *job, size_t part) {
+    return (float *)job->iteration->partials + part * partial_floats(job->full) +
+           job->full->slots * BE_BLOCK;
 }
 
-static void score_signals(size_t link, const be_candidates *candidates, void *user) {
+static float *target_score(const step *job, size_t link) {
+    return exact_scores(job, link / job->full->links_a_part) + link % job->full->links_a_part;
+}
+
+static size_t queries_a_part(const step *job) {
+    return be_divide_up(job->minibatch->group.query_count, job->full->task.columns / BE_BLOCK);
+}
+
+static float *negative_scores(const step *job, size_t query) {
+    size_t each = queries_a_part(job);
+    return exact_scores(job, query / each) + job->full->links_a_part +
+           query % each * job->full->grouping.negatives;
+}
+
+static void score_signals(size_t query, const be_candidates *candidates, void *user) {
     const step *job = user;
-    float *scores = exact_scores(job->full, job->iteration->partials, link);
-    for (size_t i = 0; i <= job->full->grouping.negatives; i++)
+    float *scores = negative_scores(job, query);
+    for (size_t i = 0; i < job->full->grouping.negatives; i++)
         scores[i] = candidates->is_masked[i]
                         ? -INFINITY
                         : be_exact_score(job->full->signal_weights, candidates->overlaps[i],
-                                         candidates->popularity[i]);
+                                         candidates->popularity[i]) +
+                              candidates->corrections[i];
 }
 
 static bool has_all_parts(const be_view *view) {
@@ -106,6 +131,8 @@ static bool has_all_parts(const be_view *view) {
 static void exchange_blocks(const step *job, be_interval slots, be_interval parts, bool sends) {
     size_t part_floats = partial_floats(job->full);
     for (size_t slot = slots.first; slot < slots.end; slot++) {
+        if (be_slot_document(job->full, &job->minibatch->group, slot) == BE_NOT_FOUND)
+            continue;
         for (size_t part = parts.first; part < parts.end; part++) {
             float *inside = job->minibatch->vectors + slot * job->full->stride + part * BE_BLOCK;
             float *outside =
@@ -122,16 +149,18 @@ static void embed_slots(const be_view *view, const step *job, size_t side, be_in
     uint64_t dropped[2] = {0};
     for (size_t slot = slots.first; slot < slots.end; slot++) {
         uint32_t document = be_slot_document(self, &job->minibatch->group, slot);
-        size_t used = document == BE_NOT_FOUND ? 0 : task->columns;
-        memset(job->minibatch->vectors + slot * self->stride + used, 0,
-               (self->stride - used) * sizeof(float));
         documents[slot - slots.first] = document;
         if (document == BE_NOT_FOUND)
             continue;
+        memset(job->minibatch->vectors + slot * self->stride + task->columns, 0,
+               (self->stride - task->columns) * sizeof(float));
         documents[slot - slots.first] += (uint32_t)(side * task->corpus->documents);
         size_t length = be_corpus_vector(task->corpus, document).length;
-        dropped[BE_READS_DROPPED] += length - be_vectors_get(&task->read, document).length;
-        dropped[BE_WRITES_DROPPED] += length - be_vectors_get(&task->written, document).length;
+        dropped[BE_READS_DROPPED] +=
+            length - be_count_heavy_words(be_vectors_get(&task->read, document), task->least_read);
+        dropped[BE_WRITES_DROPPED] +=
+            length -
+            be_count_heavy_words(be_vectors_get(&task->written, document), task->least_written);
     }
     for (size_t i = 0; i < BE_COUNT(dropped); i++)
         __atomic_fetch_add(&job->minibatch->dropped[i], dropped[i], __ATOMIC_RELAXED);
@@ -142,13 +171,34 @@ static void embed_slots(const be_view *view, const step *job, size_t side, be_in
         exchange_blocks(job, slots, (be_interval){view->first_part, view->end_part}, true);
 }
 
-/* A view finds the exact matches of the links that go with its parts. */
+/* A view finds the exact matches of the queries and the links that go with its parts. */
+static be_interval share_of_view(const be_view *view, size_t count, size_t a_part, size_t share,
+                                 size_t shares) {
+    return be_interval_of(be_min(view->first_part * a_part, count),
+                          be_min(view->end_part * a_part, count), share, shares);
+}
+
 static be_matching matching_of(const be_view *view, const step *job, size_t share, size_t shares) {
-    size_t links = job->minibatch->group.links, each = job->full->links_a_part;
-    be_interval some = be_interval_of(be_min(view->first_part * each, links),
-                                      be_min(view->end_part * each, links), share, shares);
-    return (be_matching){&job->full->grouping, &job->minibatch->group, some.first, some.end,
+    const be_group *group = &job->minibatch->group;
+    be_interval some = share_of_view(view, group->query_count, queries_a_part(job), share, shares);
+    return (be_matching){&job->full->grouping, group, some.first, some.end,
                          job->minibatch->negative_gradients};
+}
+
+static void score_targets(const be_view *view, const step *job, size_t share) {
+    const be_full *self = job->full;
+    const be_group *group = &job->minibatch->group;
+    be_interval links = share_of_view(view, group->links, self->links_a_part, share, job->shares);
+    be_matcher matcher = be_matcher_make(&self->task, view->scratch);
+    for (size_t link = links.first, query = 0; link < links.end; link++) {
+        while (group->starts[query + 1] <= link)
+            query++;
+        uint32_t target = group->targets[link];
+        be_prefetch_terms(self->task.corpus, group->targets[be_min(link + 1, links.end - 1)]);
+        *target_score(job, link) = be_exact_score(
+            self->signal_weights, be_match_pair(&matcher, group->queries[query], target),
+            be_target_popularity(&self->grouping, target));
+    }
 }
 
 /* The long tasks, which embed, come first, and the short ones even out the threads' ends. */
@@ -157,25 +207,28 @@ static be_status embed_or_match(const be_view *view, size_t task, void *user) {
     size_t links = job->full->grouping.links;
     if (task < job->shares) {
         embed_slots(view, job, 0, be_interval_of(links, job->full->slots, task, job->shares));
-        embed_slots(view, job, 1, be_interval_of(0, links, task, job->shares));
+        embed_slots(view, job, 1,
+                    be_interval_of(0, job->minibatch->group.query_count, task, job->shares));
+    } else if (task < 2 * job->shares) {
+        score_targets(view, job, task - job->shares);
     } else {
-        be_match_words(matching_of(view, job, 0, 1), task - job->shares, view->scratch);
+        be_match_words(matching_of(view, job, 0, 1), task - 2 * job->shares, view->scratch);
     }
     return BE_OK;
 }
 
 static be_status score_candidates(const be_view *view, size_t share, void *user) {
     const step *job = user;
-    be_matching links = matching_of(view, job, share, job->shares);
-    if (links.first < links.end)
-        be_score_candidates(links, view->scratch, score_signals, user);
+    be_matching queries = matching_of(view, job, share, job->shares);
+    if (queries.first < queries.end)
+        be_score_candidates(queries, view->scratch, score_signals, user);
     return BE_OK;
 }
 
 static be_status read_groups(const be_view *view, be_iteration *const *iterations, size_t count) {
     for (size_t i = 0; i < count; i++) {
         step job = step_of(view, iterations[i]);
-        BE_TRY(be_share_out(view, job.shares + be_negative_blocks(&job.full->grouping),
+        BE_TRY(be_share_out(view, 2 * job.shares + be_negative_blocks(&job.full->grouping),
                             embed_or_match, &job));
         BE_TRY(be_share_out(view, job.shares, score_candidates, &job));
     }
@@ -190,48 +243,56 @@ static be_status receive_vectors(const be_view *view, size_t share, void *user) 
     return BE_OK;
 }
 
-/* Turns a link's products with the negatives into the gradients of its scores. */
-static be_status softmax(const be_full *self, be_iteration *iteration, size_t link) {
-    const be_minibatch *minibatch = iteration->data;
-    const float *exact = exact_scores(self, iteration->partials, link);
-    const float *query = minibatch->vectors + link * self->stride;
-    float *scores = minibatch->negative_gradients + link * self->padded_negatives;
-    float target = exact[0] + self->task.kernels->dot(query + self->grouping.links * self->stride,
-                                                      query, self->stride);
-    float best = target, total = 0;
+/* Turns a query's products with the negatives into the gradients of its scores. Its links have a
+ * softmax each, but all share the negatives' part of the denominator. */
+static be_status softmax(const step *job, size_t query) {
+    const be_full *self = job->full;
+    const be_minibatch *minibatch = job->minibatch;
+    const float *exact = negative_scores(job, query);
+    const float *vector = minibatch->vectors + query * self->stride;
+    const float *targets = minibatch->vectors + self->grouping.links * self->stride;
+    float *scores =
+        minibatch->negative_gradients + query * be_tile_stride(self->grouping.negatives);
+    float best = -RUNAWAY_SCORE, total = 0, pull = 0;
     size_t negatives = self->grouping.negatives;
     for (size_t i = 0; i < negatives; i++) {
-        scores[i] += exact[1 + i];
+        scores[i] += exact[i];
         best = scores[i] > best ? scores[i] : best;
     }
     for (size_t i = 0; i < negatives; i++)
         total += scores[i] = scores[i] - best < NEGLIGIBLE_SCORE ? 0 : expf(scores[i] - best);
-    float share = 1 / (total + expf(target - best));
-    if (!(fabsf(target) + fabsf(best) + share < RUNAWAY_SCORE))
-        return BE_FAIL(BE_ERROR_DIVERGED, "the scores are running away");
-    scale_vector(scores, -share, negatives);
-    minibatch->target_gradients[link] = total * share;
+    for (size_t link = minibatch->group.starts[query]; link < minibatch->group.starts[query + 1];
+         link++) {
+        float target = *target_score(job, link) +
+                       self->task.kernels->dot(targets + link * self->stride, vector, self->stride);
+        if (!(fabsf(target) + fmaxf(best, 0) + total < RUNAWAY_SCORE))
+            return BE_FAIL(BE_ERROR_DIVERGED, "the scores are running away");
+        bool is_certain = best - target < NEGLIGIBLE_SCORE;
+        pull += minibatch->target_gradients[link] =
+            is_certain ? 0 : total / (total + expf(target - best));
+    }
+    scale_vector(scores, total > 0 ? -pull / total : 0, negatives);
     return BE_OK;
 }
 
-static be_status score_links(const be_view *view, size_t share, void *user) {
+static be_status score_queries(const be_view *view, size_t share, void *user) {
     (void)view;
     const step *job = user;
     const be_full *self = job->full;
     be_minibatch *minibatch = job->minibatch;
-    be_interval links = be_interval_of(0, minibatch->group.links, share, job->shares);
+    be_interval some = be_interval_of(0, minibatch->group.query_count, share, job->shares);
     be_matrix negatives = {minibatch->vectors + 2 * self->grouping.links * self->stride,
-                           self->padded_negatives, self->stride, self->stride};
-    for (size_t first = links.first; first < links.end; first += BE_VECTORS_IN_CACHE) {
+                           self->grouping.negatives, self->stride, self->stride};
+    for (size_t first = some.first; first < some.end; first += BE_VECTORS_IN_CACHE) {
         const float *queries[BE_VECTORS_IN_CACHE];
-        size_t count = be_min(BE_VECTORS_IN_CACHE, links.end - first);
+        size_t count = be_min(BE_VECTORS_IN_CACHE, some.end - first);
         for (size_t i = 0; i < count; i++)
             queries[i] = minibatch->vectors + (first + i) * self->stride;
-        self->task.kernels->products(&negatives, queries, count,
-                                     minibatch->negative_gradients + first * self->padded_negatives,
-                                     NULL);
+        self->task.kernels->products(
+            &negatives, queries, count,
+            minibatch->negative_gradients + first * be_tile_stride(negatives.rows), NULL);
         for (size_t i = 0; i < count; i++)
-            BE_TRY(softmax(self, job->iteration, first + i));
+            BE_TRY(softmax(job, first + i));
     }
     return BE_OK;
 }
@@ -241,7 +302,7 @@ static be_status decide(const be_view *view, be_iteration *iteration) {
     const be_minibatch *minibatch = job.minibatch;
     if (!has_all_parts(view))
         BE_TRY(be_share_out(view, job.shares, receive_vectors, &job));
-    BE_TRY(be_share_out(view, job.shares, score_links, &job));
+    BE_TRY(be_share_out(view, job.shares, score_queries, &job));
     iteration->settled = true;
     for (size_t link = 0; link < minibatch->group.links && iteration->settled; link++)
         iteration->settled = minibatch->target_gradients[link] < NEGLIGIBLE_GRADIENT;
@@ -249,16 +310,17 @@ static be_status decide(const be_view *view, be_iteration *iteration) {
     if (iteration->settled)
         return BE_OK;
     iteration->counters[BE_WRITES_DROPPED] = minibatch->dropped[BE_WRITES_DROPPED];
-    return view->wants_rows ? be_full_list_rows(view, iteration) : BE_OK;
+    if (view->wants_rows)
+        be_full_list_rows(view, iteration);
+    return BE_OK;
 }
 
-be_status be_full_create(be_full *full) {
-    BE_TRY(be_grouping_create(&full->grouping, &full->task));
+be_status be_full_create(be_full *full, bool is_plain) {
+    BE_TRY(be_grouping_create(&full->grouping, &full->task, is_plain));
     full->padded_negatives = be_round_up(full->grouping.negatives, BE_DENSE_UNIT);
-    full->slots = 2 * full->grouping.links + full->padded_negatives;
+    full->slots = 2 * full->grouping.links + full->grouping.negatives;
     full->stride = be_padded(full->task.columns);
     full->links_a_part = be_divide_up(full->grouping.links, full->task.columns / BE_BLOCK);
-    full->most_uses = FEWEST_USES;
     return be_fit_signals(&full->grouping, full->signal_weights);
 }
 
@@ -267,10 +329,11 @@ void be_full_destroy(be_full *full) {
     full->grouping.popularity = NULL;
 }
 
-be_algorithm be_full_algorithm(be_full *full, be_mode mode) {
+be_algorithm be_full_algorithm(be_full *full, be_mode mode, double rate) {
     size_t rows = 2 * (size_t)full->task.words, columns = full->task.columns;
     size_t floats =
         full->slots * full->stride + full->grouping.links * (full->padded_negatives + 1);
+    size_t to_embed = BE_QUEUE_BYTES + room_for_words(&full->task) * sizeof(uint32_t);
     return (be_algorithm){
         .size = sizeof(be_algorithm),
         .name = "ssi full",
@@ -281,10 +344,9 @@ be_algorithm be_full_algorithm(be_full *full, be_mode mode) {
                    {rows, columns / BE_BLOCK, BE_SPLIT_COLUMNS, 1}},
         .data_size = sizeof(be_minibatch) + floats * sizeof(float) + (rows + 1) * sizeof(uint32_t),
         .partial_size = partial_floats(full) * sizeof(float),
-        .scratch_size = be_max(BE_QUEUE_BYTES, be_full_write_scratch_size(full)),
-        .task_scratch_size =
-            be_max(be_max(BE_QUEUE_BYTES, be_matching_scratch_size(&full->grouping)),
-                   be_full_write_task_scratch_size(full)),
+        .scratch_size = be_max(to_embed, be_full_write_scratch_size(full)),
+        .task_scratch_size = be_max(be_max(to_embed, be_matching_scratch_size(&full->grouping)),
+                                    be_adagrad_scratch_size(&full->task)),
         .sharing = BE_SHARE_STEPS,
         .initialize = initialize,
         .draw = draw,
@@ -296,6 +358,10 @@ be_algorithm be_full_algorithm(be_full *full, be_mode mode) {
         .default_epochs = DEFAULT_EPOCHS,
         .default_patience = DEFAULT_PATIENCE,
         .default_rate = DEFAULT_RATE,
+        .precisions = 16,
+        .default_precision =
+            be_adagrad_precision(&full->task, 2 * full->task.initial_words, rate, FRACTION_BITS),
+        .fraction_bits = {FRACTION_BITS},
         .counter_names =
             {[BE_READS_DROPPED] = "dropped_reads", [BE_WRITES_DROPPED] = "dropped_writes"},
     };

@@ -5,9 +5,9 @@
  * step of Adagrad on their sum.
  *
  * Table 0 is V and then U. Table 1 has Adagrad's sum for each row and part. A part's partial result
- * is its columns of the group's vectors, and the signals' scores for its share of the links. That
- * is all that ranks exchange. Within a process the model is not cut: every step shares its links,
- * its negatives or its rows among the threads.
+ * is its columns of the group's vectors, and the signals' scores for its share of the queries and
+ * links. That is all that ranks exchange. Within a process the model is not cut: every step shares
+ * its links, its negatives or its rows among the threads.
  */
 #ifndef BE_SSI_FULL_H
 #define BE_SSI_FULL_H
@@ -27,25 +27,32 @@ typedef struct be_full {
     /* A group's vectors lie in slots: the queries', the targets', and the negatives'. */
     size_t slots, stride, padded_negatives;
     size_t links_a_part;
-    size_t most_uses; /* The most (word, document) pairs that one write sorts at a time. */
 } be_full;
 
-/* `full->task` must be made already. Call be_full_destroy even if this fails. */
-be_status be_full_create(be_full *full);
+/* `full->task` must be made already. See be_grouping_create for `is_plain`. Call be_full_destroy
+ * even if this fails. */
+be_status be_full_create(be_full *full, bool is_plain);
 void be_full_destroy(be_full *full);
 
 /* Leaves the measure of quality and the settings to the caller. `full` is its user. */
-be_algorithm be_full_algorithm(be_full *full, be_mode mode);
+be_algorithm be_full_algorithm(be_full *full, be_mode mode, double rate);
 
 be_embed_fn be_full_embed;
+
+/* What the signals add to the score of a pair that is not a training link. */
+static inline float be_full_pair_signals(const be_full *full, be_matcher *matcher, uint32_t query,
+                                         uint32_t document) {
+    return be_exact_score(full->signal_weights, be_match_pair(matcher, query, document),
+                          full->grouping.popularity[document]);
+}
 
 /* An iteration's data. */
 typedef struct be_minibatch {
     be_group group;
-    float *vectors; /* For each slot; those of missing links and negatives are zero. */
-    /* The gradient of each link's log-likelihood by its scores: 1 less the target's probability,
-     * and minus the probability of each negative. Until decide, the second holds the word matches.
-     */
+    float *vectors; /* For each slot that has a document. */
+    /* The gradient of the log-likelihood by the scores. For each link it is 1 less the target's
+     * probability, and for each query and negative it is minus the sum of its probabilities. Until
+     * decide, the second holds the word matches. */
     float *target_gradients, *negative_gradients;
     uint32_t *rows;      /* The rows that it will write, if the runtime wants them. */
     uint64_t dropped[2]; /* The words that it does not read, and does not write. */
@@ -56,11 +63,10 @@ typedef struct be_minibatch {
 static inline uint32_t be_slot_document(const be_full *full, const be_group *group, size_t slot) {
     size_t links = full->grouping.links;
     if (slot >= 2 * links)
-        return slot - 2 * links < full->grouping.negatives ? group->negatives[slot - 2 * links]
-                                                           : BE_NOT_FOUND;
-    size_t link = slot < links ? slot : slot - links;
-    return link >= group->links ? BE_NOT_FOUND
-                                : (slot < links ? group->queries : group->targets)[link];
+        return group->negatives[slot - 2 * links];
+    if (slot < links)
+        return slot < group->query_count ? group->queries[slot] : BE_NOT_FOUND;
+    return slot - links < group->links ? group->targets[slot - links] : BE_NOT_FOUND;
 }
 
 /* One of `shares` equal ranges of some slots, links or negatives. */
@@ -74,10 +80,9 @@ static inline be_interval be_interval_of(size_t first, size_t end, size_t share,
 }
 
 /* Names the rows that a decided iteration will write. */
-be_status be_full_list_rows(const be_view *view, be_iteration *iteration);
+void be_full_list_rows(const be_view *view, be_iteration *iteration);
 be_steps_fn be_full_write;
-/* The bytes that those two need, for the step and for each task. */
+/* The bytes that those two need of the step's scratch. */
 size_t be_full_write_scratch_size(const be_full *full);
-size_t be_full_write_task_scratch_size(const be_full *full);
 
 #endif

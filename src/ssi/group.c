@@ -5,10 +5,12 @@
 #include "ssi/group.h"
 
 #include "base/shuffle.h"
+#include "base/sort.h"
 
 #include <string.h>
 
 enum { MOST_BUCKETS = 1 << 15, BUCKETS_A_POSTING = 16, POSTINGS = 1 << 14, FEWEST_GROUPS = 64 };
+enum { RUNS_A_GROUP = 64, CHAINS = 4 };
 
 typedef struct posting {
     uint32_t term, owner;
@@ -22,15 +24,18 @@ typedef struct inverted_index {
     uint32_t bucket_mask;
 } inverted_index;
 
-be_status be_grouping_create(be_grouping *grouping, const be_ssi_task *task) {
+be_status be_grouping_create(be_grouping *grouping, const be_ssi_task *task, bool is_plain) {
     const be_corpus *corpus = task->corpus;
     size_t links =
         be_min(be_round_up(task->links->count / FEWEST_GROUPS + 1, BE_DENSE_UNIT), BE_MOST_LINKS);
     *grouping = (be_grouping){.task = task,
                               .groups = be_divide_up(task->links->count, links),
                               .links = links,
+                              .run = is_plain ? 1 : be_max(1, links / RUNS_A_GROUP),
                               .negatives = be_min(BE_MOST_NEGATIVES, corpus->documents),
                               .postings = POSTINGS};
+    if (!is_plain && grouping->negatives < corpus->documents)
+        grouping->popular = grouping->negatives / 2;
     for (size_t document = 0; document < corpus->documents; document++) {
         size_t body = be_vectors_get(&corpus->extra_vectors, document).length;
         size_t title = be_vectors_get(&corpus->headings, document).length;
@@ -42,51 +47,89 @@ be_status be_grouping_create(be_grouping *grouping, const be_ssi_task *task) {
     return be_find_popularity(task->links, &grouping->popularity);
 }
 
-void be_group_draw_links(const be_grouping *grouping, uint64_t seed, uint64_t pass, size_t index,
-                         be_group *group, size_t first, size_t end) {
+/* The links that are left over from whole runs keep their places. */
+static void draw_links(const be_grouping *grouping, uint64_t seed, uint64_t pass, size_t index,
+                       be_group *group) {
     const be_links *links = grouping->task->links;
-    be_shuffle order = be_shuffle_make(links->count, seed, pass);
+    size_t run = grouping->run, runs = links->count / run, queries = 0;
+    be_shuffle order = be_shuffle_make(runs, seed, pass);
     size_t start = index * links->count / grouping->groups;
-    for (size_t i = first; i < end; i++) {
-        be_link link = links->array[be_shuffle_at(&order, start + i)];
-        group->queries[i] = link.source;
+    group->links = (index + 1) * links->count / grouping->groups - start;
+    for (size_t i = 0, first = 0; i < group->links; i++) {
+        size_t dealt = (start + i) / run, within = (start + i) % run;
+        if (i == 0 || within == 0)
+            first = run * (dealt < runs ? be_shuffle_at(&order, dealt) : dealt);
+        be_link link = links->array[first + within];
+        if (i == 0 || link.source != group->queries[queries - 1]) {
+            group->starts[queries] = (uint32_t)i;
+            group->queries[queries++] = link.source;
+        }
         group->targets[i] = link.target;
     }
+    group->starts[queries] = (uint32_t)group->links;
+    group->query_count = queries;
 }
 
-/* The documents are rotated by a random amount and cut into equal ranges, with one negative from
- * each. So negatives are distinct, and it takes no search to tell whether a document is one. */
-void be_group_begin(const be_grouping *grouping, size_t index, be_random *random, be_group *group) {
-    size_t links = grouping->task->links->count, documents = grouping->task->links->documents;
-    group->links = (index + 1) * links / grouping->groups - index * links / grouping->groups;
-    group->rotation = be_random_below(random, documents);
-    for (size_t i = 0; i < grouping->negatives; i++) {
-        size_t low = i * documents / grouping->negatives,
-               high = (i + 1) * documents / grouping->negatives;
-        group->negatives[i] =
-            (uint32_t)((group->rotation + low + be_random_below(random, high - low)) % documents);
+/* For the uniform negatives, the documents are rotated by a random amount and cut into equal
+ * ranges, with one from each. */
+void be_group_draw(const be_grouping *grouping, uint64_t seed, uint64_t pass, size_t index,
+                   be_random *random, be_group *group) {
+    const be_links *links = grouping->task->links;
+    size_t documents = links->documents, uniform = grouping->negatives - grouping->popular;
+    size_t rotation = be_random_below(random, documents);
+    uint64_t keys[2 * BE_MOST_NEGATIVES];
+    for (size_t i = 0; i < uniform; i++) {
+        size_t low = i * documents / uniform, high = (i + 1) * documents / uniform;
+        keys[i] = (rotation + low + be_random_below(random, high - low)) % documents;
     }
+    for (size_t i = uniform; i < grouping->negatives; i++)
+        keys[i] = links->array[be_random_below(random, links->count)].target;
+    be_sort_keys(keys, keys + BE_MOST_NEGATIVES, grouping->negatives);
+    for (size_t i = 0; i < grouping->negatives; i++)
+        group->negatives[i] = (uint32_t)keys[i];
+    draw_links(grouping, seed, pass, index, group);
+}
+
+/* Minus the logarithm of a negative's chance, over what that would be if all were uniform. */
+static float correction_of(const be_grouping *grouping, float popularity) {
+    const be_links *links = grouping->task->links;
+    float share = (float)grouping->popular / (float)grouping->negatives;
+    return -logf(1 - share +
+                 share * expm1f(popularity) * (float)links->documents / (float)links->count);
 }
 
 static void mask(const be_grouping *grouping, const be_group *group, size_t document,
                  be_candidates *candidates) {
-    size_t documents = grouping->task->links->documents;
-    size_t place = document + (document < group->rotation ? documents : 0) - group->rotation;
-    size_t negative = ((place + 1) * grouping->negatives - 1) / documents;
-    candidates->is_masked[1 + negative] |= group->negatives[negative] == document;
+    size_t i =
+        be_first_at_least((be_document){group->negatives, NULL, grouping->negatives}, document);
+    for (; i < grouping->negatives && group->negatives[i] == document; i++)
+        candidates->is_masked[i] = true;
 }
 
 size_t be_matching_scratch_size(const be_grouping *grouping) {
     size_t for_words =
-        ((grouping->block_words + 1) * BE_DENSE_UNIT + grouping->task->words) * sizeof(float);
+        ((grouping->block_words + 1) * BE_DENSE_UNIT + 3 * (size_t)grouping->task->words + 2) *
+        sizeof(float);
     size_t for_candidates = sizeof(be_candidates) + (MOST_BUCKETS + 2) * sizeof(uint32_t) +
                             2 * (grouping->postings + 1) * sizeof(posting) +
                             grouping->links * grouping->negatives * sizeof(be_overlap);
     return be_max(for_words, for_candidates);
 }
 
-static float *word_matches_of(be_matching job, size_t block, size_t link) {
-    return job.word_matches + (block * job.grouping->links + link) * BE_DENSE_UNIT;
+static void prefetch_vector(be_document vector) {
+    for (size_t i = 0; i < 2 * vector.length; i += BE_CACHE_LINE / sizeof *vector.words)
+        __builtin_prefetch(vector.words + i, 0, 2);
+}
+
+void be_prefetch_terms(const be_corpus *corpus, size_t document) {
+    prefetch_vector(be_corpus_vector(corpus, document));
+    prefetch_vector(be_vectors_get(&corpus->extra_vectors, document));
+    prefetch_vector(be_vectors_get(&corpus->headings, document));
+    __builtin_prefetch(corpus->scales + document);
+}
+
+static float *word_matches_of(be_matching job, size_t block, size_t query) {
+    return job.word_matches + (block * job.group->query_count + query) * BE_DENSE_UNIT;
 }
 
 /* The matrix has a column for each of the block's negatives, and a row for each word that one of
@@ -101,6 +144,7 @@ void be_match_words(be_matching job, size_t block, void *scratch) {
     size_t count = be_min(BE_DENSE_UNIT, job.grouping->negatives - block * BE_DENSE_UNIT);
     for (size_t column = 0; column < count; column++) {
         be_document words = be_corpus_vector(task->corpus, negatives[column]);
+        prefetch_vector(be_corpus_vector(task->corpus, negatives[be_min(column + 1, count - 1)]));
         for (size_t i = 0; i < words.length; i++) {
             uint32_t place = places[words.words[i]], is_new = place == 0;
             places[words.words[i]] = place | (rows & -is_new);
@@ -114,11 +158,10 @@ void be_match_words(be_matching job, size_t block, void *scratch) {
             matrix[(size_t)places[terms.words.words[i]] * BE_DENSE_UNIT + column] =
                 terms.scale * terms.words.weights[i];
     }
-    for (size_t link = job.first; link < job.end; link++) {
-        uint32_t query = job.group->queries[link];
-        be_document words = be_vectors_get(&task->read, query);
-        float *matches =
-            memset(word_matches_of(job, block, link), 0, BE_DENSE_UNIT * sizeof(float));
+    for (size_t i = job.first; i < job.end; i++) {
+        uint32_t query = job.group->queries[i];
+        be_document words = be_read_words(task, query, places + task->words);
+        float *matches = memset(word_matches_of(job, block, i), 0, BE_DENSE_UNIT * sizeof(float));
         task->kernels->gather_unfused(matrix, places,
                                       &(be_sparse_op){words.words, words.weights, words.length,
                                                       matches, task->corpus->scales[query], 0});
@@ -167,7 +210,7 @@ pass_through(const inverted_index *index, be_document terms, float scale, bool h
     }
 }
 
-/* `overlaps` has a row of `count` for each negative. */
+/* `overlaps` has a row of the negatives for each query. */
 static void match_extras(const be_grouping *grouping, const be_group *group,
                          const uint32_t *queries, size_t count, inverted_index *index,
                          be_overlap *overlaps) {
@@ -180,9 +223,12 @@ static void match_extras(const be_grouping *grouping, const be_group *group,
             stage(index, query, grouping->task->drop_read, next);
         }
         sort_postings(index);
-        for (size_t i = 0; i < grouping->negatives; i++)
-            pass_through(index, be_vectors_get(extras, group->negatives[i]), 1, false,
-                         overlaps + i * count, 1);
+        for (size_t i = 0; i < grouping->negatives; i++) {
+            prefetch_vector(
+                be_vectors_get(extras, group->negatives[be_min(i + 2, grouping->negatives - 1)]));
+            pass_through(index, be_vectors_get(extras, group->negatives[i]), 1, false, overlaps + i,
+                         grouping->negatives);
+        }
     }
 }
 
@@ -200,22 +246,18 @@ static void match_titles(const be_grouping *grouping, const be_group *group,
         sort_postings(index);
         for (size_t i = 0; i < count; i++) {
             be_terms query = be_corpus_terms(corpus, queries[i]);
-            pass_through(index, query.words, query.scale, true, overlaps + i, count);
-            pass_through(index, query.extras, 1, true, overlaps + i, count);
+            be_prefetch_terms(corpus, queries[be_min(i + 1, count - 1)]);
+            pass_through(index, query.words, query.scale, true, overlaps + i * grouping->negatives,
+                         1);
+            pass_through(index, query.extras, 1, true, overlaps + i * grouping->negatives, 1);
         }
     }
 }
 
-static void set_target(const be_grouping *grouping, const be_group *group, size_t link,
+static void mask_known(const be_grouping *grouping, const be_group *group, uint32_t query,
                        be_candidates *candidates) {
     const be_ssi_task *task = grouping->task;
-    uint32_t query = group->queries[link], target = group->targets[link];
-    be_overlap *overlap = &candidates->overlaps[0];
-    *overlap =
-        be_overlap_of(task->corpus, be_corpus_terms(task->corpus, query), task->drop_read, target);
-    /* The link itself is left out, since a link that is yet to be found does not count either. */
-    candidates->popularity[0] = logf(fmaxf(roundf(expf(grouping->popularity[target])) - 1, 1));
-    memset(candidates->is_masked, 0, 1 + grouping->negatives);
+    memset(candidates->is_masked, 0, grouping->negatives);
     mask(grouping, group, query, candidates);
     for (size_t i = task->links->starts[query]; i < task->links->starts[query + 1]; i++)
         mask(grouping, group, task->links->array[i].target, candidates);
@@ -230,18 +272,52 @@ void be_score_candidates(be_matching job, void *scratch, be_candidates_fn *take,
     index.staged = (posting *)(index.starts + MOST_BUCKETS + 2);
     index.sorted = index.staged + grouping->postings + 1;
     be_overlap *overlaps = (be_overlap *)(index.sorted + grouping->postings + 1);
-    for (size_t i = 0; i < grouping->negatives; i++)
-        for (size_t link = first; link < end; link++)
-            overlaps[i * count + link - first] = (be_overlap){
-                .match = word_matches_of(job, i / BE_DENSE_UNIT, link)[i % BE_DENSE_UNIT]};
+    for (size_t query = first; query < end; query++)
+        for (size_t i = 0; i < grouping->negatives; i++)
+            overlaps[(query - first) * grouping->negatives + i] = (be_overlap){
+                .match = word_matches_of(job, i / BE_DENSE_UNIT, query)[i % BE_DENSE_UNIT]};
     match_extras(grouping, group, group->queries + first, count, &index, overlaps);
     match_titles(grouping, group, group->queries + first, count, &index, overlaps);
-    for (size_t i = 0; i < grouping->negatives; i++)
-        candidates->popularity[1 + i] = grouping->popularity[group->negatives[i]];
-    for (size_t link = first; link < end; link++) {
-        set_target(grouping, group, link, candidates);
-        for (size_t i = 0; i < grouping->negatives; i++)
-            candidates->overlaps[1 + i] = overlaps[i * count + link - first];
-        take(link, candidates, user);
+    for (size_t i = 0; i < grouping->negatives; i++) {
+        candidates->popularity[i] = grouping->popularity[group->negatives[i]];
+        candidates->corrections[i] = correction_of(grouping, candidates->popularity[i]);
     }
+    for (size_t query = first; query < end; query++) {
+        mask_known(grouping, group, group->queries[query], candidates);
+        candidates->overlaps = overlaps + (query - first) * grouping->negatives;
+        take(query, candidates, user);
+    }
+}
+
+be_matcher be_matcher_make(const be_ssi_task *task, void *scratch) {
+    return (be_matcher){task, memset(scratch, 0, task->words * sizeof(float)), BE_NOT_FOUND};
+}
+
+static void set_weights(const be_matcher *matcher, float scale) {
+    be_document words = be_vectors_get(&matcher->task->read, matcher->query);
+    float least = matcher->task->least_read;
+    for (size_t i = 0; i < words.length; i++)
+        matcher->weights[words.words[i]] =
+            scale * words.weights[i] * (float)(words.weights[i] >= least);
+}
+
+be_overlap be_match_pair(be_matcher *matcher, uint32_t query, uint32_t document) {
+    const be_corpus *corpus = matcher->task->corpus;
+    if (query != matcher->query) {
+        if (matcher->query != BE_NOT_FOUND)
+            set_weights(matcher, 0);
+        matcher->query = query;
+        set_weights(matcher, corpus->scales[query]);
+    }
+    be_document body = be_corpus_vector(corpus, document);
+    float sums[CHAINS] = {0};
+    size_t i = 0;
+    for (; i + CHAINS <= body.length; i += CHAINS)
+        for (size_t chain = 0; chain < CHAINS; chain++)
+            sums[chain] += matcher->weights[body.words[i + chain]] * body.weights[i + chain];
+    for (; i < body.length; i++)
+        sums[0] += matcher->weights[body.words[i]] * body.weights[i];
+    return be_overlap_complete(
+        corpus, be_corpus_terms(corpus, query), matcher->task->drop_read, document,
+        corpus->scales[document] * ((sums[0] + sums[1]) + (sums[2] + sums[3])));
 }

@@ -1,4 +1,6 @@
 libcore_la_SOURCES += \
+	%D%/adagrad.c \
+	%D%/adagrad.h \
 	%D%/bags.c \
 	%D%/bags.h \
 	%D%/basic.c \
@@ -38,6 +40,8 @@ libcore_la_SOURCES += \
 	%D%/options.c \
 	%D%/options.h \
 	%D%/postings.c \
+	%D%/ranking.c \
+	%D%/ranking.h \
 	%D%/relevance.c \
 	%D%/relevance.h \
 	%D%/score.c \

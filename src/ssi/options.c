@@ -73,6 +73,15 @@ be_status be_ssi_options_check(const be_ssi_options *options) {
     return BE_OK;
 }
 
+be_status be_ssi_check_dropping(const be_ssi_options *ssi, const be_options *options) {
+    if (options->drop_settled == 0 || ssi->variant == BE_SSI_BASIC)
+        return BE_OK;
+    return BE_FAIL(BE_ERROR_ARGUMENT,
+                   "--drop-settled applies only to --variant basic: %s draws its minibatches anew "
+                   "in each epoch, so none could be dropped",
+                   be_ssi_variant_name(ssi->variant));
+}
+
 static size_t describe_digest(const char *option, bool is_given, uint64_t digest, char *text,
                               size_t size) {
     return is_given ? be_format(text, size, "the digest of %s=%016" PRIx64 "\n", option, digest)

@@ -28,11 +28,9 @@ be_status be_search_trainer_create(be_search_trainer *trainer, const be_corpus *
 static void free_run(be_search_trainer *self) {
     be_ssi_task_destroy(&self->contrastive.task);
     be_ssi_index_destroy(self->index);
-    free(self->contrastive.start.values);
     free(self->model.trained_weights);
     free(self->pairs);
     free(self->vectors);
-    self->contrastive.start = (be_matrix){0};
     self->contrastive.task.dimensions = 0;
     self->model.trained_weights = self->vectors = NULL;
     self->index = NULL;
@@ -140,7 +138,7 @@ static be_status prepare(be_search_trainer *self, const be_options *options) {
     BE_TRY(status);
     own->stride = be_padded(own->task.columns);
     if (!self->options.initial && !options->resume)
-        BE_TRY(be_lsa_basis(&own->task, &own->start));
+        BE_TRY(be_lsa_basis(&own->task, &own->task.start));
     return prepare_validation(self);
 }
 
@@ -149,11 +147,12 @@ be_status be_search_trainer_algorithm(be_search_trainer *trainer, const be_optio
     const be_ssi_options *own = &trainer->options;
     const be_ssi_task *task = &trainer->contrastive.task;
     BE_TRY(be_ssi_options_check(own));
+    BE_TRY(be_ssi_check_dropping(own, options));
     if (task->dimensions != own->dimensions || task->drop_read != (float)own->drop_read)
         BE_TRY(prepare(trainer, options));
     trainer->contrastive.drop_write = (float)own->drop_write;
     be_ssi_describe_settings(trainer->corpus, own, trainer->settings, sizeof trainer->settings);
-    *algorithm = be_contrastive_algorithm(&trainer->contrastive, options->mode);
+    *algorithm = be_contrastive_algorithm(&trainer->contrastive, options->mode, options->rate);
     algorithm->evaluate = own->valid_judgements ? measure_ndcg : measure_accuracy;
     algorithm->quality_name = own->valid_judgements ? "ndcg10" : "accuracy";
     algorithm->default_patience = own->valid_judgements ? JUDGED_PATIENCE : 0;

@@ -6,24 +6,61 @@
 #include <math.h>
 #include <string.h>
 
-static be_status drop_words(be_ssi_task *self, const be_ssi_options *options) {
-    const be_corpus *corpus = self->corpus;
-    BE_TRY(be_vectors_drop_light(corpus, options->drop_read, &self->read));
+enum { MOST_USES = 1 << 17 };
+
+/* Adagrad moves a weight by about the rate in each of its first steps. */
+static const double HIGHEST_NARROW_RATE = 0.2;
+
+typedef struct word_counts {
+    size_t read, written, emptied_documents;
+} word_counts;
+
+static word_counts count_words(const be_ssi_task *self) {
+    word_counts counts = {0};
+    for (size_t document = 0; document < self->corpus->documents; document++) {
+        size_t read = be_count_heavy_words(be_vectors_get(&self->read, document), self->least_read);
+        counts.read += read;
+        counts.written +=
+            self->written.entries == self->read.entries && self->least_written == self->least_read
+                ? read
+                : be_count_heavy_words(be_vectors_get(&self->written, document),
+                                       self->least_written);
+        counts.emptied_documents +=
+            read == 0 && be_corpus_vector(self->corpus, document).length > 0;
+    }
+    return counts;
+}
+
+static be_status copy_heavy_words(be_ssi_task *self) {
+    BE_TRY(be_vectors_drop_light(self->corpus, self->least_read, &self->read));
     self->written = (be_vectors){self->read.starts, self->read.entries, NULL};
-    if (options->drop_write > options->drop_read)
-        BE_TRY(be_vectors_drop_light(corpus, options->drop_write, &self->written));
-    if (self->written.starts[corpus->documents] == 0)
+    if (self->least_written > self->least_read)
+        BE_TRY(be_vectors_drop_light(self->corpus, self->least_written, &self->written));
+    self->least_read = self->least_written = 0;
+    return BE_OK;
+}
+
+/* `full` matches whole vectors, so there a copy of the heavy words would add to the corpus in
+ * memory, and not take its place. It is made only if it is no larger than one table of words. */
+static be_status drop_words(be_ssi_task *self, const be_ssi_options *options) {
+    self->read = self->written = self->corpus->vectors;
+    self->read.owned = self->written.owned = NULL;
+    self->least_read = self->drop_read;
+    self->least_written = fmaxf(self->drop_read, (float)options->drop_write);
+    bool is_full = options->variant == BE_SSI_FULL;
+    if (!is_full)
+        BE_TRY(copy_heavy_words(self));
+    word_counts counts = count_words(self);
+    if (counts.written == 0)
         return BE_FAIL(BE_ERROR_ARGUMENT,
                        "--drop-read %g and --drop-write %g leave no word to train",
                        options->drop_read, options->drop_write);
-    size_t emptied = 0;
-    for (size_t document = 0; document < corpus->documents; document++)
-        emptied += be_vectors_get(&self->read, document).length == 0 &&
-                   be_corpus_vector(corpus, document).length > 0;
-    if (emptied > 0)
-        be_note("--drop-read %g drops every word of %zu document%s", options->drop_read, emptied,
-                be_plural(emptied));
-    return BE_OK;
+    if (counts.emptied_documents > 0)
+        be_note("--drop-read %g drops every word of %zu document%s", options->drop_read,
+                counts.emptied_documents, be_plural(counts.emptied_documents));
+    size_t entries = counts.read + (counts.written < counts.read ? counts.written : 0);
+    return is_full && 2 * entries <= self->words * self->dimensions ? copy_heavy_words(self)
+                                                                    : BE_OK;
 }
 
 /* A word costs a step for each document that has it. Adagrad also pays for the row itself, but only
@@ -58,10 +95,12 @@ static be_status begin(be_ssi_task *task, const be_corpus *corpus, const be_link
         .corpus = corpus,
         .links = links,
         .kernels = be_kernels_active(),
+        .embedding_kernels = be_embedding_kernels_of(be_active_isa()),
         .dimensions = options->dimensions,
         .columns = be_round_up(options->dimensions, BE_BLOCK),
         .words = (uint32_t)be_corpus_words(corpus),
         .drop_read = (float)options->drop_read,
+        .most_uses = MOST_USES,
     };
     be_container_release(corpus->file); /* Opening has read sections that training may not. */
     const be_ssi_model *initial = options->initial;
@@ -94,6 +133,8 @@ void be_ssi_task_destroy(be_ssi_task *task) {
     free(task->read.owned);
     free(task->written.owned);
     free(task->initial_rows);
+    free(task->start.values);
+    task->start = (be_matrix){0};
     task->initial_rows = NULL;
     task->read = task->written = (be_vectors){0};
 }
@@ -130,6 +171,11 @@ static void initialize_row(const be_view *view, size_t row, bool is_word, float 
         used = 0;
     }
     memset(values + used, 0, (table->columns - used) * sizeof *values);
+    size_t end = be_min(table->first_column + table->columns, self->start.columns);
+    if (row < self->start.rows && end > table->first_column)
+        self->kernels->add(values, 1,
+                           self->start.values + row * self->start.stride + table->first_column,
+                           end - table->first_column);
 }
 
 void be_ssi_task_initialize(const be_view *view, size_t rows, float deviation) {
@@ -140,6 +186,14 @@ void be_ssi_task_initialize(const be_view *view, size_t rows, float deviation) {
         if (bits && !be_to_fixed(be_fixed_row(view, 0, row), floats, view->tables[0].columns, bits))
             be_report_saturation(view);
     }
+}
+
+size_t be_adagrad_precision(const be_ssi_task *task, size_t rows, double rate, int fraction_bits) {
+    float most = ldexpf(0.5F, 15 - fraction_bits);
+    int too_large = rate > HIGHEST_NARROW_RATE;
+    for (size_t i = 0; task->initial && i < rows * task->dimensions; i++)
+        too_large |= fabsf(task->initial[i]) > most;
+    return too_large ? 32 : 16;
 }
 
 be_status be_read_weights(be_run *run, size_t rows, size_t dimensions, float **weights) {
@@ -153,19 +207,28 @@ be_status be_read_weights(be_run *run, size_t rows, size_t dimensions, float **w
     return BE_OK;
 }
 
-void be_adagrad_step(const be_view *view, size_t row, float *gradient, float rate, float floor) {
-    const be_kernels *kernels = ((const be_ssi_task *)view->user)->kernels;
-    size_t parts = view->end_part - view->first_part;
-    float *values = be_write_begin(view, 0, row), *shared = be_row(view, 1, row);
-    float sums[BE_SSI_MAX_DIMENSIONS / BE_BLOCK];
-    /* A study's perturbation may have made a sum negative. */
-    for (size_t part = 0; part < parts; part++)
-        sums[part] = fabsf(be_load(&shared[part]));
-    kernels->adapt_blocks(gradient, sums, floor, parts);
-    for (size_t part = 0; part < parts; part++)
-        be_store(&shared[part], sums[part]);
-    kernels->add(values, rate, gradient, view->tables[0].columns);
-    be_write_end(view, 0, row);
+be_embeddings be_embeddings_of(const be_view *view, size_t first_row, size_t rows) {
+    int bits = view->fraction_bits[0];
+    void *values = bits ? (void *)be_fixed_row(view, 0, first_row) : be_row(view, 0, first_row);
+    return (be_embeddings){values, rows, view->tables[0].columns, view->tables[0].stride, bits};
+}
+
+static void gather_fixed_rows(be_row_range range, be_sparse_op *ops, size_t count) {
+    const be_view *view = range.view;
+    const be_embedding_kernels *kernels = ((const be_ssi_task *)view->user)->embedding_kernels;
+    be_embeddings table = be_embeddings_of(view, range.first_row, range.rows);
+    if (!view->locks_reads) {
+        kernels->gather_fixed(&table, ops, count);
+        return;
+    }
+    for (const be_sparse_op *op = ops; op < ops + count; op++) {
+        for (size_t i = 0; i < op->count; i++) {
+            be_row_lock(view, 0, range.first_row + op->rows[i]);
+            kernels->gather_fixed(
+                &table, &(be_sparse_op){op->rows + i, op->weights + i, 1, op->dense, 1, 0}, 1);
+            be_row_unlock(view, 0, range.first_row + op->rows[i]);
+        }
+    }
 }
 
 void be_row_queue_flush(be_row_queue *queue) {
@@ -178,7 +241,10 @@ void be_row_queue_flush(be_row_queue *queue) {
         be_scatter_integers(rows, view->scratch, queue->count, queue->dither_seed);
     else if (queue->in_integers)
         be_gather_integers(rows, view->scratch, queue->count);
+    else if (queue->writes)
+        be_scatter_rows(rows, view->scratch, queue->count);
     else
-        (queue->writes ? be_scatter_rows : be_gather_rows)(rows, view->scratch, queue->count);
+        (view->fraction_bits[0] ? gather_fixed_rows : be_gather_rows)(rows, view->scratch,
+                                                                      queue->count);
     queue->count = 0;
 }

@@ -5,6 +5,7 @@
 #ifndef BE_SSI_TASK_H
 #define BE_SSI_TASK_H
 
+#include "kernels/embedding.h"
 #include "ssi/model.h"
 
 enum { BE_READS_DROPPED, BE_WRITES_DROPPED }; /* Counters. */
@@ -20,11 +21,16 @@ typedef struct be_ssi_task {
     const float *initial;
     size_t initial_words;
     uint32_t *initial_rows;
+    be_matrix start; /* If it has rows, they are added to the random ones. */
     const be_kernels *kernels;
+    const be_embedding_kernels *embedding_kernels;
     size_t dimensions, columns;
     uint32_t words;
     float drop_read;
+    size_t most_uses;         /* The most (word, document) pairs that Adagrad sorts at a time. */
     be_vectors read, written; /* The words that survive each kind of dropping. */
+    /* If not 0, those two are the corpus's own, and still have the words that weigh less. */
+    float least_read, least_written;
     /* Where each of BE_WORD_QUANTILES ranges of words starts that cost about the same to write. */
     uint32_t word_quantiles[BE_WORD_QUANTILES + 1];
 } be_ssi_task;
@@ -41,17 +47,11 @@ void be_ssi_task_destroy(be_ssi_task *task);
  * are a whole vocabulary apart start the same. */
 void be_ssi_task_initialize(const be_view *view, size_t rows, float deviation);
 
+/* 16, unless the rate or the first `rows` of the initial model need the range of floats. */
+size_t be_adagrad_precision(const be_ssi_task *task, size_t rows, double rate, int fraction_bits);
+
 /* Copies a run's table 0 without its padding. `*weights` is allocated if it is NULL; free it. */
 be_status be_read_weights(be_run *run, size_t rows, size_t dimensions, float **weights);
-
-/* One step of Adagrad on a row of table 0, whose sums are table 1. It spoils `gradient`. */
-void be_adagrad_step(const be_view *view, size_t row, float *gradient, float rate, float floor);
-
-static inline void be_prefetch_adagrad_row(const be_view *view, size_t row) {
-    for (size_t table = 0; table < 2; table++)
-        for (size_t column = 0; column < view->tables[table].columns; column += BE_DENSE_UNIT)
-            __builtin_prefetch(be_row(view, table, row) + column, 1, 2);
-}
 
 /* The words from `first` up to `end`, which one thread writes. */
 typedef struct be_word_band {
@@ -63,19 +63,36 @@ static inline be_word_band be_word_band_of(const be_ssi_task *task, size_t band,
                           task->word_quantiles[(band + 1) * BE_WORD_QUANTILES / bands]};
 }
 
-/* The words of a document that are written, and that lie in the band. */
-static inline be_document be_written_words(const be_ssi_task *task, size_t document,
+static inline be_document be_words_in_band(const be_ssi_task *task, be_document all,
                                            be_word_band band) {
-    be_document all = be_vectors_get(&task->written, document);
     size_t first = band.first > 0 ? be_first_at_least(all, band.first) : 0;
     size_t end = band.end < task->words ? be_first_at_least(all, band.end) : all.length;
     return (be_document){all.words + first, all.weights + first, end - first};
+}
+
+/* The words of a document that are written, and that lie in the band. */
+static inline be_document be_written_words(const be_ssi_task *task, size_t document,
+                                           be_word_band band) {
+    return be_words_in_band(task, be_vectors_get(&task->written, document), band);
+}
+
+/* The words of a document that are read. `room` has two values for each word that it has, and two
+ * more. */
+static inline be_document be_read_words(const be_ssi_task *task, size_t document, uint32_t *room) {
+    be_document all = be_vectors_get(&task->read, document);
+    if (task->least_read == 0)
+        return all;
+    float *weights = (float *)(room + all.length + 1);
+    return (be_document){room, weights, be_keep_heavy_words(all, task->least_read, room, weights)};
 }
 
 /* The floats of a vector, in whole cache lines. */
 static inline size_t be_padded(size_t columns) {
     return be_round_up(columns, BE_CACHE_LINE / sizeof(float));
 }
+
+/* Table 0 from `first_row` on, in floats or in fixed point. */
+be_embeddings be_embeddings_of(const be_view *view, size_t first_row, size_t rows);
 
 enum { BE_MOST_OPS = 2048, BE_QUEUE_BYTES = BE_MOST_OPS * sizeof(be_sparse_op) };
 

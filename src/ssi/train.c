@@ -12,7 +12,9 @@
 enum { DESCRIPTION_SIZE = 1024, MOST_FIRST_STAGE_BATCH = 4, FEW_LINKS = 100 };
 static const double FIRST_STAGE_TIME_SHARE = 0.25, LEAST_SECONDS = 1e-6;
 
+/* A run of `full` alone has only the history as its global state, and one of 0.1.0 has none. */
 typedef struct first_stage {
+    be_map_history history;
     char training[DESCRIPTION_SIZE]; /* JSON. */
     float weights[];
 } first_stage;
@@ -118,6 +120,8 @@ static be_status run_first_stage(training *self) {
     double start = be_now();
     BE_TRY(train_search(self, &ssi, &options));
     self->options.resume = false;
+    if (self->model->progress.precision == 32) /* Its checkpoint may be all that says so. */
+        self->options.precision = 32;
     if (self->options.time_limit > 0)
         self->options.time_limit =
             fmax(self->options.time_limit - (be_now() - start), LEAST_SECONDS);
@@ -157,29 +161,57 @@ static be_status restore_first_stage(const training *self, be_run *run) {
 }
 
 /* Finds which stage a checkpoint was saved in. One of `full` alone goes on as that. */
-static be_status find_saved_stage(training *self, bool *is_past_first) {
+static be_status find_saved_stage(training *self, be_ssi_trainer *trainer, bool *is_past_first) {
     be_container *file;
     const char *const tables[] = {"table.0", "table.1", "best.0", "best.1", "global", NULL};
     BE_TRY(be_container_open_partly(self->options.checkpoint, BE_KIND_CHECKPOINT, tables, &file));
-    const char *algorithm = be_text_at(json_object_get(file->meta, "settings"), "the algorithm");
-    *is_past_first = strcmp(algorithm, BE_SEARCH_ALGORITHM) != 0;
+    const json_t *settings = json_object_get(file->meta, "settings");
+    *is_past_first = strcmp(be_text_at(settings, "the algorithm"), BE_SEARCH_ALGORITHM) != 0;
+    trainer->is_plain = *is_past_first && !json_object_get(settings, BE_RUN_SETTING);
     const void *global;
     size_t size;
     be_status status = be_container_section(file, "global", 1, &global, &size);
-    if (status == BE_OK && *is_past_first && size == 0)
+    if (status == BE_OK && *is_past_first && size <= sizeof(be_map_history))
         self->adds_search = false;
-    else if (status == BE_OK && !self->adds_search && (size > 0 || !*is_past_first))
+    else if (status == BE_OK && !self->adds_search)
         status = BE_FAIL(BE_ERROR_INPUT, "%s: cannot resume: it was saved with another --variant",
                          self->options.checkpoint);
     be_container_close(file);
     return status;
 }
 
-static be_status run_links(training *self, be_ssi_trainer *trainer, be_run **run) {
+/* Accuracy stays near 99%, so MAP chooses the model, unless there is an accuracy to reach. Given no
+ * rule for stopping, the run also ends as soon as the MAP levels off. */
+static be_status converge_on_links(training *self, be_ssi_trainer *trainer, bool is_fresh,
+                                   be_run **run) {
+    const be_options *options = &self->options;
     be_algorithm algorithm;
-    bool is_past_first = false;
-    if (self->ssi.variant == BE_SSI_FULL && self->options.resume)
-        BE_TRY(find_saved_stage(self, &is_past_first));
+    BE_TRY(be_ssi_trainer_algorithm(trainer, options, &algorithm));
+    bool has_history = self->ssi.variant == BE_SSI_FULL && !trainer->is_plain;
+    bool follows_map = has_history && isnan(options->target);
+    algorithm.global_size = self->adds_search ? sizeof(first_stage) + table_bytes(self)
+                            : has_history     ? sizeof(be_map_history)
+                                              : 0;
+    if (follows_map && options->epochs == 0 && options->patience == 0)
+        algorithm.converged = be_ssi_trainer_has_levelled_off;
+    BE_TRY(start_run(self, &algorithm, options, run));
+    trainer->history = follows_map ? be_run_global(*run) : NULL;
+    if (self->adds_search && is_fresh)
+        BE_TRY(store_first_stage(self, be_run_global(*run)));
+    BE_TRY(be_run_converge(*run));
+    if (follows_map && !options->quiet && be_run_progress(*run)->stop != BE_STOP_INTERRUPTED)
+        be_note(
+            "the model was chosen by its MAP on the validation links: %.4f, from %.4f at the start",
+            trainer->history->best, trainer->history->first);
+    return BE_OK;
+}
+
+static be_status run_links(training *self, be_ssi_trainer *trainer, be_run **run) {
+    bool is_past_first = false, is_full = self->ssi.variant == BE_SSI_FULL;
+    if (is_full && self->options.resume)
+        BE_TRY(find_saved_stage(self, trainer, &is_past_first));
+    if (!trainer->is_plain) /* Now, and not after the first stage. */
+        BE_TRY(be_ssi_check_dropping(&self->ssi, &self->options));
     if (self->adds_search && !is_past_first) {
         if (!self->options.quiet)
             be_note("training for typed text, and then on the links");
@@ -187,23 +219,24 @@ static be_status run_links(training *self, be_ssi_trainer *trainer, be_run **run
         if (self->model->progress.stop == BE_STOP_INTERRUPTED)
             return BE_OK;
     }
-    BE_TRY(be_ssi_trainer_algorithm(trainer, &self->options, &algorithm));
-    algorithm.global_size = self->adds_search ? sizeof(first_stage) + table_bytes(self) : 0;
-    BE_TRY(start_run(self, &algorithm, &self->options, run));
-    if (self->adds_search && !is_past_first)
-        BE_TRY(store_first_stage(self, be_run_global(*run)));
-    return be_run_converge(*run);
+    return converge_on_links(self, trainer, !is_past_first, run);
 }
 
 static be_status take_links_model(const training *self, const be_ssi_trainer *trainer,
                                   be_run *run) {
     be_ssi_model *model = self->model;
+    bool has_saturated = self->adds_search && model->progress.saturated;
     BE_TRY(
         take_model(self, &self->ssi, run,
                    json_pack("{sfsbsIsI}", "drop_write", self->ssi.drop_write, "from_another_model",
                              self->ssi.initial != NULL, "links", (json_int_t)trainer->links->count,
                              "validation_links", (json_int_t)trainer->options.validation->count)));
+    model->progress.saturated |= has_saturated;
     memcpy(model->signal_weights, trainer->full.signal_weights, sizeof model->signal_weights);
+    if (trainer->history &&
+        json_object_set_new(json_object_get(model->meta, "training"), "validation_map",
+                            json_real(trainer->history->best)) != 0)
+        return be_fail_memory();
     if (model->variant == BE_SSI_FULL &&
         json_object_set_new(model->meta, "signals", describe_signals(model)) != 0)
         return be_fail_memory();

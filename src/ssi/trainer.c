@@ -1,11 +1,17 @@
 #include "ssi/trainer.h"
 
+#include "base/number.h"
+#include "runtime/converge.h"
 #include "ssi/basic.h"
 #include "ssi/options.h"
 
 #include <math.h>
 
 static const double HELD_OUT_SHARE = 0.05;
+/* The MAP has levelled off when an epoch gains less than this share of the largest gain. After few
+ * steps that would too often be chance. */
+static const double SMALL_GAIN = 0.2;
+enum { FEWEST_STEPS = 256 };
 
 static be_status divide_links(be_ssi_trainer *self, const be_corpus *corpus) {
     const char *path = corpus->file->path;
@@ -43,8 +49,31 @@ static be_status divide_links(be_ssi_trainer *self, const be_corpus *corpus) {
     return BE_OK;
 }
 
-static be_status evaluate(be_run *run, void *user, double *accuracy) {
-    return be_validate(&((be_ssi_trainer *)user)->validator, run, accuracy);
+static be_status judge_by_map(be_ssi_trainer *self, be_run *run) {
+    be_map_history *history = self->history;
+    double map;
+    BE_TRY(be_measure_map(&self->ranking, run, &map));
+    if (isnan(be_run_progress(run)->best_quality))
+        history->first = history->best = map;
+    history->gain = map - history->best;
+    history->largest_gain = fmax(history->largest_gain, history->gain);
+    history->best = fmax(history->best, map);
+    be_run_judge(run, history->gain > 0);
+    return BE_OK;
+}
+
+static be_status evaluate(be_run *run, void *user, double *quality) {
+    be_ssi_trainer *self = user;
+    if (self->history)
+        BE_TRY(judge_by_map(self, run));
+    return self->measures_map ? be_measure_map(&self->ranking, run, quality)
+                              : be_validate(&self->validator, run, quality);
+}
+
+bool be_ssi_trainer_has_levelled_off(const be_progress *progress, void *trainer) {
+    const be_map_history *history = ((const be_ssi_trainer *)trainer)->history;
+    return progress->best_epoch > 0 && progress->iterations >= FEWEST_STEPS &&
+           history->gain < SMALL_GAIN * history->largest_gain;
 }
 
 be_status be_ssi_trainer_create(be_ssi_trainer *trainer, const be_corpus *corpus,
@@ -56,6 +85,7 @@ be_status be_ssi_trainer_create(be_ssi_trainer *trainer, const be_corpus *corpus
 void be_ssi_trainer_free_run(be_ssi_trainer *trainer) {
     be_validator_destroy(&trainer->validator);
     trainer->validator = (be_validator){0};
+    be_ranking_destroy(&trainer->ranking);
     be_full_destroy(&trainer->full);
     be_ssi_task_destroy(&trainer->full.task);
 }
@@ -70,18 +100,30 @@ be_status be_ssi_trainer_algorithm(be_ssi_trainer *trainer, const be_options *op
                                    be_algorithm *algorithm) {
     be_ssi_trainer_free_run(trainer);
     BE_TRY(be_ssi_options_check(&trainer->options));
+    if (!trainer->is_plain)
+        BE_TRY(be_ssi_check_dropping(&trainer->options, options));
     be_full *full = trainer->options.variant == BE_SSI_FULL ? &trainer->full : NULL;
     be_ssi_task *task = &trainer->full.task;
     BE_TRY(be_ssi_task_create(task, trainer->corpus, trainer->links, &trainer->options));
     if (full)
-        BE_TRY(be_full_create(full));
+        BE_TRY(be_full_create(full, trainer->is_plain));
     BE_TRY(be_validator_create(&trainer->validator, task, full, trainer->options.validation));
+    trainer->ranking = (be_ranking){
+        .task = task,
+        .full = full,
+        .embed = trainer->validator.embed,
+        .held_out = trainer->options.validation,
+        .most_queries = trainer->ranked_queries ? trainer->ranked_queries : BE_RANKED_QUERIES};
     be_ssi_describe_settings(trainer->corpus, &trainer->options, trainer->settings,
                              sizeof trainer->settings);
-    *algorithm =
-        full ? be_full_algorithm(full, options->mode) : be_basic_algorithm(task, options->rate);
+    size_t used = strlen(trainer->settings);
+    if (full && !trainer->is_plain)
+        be_format(trainer->settings + used, sizeof trainer->settings - used,
+                  "\n" BE_RUN_SETTING "=%zu", full->grouping.run);
+    *algorithm = full ? be_full_algorithm(full, options->mode, options->rate)
+                      : be_basic_algorithm(task, options->rate);
     algorithm->evaluate = evaluate;
-    algorithm->quality_name = "accuracy";
+    algorithm->quality_name = trainer->measures_map ? "map" : "accuracy";
     algorithm->settings = trainer->settings;
     return BE_OK;
 }

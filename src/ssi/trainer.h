@@ -2,7 +2,17 @@
 #ifndef BE_SSI_TRAINER_H
 #define BE_SSI_TRAINER_H
 
+#include "ssi/ranking.h"
 #include "ssi/validate.h"
+
+/* A checkpoint of `full` from version 0.1.0 lacks this setting. */
+#define BE_RUN_SETTING "the links in a run"
+
+/* The validation MAP of a run so far. It starts the run's global state, which is checkpointed. */
+typedef struct be_map_history {
+    double first, best;
+    double gain, largest_gain; /* Over the best before it: of the latest epoch, and of any. */
+} be_map_history;
 
 typedef struct be_ssi_trainer {
     be_full full; /* First, since the algorithm's user is both. `basic` uses only its task. */
@@ -10,7 +20,16 @@ typedef struct be_ssi_trainer {
     be_ssi_options options;
     be_links *own_validation, *links;
     be_validator validator;
+    be_ranking ranking;
     char settings[512];
+
+    /* These may be set before be_ssi_trainer_algorithm. */
+    bool measures_map;     /* The quality is MAP, and not accuracy. */
+    size_t ranked_queries; /* 0: BE_RANKED_QUERIES. */
+    bool is_plain;         /* See be_grouping_create. */
+    /* If this is set before a run's first epoch, MAP chooses the best model, whatever the quality.
+     */
+    be_map_history *history;
 } be_ssi_trainer;
 
 /* Divides the links. Every option must be filled in. What the arguments point to must outlive the
@@ -24,6 +43,8 @@ void be_ssi_trainer_destroy(be_ssi_trainer *trainer);
  */
 be_status be_ssi_trainer_algorithm(be_ssi_trainer *trainer, const be_options *options,
                                    be_algorithm *algorithm);
+/* For be_algorithm.converged, with a history: whether the latest epoch added little to the MAP. */
+bool be_ssi_trainer_has_levelled_off(const be_progress *progress, void *trainer);
 /* Frees the memory that only a run needs. */
 void be_ssi_trainer_free_run(be_ssi_trainer *trainer);
 

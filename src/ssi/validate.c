@@ -29,20 +29,19 @@ static void form_groups(be_validator *self, size_t limit, uint32_t *places) {
 }
 
 /* Also numbers the queries apart from the documents, as be_embed_fn has them. */
-static void score_signals(be_validator *self, const be_full *full) {
-    const be_corpus *corpus = full->task.corpus;
+static be_status score_signals(be_validator *self, const be_full *full) {
+    float *scratch;
+    BE_TRY(BE_NEW(scratch, full->task.words));
+    be_matcher matcher = be_matcher_make(&full->task, scratch);
     for (size_t i = 0; i < self->count; i++) {
         be_triple *triple = &self->triples[i];
-        uint32_t documents[] = {triple->relevant, triple->random};
-        float scores[BE_COUNT(documents)];
-        for (size_t d = 0; d < BE_COUNT(documents); d++)
-            scores[d] = be_exact_score(full->signal_weights,
-                                       be_overlap_of(corpus, be_corpus_terms(corpus, triple->query),
-                                                     full->task.drop_read, documents[d]),
-                                       full->grouping.popularity[documents[d]]);
-        self->exact_margins[i] = scores[0] - scores[1];
-        triple->query += (uint32_t)corpus->documents;
+        self->exact_margins[i] =
+            be_full_pair_signals(full, &matcher, triple->query, triple->relevant) -
+            be_full_pair_signals(full, &matcher, triple->query, triple->random);
+        triple->query += (uint32_t)full->task.corpus->documents;
     }
+    free(scratch);
+    return BE_OK;
 }
 
 be_status be_validator_create(be_validator *validator, const be_ssi_task *task, const be_full *full,
@@ -54,7 +53,7 @@ be_status be_validator_create(be_validator *validator, const be_ssi_task *task, 
     validator->embed = full ? be_full_embed : be_basic_embed;
     BE_TRY(BE_NEW(validator->exact_margins, validator->count));
     if (full)
-        score_signals(validator, full);
+        BE_TRY(score_signals(validator, full));
     BE_TRY(BE_NEW(validator->documents, 3 * validator->count));
     BE_TRY(BE_NEW(validator->groups, 3 * validator->count / (FEWEST_DOCUMENTS - 2) + 2));
     uint32_t *places;

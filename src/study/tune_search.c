@@ -160,6 +160,14 @@ static be_status vary_sharing(search *self) {
     return vary(self, "backend", "");
 }
 
+static bool can_drop_settled(const search *self) {
+    be_options options;
+    be_algorithm algorithm;
+    be_setting setting = self->best;
+    be_setting_put(&setting, "drop-settled", "1");
+    return be_setting_apply(self->tuner->study, &setting, 0, &options, &algorithm) == BE_OK;
+}
+
 static be_status vary_all(search *self) {
     be_setting start = self->best;
     const be_study *study = self->tuner->study;
@@ -174,7 +182,7 @@ static be_status vary_all(search *self) {
             BE_TRY(vary(self, knobs[i].name, knobs[i].dropping));
     BE_TRY(try_setting(self, start));
     BE_TRY(vary_sharing(self));
-    BE_TRY(vary(self, "drop-settled", "3,1"));
+    BE_TRY(vary(self, "drop-settled", can_drop_settled(self) ? "3,1" : ""));
     return vary(self, "drop-share", "0.25,0.5,0.75");
 }
 

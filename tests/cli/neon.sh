@@ -12,7 +12,7 @@ test_the_neon_kernels_match_the_reference() {
     local compile=(aarch64-linux-gnu-gcc -std=c11 -O2 -ffp-contract=off -D_GNU_SOURCE -Wall -Wextra -Werror
         -include "$BUILD_DIR/config.h" -I"$SOURCE_DIR"/{src/include,tests/cross} -iquote "$SOURCE_DIR/src")
     "${compile[@]}" -Wconversion -c "$SOURCE_DIR"/src/{kernels/*.c,base/{cgroup,error,memory,number}.c} "$SOURCE_DIR/tests/cross/main.c"
-    for name in kernels integer_kernels dense_kernels row_kernels; do
+    for name in kernels embedding_kernels integer_kernels dense_kernels row_kernels; do
         "${compile[@]}" -static "$SOURCE_DIR/tests/unit/$name.c" ./*.o -lm -o $name
         qemu-aarch64 $name | tee out
         grep -q '^neon: [1-9]' out

@@ -51,6 +51,34 @@ test_a_resumed_run_gives_the_same_bytes() {
     cmp expected got
 }
 
+test_training_ends_when_the_map_levels_off() {
+    make_corpus
+    besteffort ssi train c.corpus --variant full --valid-links test.tsv --dim 36 --rate 0.2 --json -o model >out 2>err
+    expect_json out '.best_epoch > 0 and .epochs < 30 and .precision == 16'
+    expect_in err 'chosen by its MAP'
+    besteffort info model --json >facts
+    besteffort ssi eval model c.corpus --links test.tsv --json >quality
+    expect_json quality "(.map - $(jq .training.validation_map facts) | fabs) < 0.002"
+}
+
+test_sixteen_bits_give_way_to_a_high_rate_and_tell_of_saturation() {
+    make_corpus
+    train --rate 0.3 -o model
+    expect_json out '.precision == null'
+    train --rate 3 --precision 16 -o model 2>err
+    expect_json out .saturated
+    expect_in err '--precision 32'
+}
+
+test_only_basic_drops_settled_items() {
+    make_corpus
+    for variant in '' --variant={full,search}; do
+        # shellcheck disable=SC2086 # The first is no word at all.
+        expect_failure 2 'only to --variant basic' besteffort ssi train c.corpus $variant --drop-settled 2 -o model
+    done
+    expect_failure 2 'only to --variant basic' besteffort study ssi c.corpus --drop-settled 1,2 -o study
+}
+
 test_numbers_rare_words_and_titles_are_matched() {
     make_engine
     expect_equal "$(best 'Apollo 11')/$(best 'apollo 8')/$(best 'about 11')" 'Apollo 11/Apollo 8/Apollo 11'

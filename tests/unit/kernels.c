@@ -162,22 +162,7 @@ START_TEST(walking_in_bands_changes_no_bit) {
 }
 END_TEST
 
-START_TEST(adagrad_matches_the_reference_at_every_length) {
-    for (size_t k = 1; be_kernels_available(k); k++) {
-        for (size_t blocks = 1; blocks < 12; blocks++) {
-            operands got = make_operands(blocks), expected = got;
-            be_kernels_available(k)->adapt_blocks(got.dense[0], got.dense[1], 1.5F, blocks);
-            be_kernels_reference.adapt_blocks(expected.dense[0], expected.dense[1], 1.5F, blocks);
-            for (size_t i = 0; i < 2 * (size_t)STRIDE; i++)
-                ck_assert_float_eq_tol(got.dense[i % 2][i / 2], expected.dense[i % 2][i / 2],
-                                       TOLERANCE);
-        }
-    }
-}
-END_TEST
-
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, adagrad_matches_the_reference_at_every_length);
     tcase_add_test(tests, walking_in_bands_changes_no_bit);
     tcase_add_test(tests, row_kernels_match_the_reference_at_every_length);
     tcase_add_test(tests, sums_match_the_reference_at_every_length);

@@ -2,6 +2,7 @@
 #include "ssi/basic.h"
 #include "ssi/full.h"
 #include "ssi/index.h"
+#include "ssi/trainer.h"
 #include "ssi/triples.h"
 #include "support.h"
 
@@ -172,17 +173,29 @@ static double full_score(const be_full *full, const double *weights, uint32_t qu
                                   (float)log(1 + links_in));
 }
 
+/* How many times as likely a document is to be drawn as a negative as if all were uniform. */
+static double relative_chance(const be_full *full, uint32_t document) {
+    const be_links *links = full->task.links;
+    double share = (double)full->grouping.popular / (double)full->grouping.negatives, links_in = 0;
+    for (size_t i = 0; i < links->count; i++)
+        links_in += links->array[i].target == document;
+    return 1 - share + share * links_in * DOCUMENTS / (double)links->count;
+}
+
 static double group_loss(const be_full *full, const double *weights) {
     double sum = 0;
-    for (size_t link = 0; link < drawn_group.links; link++) {
-        uint32_t query = drawn_group.queries[link];
-        double target = full_score(full, weights, query, drawn_group.targets[link], true), odds = 1;
+    for (size_t q = 0; q < drawn_group.query_count; q++) {
+        uint32_t query = drawn_group.queries[q];
+        double negatives = 0;
         for (size_t i = 0; i < full->grouping.negatives; i++) {
             uint32_t negative = drawn_group.negatives[i];
             if (negative != query && !be_links_contain(full->task.links, query, negative))
-                odds += exp(full_score(full, weights, query, negative, false) - target);
+                negatives += exp(full_score(full, weights, query, negative, false)) /
+                             relative_chance(full, negative);
         }
-        sum += log(odds);
+        for (size_t link = drawn_group.starts[q]; link < drawn_group.starts[q + 1]; link++)
+            sum += log(1 + negatives / exp(full_score(full, weights, query,
+                                                      drawn_group.targets[link], true)));
     }
     return sum;
 }
@@ -210,9 +223,13 @@ START_TEST(a_group_takes_adagrads_step_on_its_softmax_loss) {
     be_full full = {0};
     ASSERT_OK(be_ssi_task_create(&full.task, corpus, corpus->links,
                                  &(be_ssi_options){.dimensions = DIMENSIONS}));
-    ASSERT_OK(be_full_create(&full));
-    full.most_uses = 200; /* So that the rows are written in several rounds. */
-    be_algorithm algorithm = be_full_algorithm(&full, BE_MODE_SEQUENTIAL);
+    ASSERT_OK(be_full_create(&full, false));
+    full.task.most_uses = 200; /* So that the rows are written in several rounds. */
+    if (_i == 1) {             /* As in a larger corpus. */
+        full.grouping.run = 4;
+        full.grouping.popular = 20;
+    }
+    be_algorithm algorithm = be_full_algorithm(&full, BE_MODE_SEQUENTIAL, 0.5);
     algorithm.epoch_length = 1;
     algorithm.default_patience = 0;
     real_draw = algorithm.draw;
@@ -226,6 +243,7 @@ START_TEST(a_group_takes_adagrads_step_on_its_softmax_loss) {
         ASSERT_OK(be_run_read_table(run, 0, values[step % 2]));
         ASSERT_OK(be_run_read_table(run, 1, sums[step % 2]));
     }
+    ck_assert(_i == 0 || drawn_group.query_count < drawn_group.links);
     for (size_t block = 0; block < BE_COUNT(sums[0]); block += 9)
         check_block(&full, values[0], values[1], block, sums[0][block], sums[1][block]);
     ck_assert(memcmp(values[0], values[1], sizeof values[0]) != 0);
@@ -233,6 +251,81 @@ START_TEST(a_group_takes_adagrads_step_on_its_softmax_loss) {
     be_full_destroy(&full);
     be_ssi_task_destroy(&full.task);
     be_corpus_close(corpus);
+}
+END_TEST
+
+START_TEST(a_pass_deals_out_every_link_once) {
+    be_corpus *corpus = random_corpus();
+    be_ssi_task task = {.corpus = corpus, .links = corpus->links, .words = WORDS};
+    be_grouping grouping;
+    ASSERT_OK(be_grouping_create(&grouping, &task, false));
+    grouping.run = 1 + 3 * (size_t)_i;
+    bool is_dealt[DOCUMENTS][DOCUMENTS] = {{false}};
+    size_t dealt = 0;
+    for (size_t index = 0; index < grouping.groups; index++) {
+        be_group *group = &drawn_group;
+        be_group_draw(&grouping, 5, 1, index, &(be_random){index}, group);
+        for (size_t q = 0; q < group->query_count; q++) {
+            for (size_t link = group->starts[q]; link < group->starts[q + 1]; link++, dealt++) {
+                ck_assert(be_links_contain(task.links, group->queries[q], group->targets[link]));
+                ck_assert(!is_dealt[group->queries[q]][group->targets[link]]);
+                is_dealt[group->queries[q]][group->targets[link]] = true;
+            }
+        }
+    }
+    ck_assert_uint_eq(dealt, task.links->count);
+    free(grouping.popularity);
+    be_corpus_close(corpus);
+}
+END_TEST
+
+/* As 200 dimensions make the model large, the task then copies the heavy words. */
+static be_progress train_dropping(const be_corpus *corpus, bool is_copied, float *values) {
+    be_full full = {0};
+    be_ssi_options ssi = {.variant = BE_SSI_FULL,
+                          .dimensions = is_copied ? 200 : DIMENSIONS,
+                          .drop_read = 0.2,
+                          .drop_write = 0.35};
+    ASSERT_OK(be_ssi_task_create(&full.task, corpus, corpus->links, &ssi));
+    ck_assert(is_copied == (full.task.read.owned != NULL));
+    full.task.dimensions = DIMENSIONS;
+    full.task.columns = COLUMNS;
+    ASSERT_OK(be_full_create(&full, false));
+    be_algorithm algorithm = be_full_algorithm(&full, BE_MODE_LOCKSTEP, 0);
+    algorithm.default_patience = 0;
+    be_options options = options_from("--threads 2 --batch 2 --epochs 2");
+    be_run *run;
+    ASSERT_OK(be_run_create(&algorithm, &options, &run));
+    ASSERT_OK(be_run_converge(run));
+    ASSERT_OK(be_run_read_table(run, 0, values));
+    be_progress progress = *be_run_progress(run);
+    be_run_destroy(run);
+    be_full_destroy(&full);
+    be_ssi_task_destroy(&full.task);
+    return progress;
+}
+
+START_TEST(words_dropped_as_they_come_give_the_bytes_of_a_copy) {
+    be_corpus *corpus = random_corpus();
+    float got[FULL_VALUES], expected[FULL_VALUES];
+    be_progress copied = train_dropping(corpus, true, expected);
+    be_progress in_place = train_dropping(corpus, false, got);
+    ASSERT_SAME_BYTES(got, expected, sizeof got);
+    ASSERT_SAME_BYTES(in_place.counters, copied.counters, sizeof copied.counters);
+    ck_assert(copied.counters[BE_READS_DROPPED] > 0 && in_place.conflicts == copied.conflicts);
+    be_corpus_close(corpus);
+}
+END_TEST
+
+START_TEST(the_map_has_levelled_off_when_a_gain_is_small_beside_the_largest) {
+    be_map_history history = {.gain = 0.01, .largest_gain = 0.08};
+    be_ssi_trainer trainer = {.history = &history};
+    be_progress progress = {.best_epoch = 2, .iterations = 400};
+    ck_assert(be_ssi_trainer_has_levelled_off(&progress, &trainer));
+    ck_assert(!be_ssi_trainer_has_levelled_off(&(be_progress){.best_epoch = 2, .iterations = 128},
+                                               &trainer));
+    history.gain = 0.02;
+    ck_assert(!be_ssi_trainer_has_levelled_off(&progress, &trainer));
 }
 END_TEST
 
@@ -327,6 +420,9 @@ START_TEST(measures_and_search_match_their_definitions) {
     }
     ck_assert_double_eq_tol(got[BE_RANKER_MODEL].accuracy, be_ssi_model_progress(model)->quality,
                             1e-9);
+    const json_t *map = json_object_get(json_object_get(model->meta, "training"), "validation_map");
+    if (ssi.variant == BE_SSI_FULL) /* Training keeps the signals to 8 fraction bits. */
+        ck_assert_double_eq_tol(json_real_value(map), got[BE_RANKER_MODEL].map, 2e-3);
     check_search(index);
     be_ssi_index_destroy(index);
     be_ssi_model_destroy(model);
@@ -338,7 +434,10 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, weights_are_tf_idf_of_length_one);
     tcase_add_loop_test(tests, a_step_follows_the_finite_difference_gradient, 0, 3);
-    tcase_add_test(tests, a_group_takes_adagrads_step_on_its_softmax_loss);
+    tcase_add_loop_test(tests, a_group_takes_adagrads_step_on_its_softmax_loss, 0, 2);
+    tcase_add_loop_test(tests, a_pass_deals_out_every_link_once, 0, 3);
+    tcase_add_test(tests, words_dropped_as_they_come_give_the_bytes_of_a_copy);
+    tcase_add_test(tests, the_map_has_levelled_off_when_a_gain_is_small_beside_the_largest);
     tcase_add_loop_test(tests, measures_and_search_match_their_definitions, BE_SSI_BASIC,
                         BE_SSI_FULL + 1);
 }
