@@ -84,6 +84,7 @@ UNIT_TESTS = $(RUNTIME_TESTS) %D%/unit/base %D%/unit/container %D%/unit/dense_ke
 	%D%/unit/row_kernels %D%/unit/ssi %D%/unit/study %D%/unit/terms %D%/unit/texture \
 	%D%/unit/toolkit %D%/unit/typed %D%/unit/vision %D%/unit/wiki %D%/unit/words
 UNIT_TESTS += %D%/unit/integer_kernels %D%/unit/precision
+UNIT_TESTS += %D%/unit/list_kernels
 UNIT_TESTS += %D%/unit/evaluation
 UNIT_TESTS += %D%/unit/embedding_kernels
 check_PROGRAMS += $(UNIT_TESTS)

@@ -1,6 +1,10 @@
 libcore_la_SOURCES += \
+	%D%/bit_images.c \
+	%D%/bit_images.h \
 	%D%/byte_lanes.h \
 	%D%/color_simd.h \
+	%D%/decimals.c \
+	%D%/decimals.h \
 	%D%/dense_simd.h \
 	%D%/dispatch.c \
 	%D%/embedding.c \
@@ -26,7 +30,8 @@ libcore_la_SOURCES += \
 	%D%/vector.c
 
 # These are also built with VNNI; see isa.h.
-INTEGER_KERNELS = %D%/embedding_simd.c %D%/integer_rows_simd.c %D%/nearest_simd.c %D%/nibbles_simd.c
+INTEGER_KERNELS = %D%/bit_images_simd.c %D%/decimals_simd.c %D%/embedding_simd.c \
+	%D%/integer_rows_simd.c %D%/nearest_simd.c %D%/nibbles_simd.c
 
 # The same sources, in a library for each instruction set. Nothing else gets these flags.
 if X86_64

@@ -8,11 +8,10 @@
 static void gather(const be_context_images *images, size_t query, uint32_t *columns,
                    uint32_t *places, float *block) {
     const be_ranking *ranking = images->ranking;
-    const uint32_t *head = be_list_of(ranking, query);
+    const uint32_t *head = be_head_of(images, query);
     size_t side = images->side, width = images->neighbors * side, length = ranking->length;
     for (size_t rank = 1; rank <= images->neighbors; rank++)
-        memcpy(columns + (rank - 1) * side, be_list_of(ranking, head[rank]),
-               side * sizeof *columns);
+        memcpy(columns + (rank - 1) * side, be_head_of(images, head[rank]), side * sizeof *columns);
     float *found = block + side * width;
     for (uint32_t i = 0; ranking->members && i < width; i++)
         places[columns[i]] = i + 1;
@@ -52,23 +51,6 @@ static float find_cutoff(const float *second_row, size_t side) {
     return cutoff;
 }
 
-/* May read up to 31 values past the row. */
-static void threshold_row(const float *row, float cutoff, size_t side, size_t words,
-                          uint32_t *far) {
-    static const uint32_t BITS[32] = {
-        1U << 0,  1U << 1,  1U << 2,  1U << 3,  1U << 4,  1U << 5,  1U << 6,  1U << 7,
-        1U << 8,  1U << 9,  1U << 10, 1U << 11, 1U << 12, 1U << 13, 1U << 14, 1U << 15,
-        1U << 16, 1U << 17, 1U << 18, 1U << 19, 1U << 20, 1U << 21, 1U << 22, 1U << 23,
-        1U << 24, 1U << 25, 1U << 26, 1U << 27, 1U << 28, 1U << 29, 1U << 30, 1U << 31};
-    for (size_t word = 0; word < words; word++, row += 32) {
-        uint32_t bits = 0;
-#pragma GCC unroll 1
-        for (size_t y = 0; y < 32; y++)
-            bits |= -(uint32_t)(row[y] >= cutoff) & BITS[y];
-        far[word] = side >= 32 * (word + 1) ? bits : bits & (BITS[side % 32] - 1);
-    }
-}
-
 static inline uint32_t majority(uint32_t a, uint32_t b, uint32_t c) {
     return (a & b) | (c & (a ^ b));
 }
@@ -101,21 +83,39 @@ static void filter_row(uint32_t *row, size_t side, size_t words) {
     }
 }
 
-static inline __attribute__((always_inline)) void
-make_image(const be_context_images *images, size_t number, const float *block, size_t words) {
+/* The bits of a row's word that are cells of the image. */
+static inline uint32_t cells_of(size_t side, size_t word) {
+    return (uint32_t)((UINT64_C(1) << be_min(side - 32 * word, 32)) - 1);
+}
+
+/* Both of these may read up to 31 values past a row of the block. */
+static void make_small_image(const be_context_images *images, size_t number, const float *block,
+                             const be_bit_image_kernels *kernels) {
     size_t side = images->side, width = images->neighbors * side;
+    uint32_t bits[BE_BIT_IMAGE_SIDE] = {0}, sums[2][BE_BIT_IMAGE_SIDE], cells = cells_of(side, 0);
+    kernels->threshold(block, width, side, find_cutoff(block + width, side), bits);
+    for (size_t x = 1; x + 1 < side; x++)
+        filter_row(bits + x, side, 1);
+    for (size_t x = 0; x < side; x++)
+        images->near[number * side + x] = bits[x] = ~bits[x] & cells;
+    kernels->weigh(bits, images->padded_votes, side, sums[0], sums[1]);
+    for (size_t i = 0; i < 2; i++)
+        memcpy(images->sums + (2 * number + i) * side, sums[i], side * sizeof(uint32_t));
+}
+
+static void make_large_image(const be_context_images *images, size_t number, const float *block,
+                             const be_bit_image_kernels *kernels) {
+    size_t side = images->side, width = images->neighbors * side, words = images->words;
     uint32_t *bits = images->near + number * side * words, *sums = images->sums + number * 2 * side;
     float cutoff = find_cutoff(block + width, side);
     for (size_t x = 0; x < side; x++)
-        threshold_row(block + x * width, cutoff, side, words, bits + x * words);
+        kernels->threshold(block + x * width, BE_BIT_IMAGE_SIDE, words, cutoff, bits + x * words);
     for (size_t x = 1; x + 1 < side; x++)
         filter_row(bits + x * words, side, words);
     memset(sums, 0, 2 * side * sizeof *sums);
     for (size_t x = 0; x < side; x++) {
         for (size_t word = 0; word < words; word++) {
-            uint32_t near = ~bits[x * words + word] &
-                            (uint32_t)((UINT64_C(1) << be_min(side - 32 * word, 32)) - 1),
-                     sum = 0;
+            uint32_t near = ~bits[x * words + word] & cells_of(side, word), sum = 0;
             for (bits[x * words + word] = near; near; near &= near - 1) {
                 size_t y = 32 * word + (size_t)__builtin_ctz(near);
                 sum += images->quarter_votes[x * side + y];
@@ -130,25 +130,61 @@ static be_status make_images(size_t first, size_t end, void *scratch, void *user
     const be_context_images *images = user;
     uint32_t *places = scratch, *columns = places + images->ranking->items;
     float *block = (float *)(columns + images->neighbors * images->side);
-    for (size_t query = first; query < end; query++) {
-        gather(images, query, columns, places, block);
-        for (size_t rank = 1; rank <= images->neighbors; rank++) {
-            const float *own = block + (rank - 1) * images->side;
-            if (images->words == 1)
-                make_image(images, be_image_number(images, query, rank), own, 1);
-            else
-                make_image(images, be_image_number(images, query, rank), own, images->words);
-        }
+    const be_bit_image_kernels *kernels = be_bit_image_kernels_for(be_active_isa());
+    for (const uint32_t *query = images->tour + first; query < images->tour + end; query++) {
+        gather(images, *query, columns, places, block);
+        for (size_t rank = 1; rank <= images->neighbors; rank++)
+            (images->words == 1 ? make_small_image
+                                : make_large_image)(images, be_image_number(images, *query, rank),
+                                                    block + (rank - 1) * images->side, kernels);
     }
     return BE_OK;
+}
+
+/* Goes on to the nearest item not yet seen, of the latest item that has one in its head. */
+static be_status plan_tour(be_context_images *images) {
+    size_t items = images->ranking->items, count = 0;
+    uint32_t *path;
+    BE_TRY(BE_NEW(images->tour, items));
+    BE_TRY(BE_NEW(path, 2 * items));
+    uint32_t *next_position = path + items; /* 0 for an item not yet seen. */
+    for (uint32_t start = 0; start < items; start++) {
+        path[0] = start;
+        for (size_t length = next_position[start] == 0; length > 0;) {
+            uint32_t item = path[length - 1], position = next_position[item]++;
+            if (position == 0)
+                images->tour[count++] = item;
+            else if (position == images->depth)
+                length--;
+            else if (next_position[be_head_of(images, item)[position]] == 0)
+                path[length++] = be_head_of(images, item)[position];
+        }
+    }
+    free(path);
+    return BE_OK;
+}
+
+void be_context_images_free(be_context_images *images) {
+    free(images->near);
+    free(images->sums);
+    free(images->heads);
+    free(images->tour);
 }
 
 be_status be_context_images_create(be_context_images *images, const be_ranking *ranking,
                                    const be_update *update, be_team *team) {
     size_t side = update->options.context, rows = ranking->items * update->neighbors * side;
+    size_t depth = be_max(side, update->neighbors + 1);
     *images = (be_context_images){
-        ranking, update->neighbors, side, be_divide_up(side, 32), update->quarter_votes, NULL,
-        NULL};
+        ranking,       update->neighbors, side, be_divide_up(side, 32), update->quarter_votes,
+        .depth = depth};
+    for (size_t x = 0; images->words == 1 && x < side; x++)
+        memcpy(images->padded_votes + x * BE_BIT_IMAGE_SIDE, images->quarter_votes + x * side,
+               side * sizeof(uint32_t));
+    BE_TRY(BE_NEW(images->heads, ranking->items * depth));
+    for (size_t item = 0; item < ranking->items; item++)
+        memcpy(images->heads + item * depth, be_list_of(ranking, item), depth * sizeof(uint32_t));
+    BE_TRY(plan_tour(images));
     images->near = be_allocate_untouched(rows * images->words, sizeof(uint32_t));
     images->sums = be_allocate_untouched(rows * 2, sizeof(uint32_t));
     if (!images->near || !images->sums)

@@ -4,8 +4,6 @@
  * item. That takes no lock and no matrix of votes. Racy votes are sent, as Pisani et al. do. */
 #include "rerank/context_images.h"
 
-#include <string.h>
-
 typedef struct voter {
     be_context_images images;
     be_mentions heads;
@@ -41,7 +39,7 @@ static inline __attribute__((always_inline)) void vote(tally box, uint32_t item,
 /* What the item of row x gets. */
 static inline __attribute__((always_inline)) void
 vote_by_cells(tally box, const be_context_images *images, size_t query, size_t rank, size_t x) {
-    const uint32_t *columns = be_list_of(images->ranking, be_list_of(images->ranking, query)[rank]);
+    const uint32_t *columns = be_head_of(images, be_head_of(images, query)[rank]);
     const uint32_t *bits =
         images->near + (be_image_number(images, query, rank) * images->side + x) * images->words;
     const uint32_t *quarters = images->quarter_votes + x * images->side;
@@ -57,8 +55,7 @@ vote_by_cells(tally box, const be_context_images *images, size_t query, size_t r
 /* What the query and its neighbour each get. */
 static inline __attribute__((always_inline)) void
 vote_by_sums(tally box, const be_context_images *images, size_t query, size_t rank) {
-    const uint32_t *rows = be_list_of(images->ranking, query),
-                   *columns = be_list_of(images->ranking, rows[rank]);
+    const uint32_t *rows = be_head_of(images, query), *columns = be_head_of(images, rows[rank]);
     size_t side = images->side;
     const uint32_t *sums = images->sums + be_image_number(images, query, rank) * 2 * side;
     uint64_t weight = images->neighbors - rank + 1;
@@ -82,31 +79,36 @@ static inline __attribute__((always_inline)) void collect(tally box, const voter
     }
 }
 
-static void convert_votes(const step *job, size_t row, const uint64_t *votes) {
-    size_t length = job->ranking->length;
+/* Leaves the votes at zero. `voted` has room for the row's slots. */
+static void convert_votes(const step *job, size_t row, uint64_t *votes, uint32_t *voted) {
+    size_t length = job->ranking->length, count = 0;
     const float *distances = job->ranking->distances + row * length;
-    float *restrict updated = job->ranking->updated + row * length,
-                    largest = job->update->largest_distance;
+    float *updated = job->ranking->updated + row * length, largest = job->update->largest_distance;
     for (size_t slot = 0; slot < length; slot++)
         updated[slot] = 1 + distances[slot] / largest;
-    for (size_t slot = 0; slot < length; slot++)
-        if (votes[slot] > 0)
-            updated[slot] = 2 / (1 + (float)(int64_t)votes[slot] / (1 << BE_VOTE_BITS));
+    for (uint32_t slot = 0; slot < length; slot++) {
+        voted[count] = slot;
+        count += votes[slot] > 0;
+    }
+    for (const uint32_t *slot = voted; slot < voted + count; slot++) {
+        updated[*slot] = 2 / (1 + (float)(int64_t)votes[*slot] / (1 << BE_VOTE_BITS));
+        votes[*slot] = 0;
+    }
 }
 
 static be_status count_rows(size_t first, size_t end, void *scratch, void *user) {
     const step *job = user;
     size_t length = job->ranking->length;
     uint64_t *votes = scratch;
-    uint32_t *places = (uint32_t *)(votes + length + 1);
-    for (size_t row = first; row < end; row++) {
+    uint32_t *places = (uint32_t *)(votes + length + 1), *voted = places + job->ranking->items;
+    for (size_t i = first; i < end; i++) {
+        size_t row = job->voters->images.tour[i];
         if (job->racy_votes) {
-            convert_votes(job, row, job->racy_votes + row * length);
+            convert_votes(job, row, job->racy_votes + row * length, voted);
             continue;
         }
         const uint32_t *members =
             job->ranking->members ? job->ranking->members + row * length : NULL;
-        memset(votes, 0, (length + 1) * sizeof *votes);
         for (uint32_t slot = 0; members && slot < length; slot++)
             places[members[slot]] = slot + 1;
         for (const voter *from = job->voters; from < job->voters + job->update->voter_count;
@@ -118,7 +120,7 @@ static be_status count_rows(size_t first, size_t end, void *scratch, void *user)
         }
         for (size_t slot = 0; members && slot < length; slot++)
             places[members[slot]] = 0;
-        convert_votes(job, row, votes + 1);
+        convert_votes(job, row, votes + 1, voted);
     }
     return BE_OK;
 }
@@ -157,7 +159,8 @@ static be_status run(step *job, be_team *team) {
         BE_TRY(BE_NEW(job->racy_votes, items * length));
         BE_TRY(be_for_rows(team, items, 0, send_votes, job));
     }
-    return be_for_rows(team, items, (length + 1) * sizeof(uint64_t) + items * sizeof(uint32_t),
+    return be_for_rows(team, items,
+                       (length + 1) * sizeof(uint64_t) + (items + length) * sizeof(uint32_t),
                        count_rows, job);
 }
 
@@ -166,8 +169,7 @@ be_status be_update_contextual(be_team *team, be_ranking *ranking, const be_upda
     BE_TRY(BE_NEW(job.voters, update->voter_count));
     be_status status = run(&job, team);
     for (voter *one = job.voters; one < job.voters + update->voter_count; one++) {
-        free(one->images.near);
-        free(one->images.sums);
+        be_context_images_free(&one->images);
         free(one->heads.starts);
         free(one->heads.mentions);
     }

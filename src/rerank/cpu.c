@@ -1,9 +1,9 @@
 /* The CPU's table of steps, and those steps that every method shares. */
-#include "base/sort.h"
 #include "rerank/steps.h"
 
 #include <float.h>
-#include <string.h>
+
+enum { TILE = 64 };
 
 typedef struct own_step {
     be_ranking *ranking;
@@ -52,26 +52,36 @@ static inline float join(float own, float mirror, bool adds) {
     return adds ? own + mirror : mirror < own ? mirror : own;
 }
 
-static inline void join_whole_rows(const be_ranking *ranking, size_t first, size_t end, bool adds) {
-    enum { TILE = 16 };
-    size_t items = ranking->items;
-    for (size_t left = 0; left < items; left += TILE) {
-        size_t width = be_min(TILE, items - left);
-        for (size_t column = left + 2UL * TILE; column < be_min(left + 3UL * TILE, items); column++)
-            __builtin_prefetch(ranking->updated + column * items + end - 1);
+static inline void prefetch_run(const float *values, size_t count) {
+    for (size_t i = 0; i < count; i += BE_CACHE_LINE / sizeof *values)
+        __builtin_prefetch(values + i);
+    __builtin_prefetch(values + count - 1);
+}
+
+/* Takes a strip's pairs from the diagonal on, and writes both directions of each. So the update may
+ * lie in the distances' own array. */
+static inline void join_strip(const be_ranking *ranking, size_t strip, bool adds) {
+    size_t items = ranking->items, first = strip * TILE, end = be_min(first + TILE, items);
+    const float *from = ranking->updated;
+    float *to = ranking->distances;
+    for (size_t left = first; left < items; left += TILE) {
+        size_t right = be_min(left + TILE, items), next = be_min(TILE, items - right);
         for (size_t row = first; row < end; row++) {
-            const float *own = ranking->updated + row * items + left,
-                        *mirror = ranking->updated + left * items + row;
-            float *restrict joined = ranking->distances + row * items + left;
-            for (size_t i = 0; i < width; i++)
-                joined[i] = join(own[i], mirror[i * items], adds);
+            if (next > 0)
+                prefetch_run(from + row * items + right, next);
+            if (row - first < next)
+                prefetch_run(from + (right + row - first) * items + first, TILE);
+            for (size_t column = be_max(left, row + 1); column < right; column++)
+                to[row * items + column] = to[column * items + row] =
+                    join(from[row * items + column], from[column * items + row], adds);
         }
     }
     for (size_t row = first; row < end; row++)
-        ranking->distances[row * items + row] = 0;
+        to[row * items + row] = 0;
 }
 
-static inline void join_kept_rows(const be_ranking *ranking, size_t first, size_t end, bool adds) {
+static inline void join_kept_rows(const be_ranking *ranking, size_t strip, bool adds) {
+    size_t first = strip * TILE, end = be_min(first + TILE, ranking->items);
     for (size_t row = first; row < end; row++) {
         for (size_t at = row * ranking->length; at < (row + 1) * ranking->length; at++) {
             size_t other = ranking->members[at], mirror = ranking->mirrors[at];
@@ -84,17 +94,17 @@ static inline void join_kept_rows(const be_ranking *ranking, size_t first, size_
     }
 }
 
-static be_status take_lesser(size_t first, size_t end, void *scratch, void *user) {
-    (void)scratch;
+static be_status take_lesser(size_t strip, size_t worker, void *user) {
+    (void)worker;
     const be_ranking *ranking = user;
-    (ranking->members ? join_kept_rows : join_whole_rows)(ranking, first, end, false);
+    (ranking->members ? join_kept_rows : join_strip)(ranking, strip, false);
     return BE_OK;
 }
 
-static be_status take_sums(size_t first, size_t end, void *scratch, void *user) {
-    (void)scratch;
+static be_status take_sums(size_t strip, size_t worker, void *user) {
+    (void)worker;
     const be_ranking *ranking = user;
-    (ranking->members ? join_kept_rows : join_whole_rows)(ranking, first, end, true);
+    (ranking->members ? join_kept_rows : join_strip)(ranking, strip, true);
     return BE_OK;
 }
 
@@ -110,30 +120,29 @@ static be_status write_positions(size_t first, size_t end, void *scratch, void *
 
 be_status be_normalize_ranks(be_team *team, be_ranking *ranking) {
     BE_TRY(be_for_rows(team, ranking->items, 0, write_positions, ranking));
-    return be_for_rows(team, ranking->items, 0, take_sums, ranking);
+    return be_parallel_for(team, be_divide_up(ranking->items, TILE), take_sums, ranking);
 }
 
 static be_status normalize(be_site *site, be_ranking *ranking) {
-    return be_for_rows(site->team, ranking->items, 0, take_lesser, ranking);
+    return be_parallel_for(site->team, be_divide_up(ranking->items, TILE), take_lesser, ranking);
 }
 
 /* The query was first and its distance is 0, so a stable sort keeps it first. */
 static be_status sort_rows(size_t first, size_t end, void *scratch, void *user) {
     const be_ranking *ranking = user;
     size_t length = ranking->length;
-    uint64_t *keys = scratch;
-    uint32_t *before = (uint32_t *)(keys + 2 * length);
+    bool is_mostly_in_order = true; /* The first row decides for the others. */
     for (size_t row = first; row < end; row++) {
         uint32_t *slots = ranking->slots + row * length;
         const float *distances = ranking->distances + row * length;
-        for (size_t i = 0; i < length; i += BE_CACHE_LINE / sizeof *distances)
-            __builtin_prefetch(distances + i);
-        memcpy(before, slots, length * sizeof *slots);
-        for (size_t position = 0; position < length; position++)
-            keys[position] = (uint64_t)be_float_order(distances[before[position]]) << 32 | position;
-        be_sort_list(keys, keys + length, length);
-        for (size_t position = 0; position < length; position++)
-            slots[position] = before[(uint32_t)keys[position]];
+        const float *upcoming = distances + (row + 1 < end ? length : 0);
+        if (row == first || !is_mostly_in_order)
+            prefetch_run(distances, length);
+        if (is_mostly_in_order)
+            is_mostly_in_order =
+                3 * be_repair_order(slots, distances, upcoming, length, scratch) < 2 * length;
+        else
+            be_sort_slots(slots, distances, length, scratch);
         for (size_t position = 0; ranking->members && position < length; position++)
             ranking->lists[row * length + position] =
                 ranking->members[row * length + slots[position]];
@@ -143,8 +152,7 @@ static be_status sort_rows(size_t first, size_t end, void *scratch, void *user) 
 }
 
 static be_status sort(be_site *site, be_ranking *ranking) {
-    return be_for_rows(site->team, ranking->items,
-                       ranking->length * (2 * sizeof(uint64_t) + sizeof(uint32_t)), sort_rows,
+    return be_for_rows(site->team, ranking->items, be_sort_scratch_size(ranking->length), sort_rows,
                        ranking);
 }
 

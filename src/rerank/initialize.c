@@ -7,7 +7,7 @@
 
 /* Above this many items, features are ranked by products, and only those kept are measured exactly.
  */
-enum { ROUGH_ITEMS = 4096, ROWS_A_WORKER = 96, SMALL_BLOCK_VALUES = 1 << 21 };
+enum { ROUGH_ITEMS = 4096, ROWS_A_WORKER = 96, SMALL_BLOCK_VALUES = 1 << 19 };
 
 typedef struct builder {
     be_ranking *ranking;
@@ -43,7 +43,9 @@ void be_select_nearest(const float *row, float sign, size_t items, size_t length
     enum { STRIDE = 32 };
     size_t count = 0, room = be_min(2 * length, items);
     float bar = INFINITY;
-    for (size_t first = 0; first < items; first += STRIDE) {
+    for (; count < room; count++)
+        keys[count] = (uint64_t)be_float_order(sign * row[count]) << 32 | count;
+    for (size_t first = room; first < items; first += STRIDE) {
         size_t end = be_min(first + STRIDE, items);
         int passing = 0;
         for (size_t item = first; item < end; item++)

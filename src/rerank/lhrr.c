@@ -80,19 +80,26 @@ static be_status update_rows(size_t first, size_t end, void *scratch, void *user
     const be_ranking *ranking = job->ranking;
     size_t items = ranking->items, length = ranking->length;
     factors sums = {scratch, (float *)scratch + items, (float *)scratch + 2 * items};
+    int32_t *related = (int32_t *)(sums.cartesian + items);
     float spacing = 1 / (float)length;
     for (size_t query = first; query < end; query++) {
         const uint32_t *list = be_list_of(ranking, query), *slots = ranking->slots + query * length;
         float *updated = ranking->updated + query * length;
         sum_factors(job, query, sums);
-        updated[slots[0]] = 0;
+        size_t count = 0;
         for (int32_t position = 1; position < (int32_t)length; position++) {
-            uint32_t item = list[position];
+            updated[slots[position]] = 1 + (float)position * spacing;
+            related[count] = position;
+            count += sums.cartesian[list[position]] > 0;
+        }
+        for (const int32_t *position = related; position < related + count; position++) {
+            uint32_t item = list[*position];
             float affinity = sums.shared[item] * sums.reaching[item] * sums.cartesian[item];
             /* Affinities span some twenty powers of ten, which the root fits into a float. */
-            updated[slots[position]] =
-                affinity > 0 ? 1 / (1 + sqrtf(sqrtf(affinity))) : 1 + (float)position * spacing;
+            if (affinity > 0)
+                updated[slots[*position]] = 1 / (1 + sqrtf(sqrtf(affinity)));
         }
+        updated[slots[0]] = 0;
     }
     return BE_OK;
 }
@@ -106,7 +113,9 @@ static be_status run(step *job, be_team *team) {
     BE_TRY(BE_NEW(job->confidence, items));
     BE_TRY(be_for_rows(team, items, 2 * be_min(items, job->depth * job->depth) * sizeof(uint64_t),
                        weigh_hyperedges, job));
-    return be_for_rows(team, items, 3 * items * sizeof(float), update_rows, job);
+    return be_for_rows(team, items,
+                       3 * items * sizeof(float) + job->ranking->length * sizeof(int32_t),
+                       update_rows, job);
 }
 
 be_status be_update_lhrr(be_team *team, be_ranking *ranking, const be_update *update) {

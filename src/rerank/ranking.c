@@ -27,8 +27,9 @@ void be_ranking_free(be_ranking *ranking) {
     free(ranking->members);
     free(ranking->mirrors);
     free(ranking->lists);
+    if (ranking->updated != ranking->distances)
+        free(ranking->updated);
     free(ranking->distances);
-    free(ranking->updated);
     free(ranking->largest);
     *ranking = (be_ranking){0};
 }

@@ -132,8 +132,7 @@ static be_status update_rows(size_t first, size_t end, void *scratch, void *user
     for (size_t query = first; query < end; query++) {
         const uint32_t *members = ranking->members ? ranking->members + query * length : NULL;
         const float *distances = ranking->distances + query * length;
-        float *restrict updated = ranking->updated + query * length,
-                        largest = ranking->largest[query];
+        float *updated = ranking->updated + query * length, largest = ranking->largest[query];
         for (size_t slot = 0; slot < length; slot++)
             overlaps[members ? members[slot] : slot] = 0;
         for (const be_edge *edge = be_first_edge(&code->expanded, query);

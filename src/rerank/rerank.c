@@ -27,14 +27,19 @@ static be_status find_mirrors(size_t first, size_t end, void *scratch, void *use
 static be_status prepare_iterations(driver *self) {
     be_ranking *ranking = self->ranking;
     size_t pairs = ranking->items * ranking->length, side = self->plan.options.context;
-    if (!(ranking->updated = be_allocate_untouched(pairs, sizeof(float))))
+    be_rerank_method method = self->plan.options.method;
+    /* The other methods read no row's distances but the one that they are writing. */
+    bool is_in_place =
+        !self->device && !ranking->members && method != BE_RERANK_SPACES && method != BE_RERANK_OWN;
+    if (!(ranking->updated =
+              is_in_place ? ranking->distances : be_allocate_untouched(pairs, sizeof(float))))
         return BE_ERROR_MEMORY;
     if (ranking->members) {
         if (!(ranking->mirrors = be_allocate_untouched(pairs, sizeof(uint32_t))))
             return BE_ERROR_MEMORY;
         BE_TRY(be_for_rows(self->cpu.team, ranking->items, 0, find_mirrors, ranking));
     }
-    if (self->plan.options.method != BE_RERANK_CONTEXTUAL)
+    if (method != BE_RERANK_CONTEXTUAL)
         return BE_OK;
     BE_TRY(BE_NEW(self->quarter_votes, side * side));
     double diagonal = floor((double)side * M_SQRT2);

@@ -5,6 +5,7 @@
 #include "rerank/steps.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct step {
     const be_ranking *ranking;
@@ -116,24 +117,33 @@ static void count_overlaps(const step *job, size_t query, overlap *overlaps, boo
     }
 }
 
+/* The update may overwrite the distances, so it works from a copy of the row. */
 static be_status update_rows(size_t first, size_t end, void *scratch, void *user) {
     const step *job = user;
     const be_ranking *ranking = job->ranking;
+    size_t length = ranking->length;
     overlap *overlaps = scratch;
+    uint32_t *overlapping = (uint32_t *)(overlaps + ranking->items);
     places members[2 * BE_MOST_NEIGHBORS] = {{0}};
     for (size_t query = first; query < end; query++) {
-        size_t row = query * ranking->length;
-        const float *distances = ranking->distances + row;
-        float *restrict updated = ranking->updated + row;
-        for (size_t slot = 0; slot < ranking->length; slot++)
+        const uint32_t *list = be_list_of(ranking, query), *slots = ranking->slots + query * length;
+        float *updated = ranking->updated + query * length;
+        float *distances = memcpy(overlapping + length, ranking->distances + query * length,
+                                  length * sizeof *distances);
+        for (size_t slot = 0; slot < length; slot++)
             updated[slot] = distances[slot] + 2;
         count_overlaps(job, query, overlaps, false);
-        for (size_t position = 1; position <= job->lambda; position++) {
-            uint32_t other = ranking->lists[row + position], slot = ranking->slots[row + position];
-            float similarity = overlaps[other].shared
-                                   ? compare_lists(job, query, other, overlaps[other], members)
-                                   : 0;
-            updated[slot] = similarity > 0 ? 1 / (1 + similarity) : distances[slot] + 1;
+        size_t count = 0;
+        for (uint32_t position = 1; position <= job->lambda; position++) {
+            updated[slots[position]] = distances[slots[position]] + 1;
+            overlapping[count] = position;
+            count += overlaps[list[position]].shared > 0;
+        }
+        for (size_t i = 0; i < count; i++) {
+            uint32_t other = list[overlapping[i]];
+            float similarity = compare_lists(job, query, other, overlaps[other], members);
+            if (similarity > 0)
+                updated[slots[overlapping[i]]] = 1 / (1 + similarity);
         }
         count_overlaps(job, query, overlaps, true);
     }
@@ -159,7 +169,10 @@ static be_status run(step *job, be_team *team) {
             return BE_ERROR_MEMORY;
         BE_TRY(be_for_rows(team, ranking->items, 0, find_positions, job));
     }
-    return be_for_rows(team, ranking->items, ranking->items * sizeof(overlap), update_rows, job);
+    return be_for_rows(team, ranking->items,
+                       ranking->items * sizeof(overlap) +
+                           ranking->length * (sizeof(uint32_t) + sizeof(float)),
+                       update_rows, job);
 }
 
 be_status be_update_rlsim(be_team *team, be_ranking *ranking, const be_update *update) {

@@ -67,3 +67,49 @@ void be_sort_list(uint64_t *keys, uint64_t *spare, size_t count) {
     if (!insert_all(keys, count, 8 * count))
         be_sort_keys(keys, spare, count);
 }
+
+void be_sort_slots(uint32_t *slots, const float *distances, size_t count, void *scratch) {
+    uint64_t *keys = scratch;
+    uint32_t *before = memcpy(keys + 2 * count, slots, count * sizeof *slots);
+    for (size_t position = 0; position < count; position++)
+        keys[position] = (uint64_t)be_float_order(distances[before[position]]) << 32 | position;
+    be_sort_list(keys, keys + count, count);
+    for (size_t position = 0; position < count; position++)
+        slots[position] = before[(uint32_t)keys[position]];
+}
+
+/* Among floats that are not negative, these rise with the value. */
+static inline uint32_t bits_of(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+/* An update brings a few items forward and leaves the rest in order. So only those that have fallen
+ * below an earlier one are sorted, and then merged with the others, who win ties. */
+size_t be_repair_order(uint32_t *slots, const float *distances, const float *upcoming, size_t count,
+                       void *scratch) {
+    uint64_t *keys = scratch;
+    uint32_t *stayed = (uint32_t *)(keys + 2 * count), *moved = stayed + count, highest = 0;
+    size_t moves = 0;
+    for (size_t position = 0; position < count; position++) {
+        __builtin_prefetch(upcoming + position);
+        uint32_t slot = moved[moves] = stayed[position - moves] = slots[position];
+        uint32_t bits = bits_of(distances[slot]);
+        moves += (bits - highest) >> 31; /* A comparison would become a branch. */
+        highest = bits > highest ? bits : highest;
+    }
+    for (size_t i = 0; i < moves; i++)
+        keys[i] = (uint64_t)be_float_order(distances[moved[i]]) << 32 | i;
+    be_sort_list(keys, keys + moves, moves);
+    /* The last that stayed is above all that moved, so `from` never runs out. */
+    const uint32_t *from = stayed;
+    for (size_t i = 0; i < moves; i++) {
+        uint32_t slot = moved[(uint32_t)keys[i]];
+        while (distances[*from] <= distances[slot])
+            *slots++ = *from++;
+        *slots++ = slot;
+    }
+    memcpy(slots, from, (size_t)(stayed + count - moves - from) * sizeof *slots);
+    return moves;
+}

@@ -37,6 +37,17 @@ void be_select_nearest(const float *row, float sign, size_t items, size_t length
 /* Sorts keys by their upper halves, and then their lower. `spare` has room for as many. */
 void be_sort_list(uint64_t *keys, uint64_t *spare, size_t count);
 
+/* Each sorts slots by their distances, and keeps the order of ties. The second is faster where few
+ * are out of order, and gives how many were; it also fetches as many `upcoming` distances into the
+ * cache. */
+void be_sort_slots(uint32_t *slots, const float *distances, size_t count, void *scratch);
+size_t be_repair_order(uint32_t *slots, const float *distances, const float *upcoming, size_t count,
+                       void *scratch);
+
+static inline size_t be_sort_scratch_size(size_t count) {
+    return count * 2 * (sizeof(uint64_t) + sizeof(uint32_t));
+}
+
 /* For each item, where it is in the heads of the lists. Free both arrays whatever the status. */
 typedef struct be_mention {
     uint32_t list, position;

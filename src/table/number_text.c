@@ -2,25 +2,22 @@
 
 #include "base/decimal.h"
 #include "base/number.h"
+#include "kernels/decimals.h"
 #include "stream/lines.h"
 
 #include <float.h>
 #include <math.h>
 
-enum { CHUNK = 1 << 18 };
-
-/* Numbers are separated by blanks, new lines and commas. */
-static inline bool is_gap(unsigned char c) {
-    return (c <= ' ') | (c == ',');
-}
+enum { CHUNK = 1 << 18, PIECE = 1 << 12 };
 
 static size_t count_starts(const unsigned char *bytes, size_t start, size_t end, bool *is_plain) {
-    size_t count = start == 0 && end > 0 && !is_gap(bytes[0]);
+    size_t count = start == 0 && end > 0 && !be_is_gap(bytes[0]);
     unsigned char odd = 0;
     for (size_t at = be_max(start, 1); at < end; at += 240) {
         unsigned char starts = 0;
         for (size_t i = at, stop = be_min(at + 240, end); i < stop; i++) {
-            starts = (unsigned char)(starts + ((int)is_gap(bytes[i - 1]) & !is_gap(bytes[i])));
+            starts =
+                (unsigned char)(starts + ((int)be_is_gap(bytes[i - 1]) & !be_is_gap(bytes[i])));
             odd |= (unsigned char)((bytes[i] == '#') | (bytes[i] == '"') | (bytes[i] > 'z'));
         }
         count += starts;
@@ -48,7 +45,7 @@ static bool starts_plainly(be_number_text *text) {
         if (c == 0 || !strchr("0123456789.+-eE, \t\r\n", c))
             return false;
         text->has_commas |= c == ',';
-        has_inner_blanks |= i > 0 && (c == ' ' || c == '\t') && !is_gap(bytes.data[i - 1]);
+        has_inner_blanks |= i > 0 && (c == ' ' || c == '\t') && !be_is_gap(bytes.data[i - 1]);
     }
     return !(text->has_commas && has_inner_blanks);
 }
@@ -64,7 +61,7 @@ be_status be_number_text_index(be_number_text *text, const be_whole_file *file, 
     text->count = text->firsts[text->chunks] == SIZE_MAX ? 0 : text->firsts[text->chunks];
     const unsigned char *bytes = file->bytes.data;
     size_t end = 0;
-    while (end < file->bytes.size && is_gap(bytes[end]))
+    while (end < file->bytes.size && be_is_gap(bytes[end]))
         end++;
     while (end < file->bytes.size && bytes[end] != '\n' && bytes[end] != '\r')
         end++;
@@ -83,7 +80,7 @@ static be_status parse_slowly(const reading *job, size_t number, const unsigned 
                               float *value) {
     be_bytes bytes = job->text->file->bytes;
     be_text word = {(const char *)*at, 0};
-    for (; *at < bytes.data + bytes.size && !is_gap(**at); ++*at)
+    for (; *at < bytes.data + bytes.size && !be_is_gap(**at); ++*at)
         word.length++;
     double parsed;
     if (!be_parse_real(word.data, word.length, &parsed) || fabs(parsed) > FLT_MAX)
@@ -96,13 +93,54 @@ static be_status parse_slowly(const reading *job, size_t number, const unsigned 
 
 static be_status check_row_start(const reading *job, size_t number, const unsigned char *at) {
     const unsigned char *start = job->text->file->bytes.data;
-    while (at > start && is_gap(at[-1]) && at[-1] != '\n' && at[-1] != '\r')
+    while (at > start && be_is_gap(at[-1]) && at[-1] != '\n' && at[-1] != '\r')
         at--;
-    if (at == start || is_gap(at[-1]))
+    if (at == start || be_is_gap(at[-1]))
         return BE_OK;
     return BE_FAIL(BE_ERROR_INPUT,
                    "%s: row %zu: is ragged: it does not have %zu numbers, as a square matrix would",
                    job->text->file->name, number / job->width, job->width);
+}
+
+/* Reads the number at `at`, and moves to the gap after it. */
+static inline be_status read_number(const reading *job, size_t number, const unsigned char **at,
+                                    float *value) {
+    be_bytes bytes = job->text->file->bytes;
+    const unsigned char *limit = bytes.data + bytes.size;
+    be_decimal decimal;
+    const unsigned char *next =
+        (const void *)be_scan_decimal((const char *)*at, (const char *)limit, &decimal);
+    if (!next || next == limit || !be_is_gap(*next))
+        return parse_slowly(job, number, at, value);
+    *value = (float)be_decimal_value(decimal);
+    *at = next;
+    return BE_OK;
+}
+
+/* Reads the numbers that end within a piece of the text, up to the one numbered `end`. */
+static be_status read_piece(const reading *job, const unsigned char **at, size_t *number,
+                            size_t end) {
+    const be_decimal_kernels *kernels = be_decimal_kernels_for(be_active_isa());
+    const unsigned char *piece = *at;
+    uint32_t edges[PIECE + 16];
+    size_t words =
+        be_min(kernels->find_edges(piece, PIECE / BE_DECIMAL_BLOCK, edges) / 2, end - *number);
+    size_t unwanted = be_min(job->first - be_min(*number, job->first), words);
+    if (unwanted < words)
+        kernels->convert(piece, edges + 2 * unwanted, words - unwanted,
+                         job->values + (*number + unwanted - job->first));
+    for (size_t i = unwanted; i < words; i++) {
+        float *value = &job->values[*number + i - job->first];
+        const unsigned char *word = piece + edges[2 * i];
+        if (isnan(*value))
+            BE_TRY(read_number(job, *number + i, &word, value));
+    }
+    for (size_t i = be_round_up(*number, job->width) - *number;
+         job->text->has_row_on_each_line && i < words; i += job->width)
+        BE_TRY(check_row_start(job, *number + i, piece + edges[2 * i]));
+    *number += words;
+    *at += words > 0 ? edges[2 * words - 1] : 0;
+    return BE_OK;
 }
 
 static be_status read_chunk(size_t index, size_t worker, void *user) {
@@ -112,30 +150,23 @@ static be_status read_chunk(size_t index, size_t worker, void *user) {
     size_t chunk = job->first_chunk + index, end = be_min(job->text->firsts[chunk + 1], job->end);
     const unsigned char *at = file->bytes.data + chunk * CHUNK,
                         *limit = file->bytes.data + file->bytes.size;
-    while (chunk > 0 && at < limit && !is_gap(at[-1]))
+    while (chunk > 0 && at < limit && !be_is_gap(at[-1]))
         at++;
-    size_t row_start = job->text->has_row_on_each_line
-                           ? be_round_up(job->text->firsts[chunk], job->width)
-                           : SIZE_MAX;
-    for (size_t number = job->text->firsts[chunk]; number < end; number++) {
+    for (size_t number = job->text->firsts[chunk]; number < end;) {
+        size_t before = number;
+        if (at - file->bytes.data >= BE_SHORT_DECIMAL && limit - at >= PIECE)
+            BE_TRY(read_piece(job, &at, &number, end));
+        if (number > before)
+            continue;
         float value;
-        while (is_gap(*at))
+        while (be_is_gap(*at))
             at++;
-        if (number == row_start) {
+        if (job->text->has_row_on_each_line && number % job->width == 0)
             BE_TRY(check_row_start(job, number, at));
-            row_start += job->width;
-        }
-        be_decimal decimal;
-        const unsigned char *next =
-            (const void *)be_scan_decimal((const char *)at, (const char *)limit, &decimal);
-        if (next && next < limit && is_gap(*next)) {
-            value = (float)be_decimal_value(decimal);
-            at = next + 1;
-        } else {
-            BE_TRY(parse_slowly(job, number, &at, &value));
-        }
+        BE_TRY(read_number(job, number, &at, &value));
         if (number >= job->first)
             job->values[number - job->first] = value;
+        number++;
     }
     be_whole_file_release(file, chunk * CHUNK, be_min((chunk + 1) * CHUNK, file->bytes.size));
     return BE_OK;

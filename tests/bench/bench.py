@@ -44,6 +44,7 @@ SUITES: dict[str, Callable[[Bench], None]] = {
     "probabilities": glvq_speed.measure_probabilities,
     "eyes": eye_speed.measure,
     "rerank": rerank_speed.measure,
+    "rerank-digits": rerank_speed.measure_digits,
     "rerank-devices": rerank_speed.measure_devices,
     "histograms": histogram_speed.measure,
 }
