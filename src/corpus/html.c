@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "corpus/fields.h"
 #include "corpus/lead.h"
+#include "corpus/wiki/entities.h"
 #include "corpus/wiki/tags.h"
 #include "stream/encoding.h"
 
@@ -134,10 +135,11 @@ static be_status decode(be_fields *fields, be_text page) {
 be_status be_parse_html(be_fields *fields, be_text page) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, xmlInitParser);
-    if (fields->is_repaired) {
-        BE_TRY(decode(fields, page));
-        page = (be_text){fields->scratch.data, fields->scratch.size};
-    }
+    fields->scratch.size = 0;
+    BE_TRY(fields->is_repaired ? decode(fields, page)
+                               : be_buffer_append(&fields->scratch, page.data, page.length));
+    be_decode_later_entities(&fields->scratch);
+    page = (be_text){fields->scratch.data, fields->scratch.size};
     page_reader self = {.parser = htmlNewParserCtxt(), .prose = &fields->prose};
     if (!self.parser)
         return be_fail_memory();

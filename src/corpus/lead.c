@@ -61,12 +61,23 @@ static size_t bullet_length(be_text line) {
     return line.length > 0 && line.data[0] == BE_ITEM_START;
 }
 
-/* Whether a line is a heading, an item, or a row of a table, perhaps laid out with blanks. */
-static bool is_set_apart(be_text line) {
-    return is_heading(line) || bullet_length(line) > 0 || starts_with(line, "|") ||
-           starts_with(line, "{") ||
+/* Of a table, perhaps laid out with blanks. */
+static bool is_row(be_text line) {
+    return starts_with(line, "|") || starts_with(line, "{") ||
            (line.length < UNWRAPPED && !ends_a_sentence(line) &&
             (memmem(line.data, line.length, "   ", 3) || memchr(line.data, '\t', line.length)));
+}
+
+static bool is_set_apart(be_text line) {
+    return is_heading(line) || bullet_length(line) > 0 || is_row(line);
+}
+
+/* A short sentence is an infobox's footnote if several labels precede it in its paragraph, and its
+ * caption if one does and rows follow. */
+static bool is_of_an_infobox(size_t labels, be_text sentence, be_text next, be_text rest) {
+    while (next.length == 0 && rest.length > 0)
+        next = take_line(&rest);
+    return sentence.length < UNWRAPPED && (labels > 2 || (labels > 0 && is_row(next)));
 }
 
 /* Whether the lines from `start` to `last` are prose. A page that was saved as text has each
@@ -79,27 +90,35 @@ static bool is_prose(const char *paragraph, const char *start, be_text last) {
 /* Headings, notices, tables and captions often come first. Prose is the first run of full lines
  * that ends as a sentence does, or a long line with a sentence in it. NULL if there is none. */
 static const char *find_prose(be_text rest) {
-    const char *paragraph = rest.data, *start = NULL;
+    const char *paragraph = rest.data, *start = NULL, *doubtful = NULL;
     be_text last = {rest.data, 0};
+    size_t labels = 0;
     for (bool is_over = false; !is_over;) {
         is_over = rest.length == 0;
         be_text line = take_line(&rest);
         if (line.length == 0 || is_set_apart(line)) {
-            if (is_prose(paragraph, start, last))
-                return start;
+            if (is_prose(paragraph, start, last)) {
+                be_text prose = {start, (size_t)(last.data + last.length - start)};
+                if (!is_of_an_infobox(labels, prose, line, rest))
+                    return start;
+                doubtful = doubtful ? doubtful : start;
+            }
             start = NULL;
+            labels = 0;
             paragraph = rest.data;
             continue;
         }
         if (!start || (last.length < SHORTEST_WRAPPED && !ends_a_sentence(last) &&
-                       !(line.data[0] >= 'a' && line.data[0] <= 'z')))
+                       !(line.data[0] >= 'a' && line.data[0] <= 'z'))) {
+            labels += start != NULL;
             start = line.data;
+        }
         last = line;
         if (line.length >= UNWRAPPED &&
             (ends_a_sentence(line) || rest.length == 0 || memmem(line.data, line.length, ". ", 2)))
             return start;
     }
-    return NULL;
+    return doubtful;
 }
 
 /* The text's opening. If it has asides, this is a copy without them. */
@@ -132,6 +151,14 @@ static size_t append_line(be_text line, char *lead, size_t length, bool *is_cut)
         if (c == ')' && before == '(' && (i == 0 || line.data[i - 1] != '(')) {
             length--;
             continue;
+        }
+        /* A comma or a semicolon whose clause was taken out. */
+        size_t mark = length - (before == ' ');
+        if (length > 1 && (lead[mark - 1] == ',' || lead[mark - 1] == ';') &&
+            (c == ')' ? i == 0 || line.data[i - 1] == ' '
+                      : before == ' ' && (c == ',' || c == ';'))) {
+            length = mark - 1;
+            before = '\0';
         }
         length -=
             length > 0 && before == ' ' && (c == ')' || ((c == ',' || c == '.') && ends_a_word));

@@ -30,8 +30,14 @@ static bool split_pair(be_text word, uint64_t *index, be_text *value) {
     return be_parse_count(word.data, length, index);
 }
 
-static bool is_query_id(be_text word) {
-    return word.length > 4 && be_text_is((be_text){word.data, 4}, "qid:");
+/* SVMlight's ids of queries and of slack variables, and its costs. */
+static bool is_annotation(be_text word) {
+    static const char *const KEYS[] = {"qid", "sid", "cost"};
+    if (word.length == 0 || word.data[0] <= '9')
+        return false;
+    const char *colon = memchr(word.data, ':', word.length - 1);
+    return colon && be_text_is_one_of((be_text){word.data, (size_t)(colon - word.data)}, KEYS,
+                                      BE_COUNT(KEYS));
 }
 
 static be_text without_comment(be_text line) {
@@ -76,7 +82,7 @@ bool be_is_svmlight(be_bytes head) {
         be_text label = take_label(&line), word = be_text_take_word(&line);
         if (label.length > 0 && !strchr("+-.0123456789", label.data[0]))
             return false;
-        if (is_query_id(word))
+        if (is_annotation(word))
             word = be_text_take_word(&line);
         uint64_t index;
         if (word.length == 0)
@@ -99,7 +105,7 @@ static be_status read_svmlight_row(const be_lines *lines, const be_sparse_sink *
     for (be_text word; (word = be_text_take_word(&rest)).length > 0;) {
         uint64_t index;
         be_text value;
-        if (is_query_id(word))
+        if (is_annotation(word))
             continue;
         if (!split_pair(word, &index, &value))
             return BE_FAIL_AT(lines, "expected index:value, not '%.*s'", BE_QUOTE(word));

@@ -33,7 +33,7 @@ npy '<f2' False '2,' '\0\x3c\0\x40'
 seed idx '\0\0\x08\x01\0\0\0\x03\x01\x02\x01' '\0\0\x08\x03\0\0\0\x02\0\0\0\x01\0\0\0\x02abcd' \
     '\0\0\x0d\x02\0\0\0\x02\0\0\0\x01\x3f\x80\0\0\x40\0\0\0'
 seed matrix '%%MatrixMarket matrix coordinate real general\n% c\n3 4 3  \n1 1 0.5\n3 4 1e0\n2 2 2\n' \
-    '%%MatrixMarket matrix coordinate pattern symmetric\n2 2 2\n1 1\n2 1\n' '0 1:0.5 3:1\n0 2:1\n' \
+    '%%MatrixMarket matrix coordinate pattern symmetric\n2 2 2\n1 1\n2 1\n' '0 1:0.5 3:1\n0 cost:2 2:1\n' \
     '%%MatrixMarket matrix array unsigned-integer symmetric\n2 2\n1\n0\n2\n' '3 4 2\n0, 1 0:1\n\n 3:2\n'
 seed pnm 'P1 2 2 0 1 1 0' 'P2\n# c\n2 1 300 0 299' 'P3 1 1 255 1 2 3' 'P4 9 1 \xaa\x80' 'P5 1 2 65535 abcd' 'P6 1 1 15 \x01\x02\x03'
 mkdir -p tiff exif hyphens
@@ -56,7 +56,7 @@ seed documents '{"_id": 1, "title": "a\\u00e9", "text": "bb \\ud83d\\n", "x": [N
     '{"title": "A", "section_titles": ["I", "J"], "section_texts": ["bb", "cc"], "interlinks": [["B", "b"]]}
 {"title": "B", "revid": "1", "url": "", "text": "dd &amp;"}\n' \
     '<doc id="1" url="u" title="A &amp; B">\nA & B\n\nbb &lt;a href="C"&gt;c&lt;/a&gt;\n</doc>\n<doc id="2" title="C">\ndd\n</doc>\n' \
-    '<!DOCTYPE html><meta charset="koi8-r"><title>aa</title><script>b</script><ul><li>c<b>d</b> \xc1&eacute;<br>e' \
+    '<!DOCTYPE html><meta charset="koi8-r"><title>aa</title><script>b</script><ul><li>c<b>d</b> \xc1&eacute;&zacute;<br>e' \
     ',id,title,text\n0,a,A,"bb ""c""\ndd"\n1,b,,ee\n' '"title" "text"\n"1" "A" "bb"\n"2" "B" "cc"\n' \
     'title\n"A, B"\nC\n' '2\n0\taa\t1\n1\tbb\t2\n' 'aa\t1\nbb\t0\n' 'word,id,df\naa,2,1\nbb,1,1\n' \
     'My list;\ntitle;\n"A\nB";\nC;\n' 'w,n,x\naa,1.0,0.5\nbb,0.0,2\n' \

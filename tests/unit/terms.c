@@ -213,6 +213,15 @@ START_TEST(misuse_is_refused) {
 END_TEST
 
 static const char *const LEADS[][2] = {
+    {"Siege\nThe chief speaks to his council.\n\nDate    1763\n\nThe siege was long and bitter.",
+     "The siege was long and bitter."},
+    {"Area 374\nCurrency Euro\nCode 269\nShared with its neighbours.\n\nIt is an island off "
+     "Africa.",
+     "It is an island off Africa."},
+    {"Area 374\nCurrency Euro\nCode 269\nShared with its neighbours.",
+     "Shared with its neighbours."},
+    {"Achilles (Akhilleus, , ; Achilleus, ) was a hero.",
+     "Achilles (Akhilleus; Achilleus) was a hero."},
     {"#notice\r\n\r\nHeading\r\n\r\n  The otter is a\r\n  mammal.\r\n\r\nIt\tswims",
      "The otter is a mammal. It swims"},
     {"no sentence\n\nat all", "no sentence at all"},

@@ -54,20 +54,27 @@ static char *put_entity(char *out, const char *name) {
            utf8proc_encode_char(character == NO_BREAK_SPACE ? ' ' : character, (uint8_t *)out);
 }
 
-void be_copy_entity(const char **at, const char *end, char **out) {
-    char name[LONGEST_ENTITY + 1] = "";
-    const char *first = *at + 1, *next = first;
+/* Gives the end of the entity at `at`, or NULL if there is none. */
+static const char *read_name(const char *at, const char *end, char name[LONGEST_ENTITY + 1]) {
+    const char *first = at + 1, *next = first;
     for (; next < end && next - first < LONGEST_ENTITY; next++) {
         if (!is_letter(*next) && (next == first ? *next != '#' : *next < '0' || *next > '9'))
             break;
         name[next - first] = *next;
     }
-    if (next - first < 2 || next == end || *next != ';') {
+    name[next - first] = '\0';
+    return next - first < 2 || next == end || *next != ';' ? NULL : next + 1;
+}
+
+void be_copy_entity(const char **at, const char *end, char **out) {
+    char name[LONGEST_ENTITY + 1];
+    const char *after = read_name(*at, end, name);
+    if (!after) {
         *(*out)++ = *(*at)++;
         return;
     }
     *out = put_entity(*out, name);
-    *at = next + 1;
+    *at = after;
 }
 
 be_status be_decode_entities(be_text text, be_buffer *plain) {
@@ -82,4 +89,24 @@ be_status be_decode_entities(be_text text, be_buffer *plain) {
     }
     plain->size = (size_t)(out - (char *)plain->data);
     return be_buffer_terminate(plain);
+}
+
+void be_decode_later_entities(be_buffer *page) {
+    char *out = page->data;
+    for (const char *at = out, *end = be_buffer_end(page); at < end;) {
+        const char *sign = memchr(at, '&', (size_t)(end - at));
+        size_t plain = (size_t)((sign ? sign : end) - at);
+        out = (char *)memmove(out, at, plain) + plain;
+        if (!(at = sign))
+            break;
+        char name[LONGEST_ENTITY + 1];
+        const char *after = read_name(at, end, name);
+        if (after && name[0] != '#' && !htmlEntityLookup((const xmlChar *)name)) {
+            out = put_later_entity(out, name);
+            at = after;
+        } else {
+            *out++ = *at++;
+        }
+    }
+    page->size = (size_t)(out - (char *)page->data);
 }

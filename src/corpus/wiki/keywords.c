@@ -179,7 +179,7 @@ const char BE_CATEGORY_ALIASES[] =
     "bjn:kategori|bxr:категория|ce:кадегар|ce:тоба|ckb:پ|crh:kategoriya|crh:категория|cs:kat|"
     "cu:категория|cu:катигорї\uf011|diq:kategoriye|es:cat|ext:categoria|gag:kategori|gan:cat|"
     "glk:رده|gom:वर्ग|gom:श्रेणी|gu:cat|gu:શ્રે|he:קט|hi:श्र|hr:ct|hr:kt|hsb:kat|ig:ébéonọr|it:cat|"
-    "kbd:категориэ|kbd:категория|kiu:kategori|kk:sanat|kk:санат|kk:سانات|kl:kategori|"
+    "ja:カテゴリ|kbd:категориэ|kbd:категория|kiu:kategori|kk:sanat|kk:санат|kk:سانات|kl:kategori|"
     "km:ចំណាត់ក្រុម|km:ចំនាត់ថ្នាក់ក្រុម|ksh:kategorie|ksh:katejori|ksh:kattejori|ksh:saachjrop|"
     "ksh:saachjropp|ksh:sachjrop|kw:class|lad:categoría|lad:katēggoría|li:kategorie|"
     "lij:categoria|lmo:categuria|lzh:cat|lzh:分類|lzz:kategori|mad:kategori|mdf:категория|"
