@@ -13,6 +13,8 @@ static const double PEAK_RADIUS = 3.2, PEAK_DEPTH = 0.3;
 static const double EYE_WEIGHT = 0.25;  /* In a pair's score, beside the face's two. */
 static const double SURE_EYE = 0.3;     /* More counts for nothing: a dark blot reaches it too. */
 static const double FACE_FLOOR = -0.08; /* A window below this seldom makes a pair above 0. */
+static const double SAME_HEAD = 1.2;    /* Eye distances within which only one face is reported. */
+static const double OUTCLASSED = 0.08;  /* A lead in windows that eyes seldom make up. */
 
 typedef struct detection {
     const be_eye_model *model;
@@ -148,6 +150,36 @@ static bool is_inside(const be_grey *image, be_point point) {
            point.y <= (double)image->height - 1;
 }
 
+/* A window's size and tilt are rough, and the eyes that were found in it give better ones. */
+static be_status refine(size_t index, size_t worker, void *user) {
+    (void)worker;
+    const detection *job = user;
+    be_eye_pair *pair = &job->pairs[index];
+    be_pose pose = be_pose_of(pair->left, pair->right);
+    eye left, right;
+    BE_TRY(find_eye(job, pose, -1, &left));
+    BE_TRY(find_eye(job, pose, 1, &right));
+    const be_grey *image = &job->pyramid->octaves[0];
+    if (is_inside(image, left.place) && is_inside(image, right.place))
+        *pair = (be_eye_pair){left.place, right.place, pair->score};
+    return BE_OK;
+}
+
+/* Drops the windows whose pairs would only lose to that of a far better one. They come best first.
+ */
+static size_t drop_outclassed(be_face_window *windows, size_t count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        double bar = be_window_worth(&windows[i]) + OUTCLASSED;
+        bool is_needed = true;
+        for (size_t k = 0; is_needed && k < kept && be_window_worth(&windows[k]) > bar; k++)
+            is_needed = !be_poses_overlap(windows[i].pose, windows[k].pose, SAME_HEAD);
+        if (is_needed)
+            windows[kept++] = windows[i];
+    }
+    return kept;
+}
+
 static size_t choose_pairs(const detection *job, size_t count, double threshold) {
     be_eye_pair *pairs = job->pairs;
     qsort(pairs, count, sizeof *pairs, compare_pairs);
@@ -157,7 +189,7 @@ static size_t choose_pairs(const detection *job, size_t count, double threshold)
         bool is_new = is_inside(image, pairs[i].left) && is_inside(image, pairs[i].right);
         for (size_t k = 0; is_new && k < kept; k++)
             is_new = !be_poses_overlap(be_pose_of(pairs[i].left, pairs[i].right),
-                                       be_pose_of(pairs[k].left, pairs[k].right), 1.2);
+                                       be_pose_of(pairs[k].left, pairs[k].right), SAME_HEAD);
         if (is_new)
             pairs[kept++] = pairs[i];
     }
@@ -192,11 +224,12 @@ static be_status detect(detection *job, be_team *team, const be_detect_options *
     double threshold;
     BE_TRY(plan_search(options, &search, &threshold));
     BE_TRY(be_find_faces(job->model, team, job->pyramid, &search, &job->candidates));
-    size_t seen = job->candidates.size / sizeof(be_face_window);
+    size_t seen =
+        drop_outclassed(job->candidates.data, job->candidates.size / sizeof(be_face_window));
     BE_TRY(BE_NEW(job->pairs, seen));
     BE_TRY(be_parallel_for(team, seen, examine, job));
     *count = choose_pairs(job, seen, threshold);
-    return BE_OK;
+    return be_parallel_for(team, *count, refine, job);
 }
 
 be_status be_eyes_detect(const be_eye_model *model, be_team *team, const be_image *image,

@@ -19,10 +19,11 @@ static const double COARSE_SCALE = BE_FACE_SCALE * BE_COARSE_WINDOW / BE_WINDOW;
 /* Vectors are normalised, so mere mottling may look like a face. A face's squared length is
  * typically 4,000; a window under the first of these is doubted, and under the second passed over.
  */
-static const float CLEAR_ENERGY = 2000, LEAST_ENERGY = 100;
+static const float CLEAR_ENERGY = 1600, LEAST_ENERGY = 100;
 static const double DOUBT_OF_FAINTNESS = 0.08; /* For each halving of the energy. */
-/* For each halving of a face that has fewer pixels than its window. Most windows are that small. */
-static const double DOUBT_OF_SMALLNESS = 0.015;
+/* The more places an image has for a face of some size, the better the best chance likeness among
+ * them. Doubt grows with each doubling of the places, and is below zero for a portrait. */
+static const double DOUBT_OF_PLACES = 0.012, USUAL_PLACES = 256, MOST_PLACES = 4096;
 /* Few heads lean far, and each tilt is one more chance of a false alarm. */
 static const double DOUBT_OF_TILT = 0.03, FAR_TILT = M_PI / 6;
 /* What tilted weights may lose on a face, as a share of the length of their uneven part. */
@@ -129,9 +130,10 @@ typedef struct queue {
     size_t count;
 } queue;
 
-static double doubt_of(float energy, be_pose pose) {
+static double doubt_of(const be_grey *image, float energy, be_pose pose) {
+    double places = (double)(image->width * image->height) / (pose.distance * pose.distance);
     return DOUBT_OF_FAINTNESS * fmax(log2f(CLEAR_ENERGY / energy), 0) +
-           DOUBT_OF_SMALLNESS * fmax(log2(BE_FACE_SCALE / pose.distance), 0) +
+           DOUBT_OF_PLACES * log2(fmin(places, MOST_PLACES) / USUAL_PLACES) +
            DOUBT_OF_TILT * fmin(pose.angle * pose.angle / (FAR_TILT * FAR_TILT), 1);
 }
 
@@ -152,9 +154,9 @@ static void queue_peak(const scan *job, const screening *seen, const tile *piece
     be_point centre = {piece->x.centre + unit * (corner.x - (double)(piece->x.count - 1) / 2),
                        piece->y.centre + unit * (corner.y - (double)(piece->y.count - 1) / 2)};
     be_pose pose = be_pose_around(centre, piece->step * COARSE_SCALE, angle);
-    waiting->windows[waiting->count++] = (be_face_window){
-        .pose = pose,
-        .doubt = doubt_of(seen->map.energies[row * seen->map.columns + column], pose)};
+    float energy = seen->map.energies[row * seen->map.columns + column];
+    waiting->windows[waiting->count++] =
+        (be_face_window){.pose = pose, .doubt = doubt_of(job->pyramid->octaves, energy, pose)};
 }
 
 static be_status score_queue(const scan *job, queue *waiting, tile *piece) {
@@ -262,10 +264,10 @@ be_status be_propose_faces(const be_eye_model *model, be_team *team, const be_py
     be_status status = BE_OK;
     /* A level serves the distances within half a level of its own. */
     for (int level = 0; status == BE_OK && level < MOST_LEVELS; level++) {
-        double smallest = search->least_distance * exp2((double)level / LEVELS_AN_OCTAVE);
-        if (level > 0 && smallest > search->most_distance)
+        double distance = search->least_distance * exp2((double)level / LEVELS_AN_OCTAVE);
+        if (level > 0 && distance > search->most_distance * exp2(0.5 / LEVELS_AN_OCTAVE))
             break;
-        status = add_level(&job, smallest * exp2(0.5 / LEVELS_AN_OCTAVE) / COARSE_SCALE);
+        status = add_level(&job, distance / COARSE_SCALE);
     }
     tile *tiles = job.tiles.data;
     size_t count = job.tiles.size / sizeof *tiles;

@@ -35,7 +35,7 @@ struct be_eye_model {
 typedef struct be_face_window {
     be_pose pose;
     double score; /* The classifier's. */
-    double doubt; /* What its pair of eyes loses, for being faint, small or tilted. */
+    double doubt; /* What its pair of eyes loses, for being faint, tilted or one of many. */
 } be_face_window;
 
 /* A pair has two scores of its face, which share the doubt. */

@@ -68,6 +68,6 @@ def measure_photographs(bench: Bench, models: list[Path]) -> None:
 
 def measure(bench: Bench) -> None:
     models = [train(bench, seed) for seed in bench.seeds()]
-    measure_speed(bench, models[0], "Yale", sorted(bench.data("yale/images").glob("subject*")))
-    measure_speed(bench, models[0], "LFW", sorted(bench.data("faces/lfw").glob("*.jpg")))
+    for name, folder, pattern in ("Yale", "yale/images", "subject*"), ("LFW", "faces/lfw", "*.jpg"):
+        measure_speed(bench, models[0], name, sorted(bench.data(folder).glob(pattern))[::4])
     measure_photographs(bench, models)
