@@ -12,12 +12,13 @@ enum {
     MISTAKES_AN_IMAGE = 24,
     MISTAKES_A_PICTURE = 72,
     MISTAKES_IN_NEGATIVES = 4000, /* In a round, shared among them. */
+    REPEATS_IN_NEGATIVES = 48,    /* One crop among thousands would change nothing. */
     PROTOTYPES = 32,
     EPOCHS = 8
 };
 /* A window whose eyes would be further out than this is not of that face. */
 static const double WRONG_POSE = 0.35;
-static const double NEAR_MISTAKE = -0.15, SCREEN_DEVIATIONS = 4;
+static const double NEAR_MISTAKE = -0.15, FALSE_ALARM = -0.05, SCREEN_DEVIATIONS = 4;
 static const double LEAST_IN_CLUTTER = 28; /* Pixels between the eyes of its false faces. */
 /* A few people's faces show little of how faces vary, so the border is pushed away from them. */
 static const double FACE_WEIGHT = 3;
@@ -92,20 +93,30 @@ static be_status crop_image(const be_visit *visit, void *user) {
     return BE_OK;
 }
 
+/* Adds up to `most` crops of the worst mistakes. One that would be reported, or nearly, gives
+ * `repeats` of them, each a little moved. */
 static be_status add_hard_negatives(const trainer *self, const be_visit *visit,
-                                    double least_distance, size_t most, be_crop_batch *batch) {
+                                    double least_distance, size_t most, size_t repeats,
+                                    be_crop_batch *batch) {
     be_buffer candidates = {0};
     be_face_search range = {least_distance, INFINITY, BE_EYE_DEFAULT_TILT, NEAR_MISTAKE};
     be_status status = be_find_faces(self->model, NULL, visit->pyramid, &range, &candidates);
     const be_face_window *found = candidates.data;
     size_t count = candidates.size / sizeof *found;
+    be_random random = be_random_stream(self->seed + self->round, visit->image);
     for (size_t i = 0, taken = 0; status == BE_OK && i < count && taken < most; i++) {
         if (is_of_a_face(visit, found[i].pose))
             continue;
-        be_frame frame = be_pose_face_frame(found[i].pose);
-        if (taken++ % 2)
-            frame = be_frame_mirror(frame);
-        status = be_crop_batch_add(batch, BE_OTHER, visit->pyramid, &frame, 0, NULL);
+        size_t copies =
+            be_window_worth(&found[i]) > FALSE_ALARM ? be_min(repeats, most - taken) : 1;
+        for (size_t copy = 0; status == BE_OK && copy < copies; copy++) {
+            be_pose pose =
+                copy > 0 ? jitter(found[i].pose, 0.06, 0.1, 0.1, &random) : found[i].pose;
+            be_frame frame = be_pose_face_frame(pose);
+            if (taken++ % 2)
+                frame = be_frame_mirror(frame);
+            status = be_crop_batch_add(batch, BE_OTHER, visit->pyramid, &frame, 0, NULL);
+        }
     }
     be_buffer_free(&candidates);
     return status;
@@ -116,7 +127,8 @@ static be_status mine_image(const be_visit *visit, void *user) {
     /* A large photograph's finest levels would take most of the time. */
     double least =
         be_distance(visit->faces->left, visit->faces->right) / (3.0 - 0.15 * (double)self->round);
-    return add_hard_negatives(self, visit, least, MISTAKES_AN_IMAGE, &self->batches[visit->image]);
+    return add_hard_negatives(self, visit, least, MISTAKES_AN_IMAGE, 1,
+                              &self->batches[visit->image]);
 }
 
 static bool is_interrupted(const trainer *self) {
@@ -141,8 +153,9 @@ static be_status mine_negative(size_t index, size_t worker, void *user) {
     /* Each round's scales lie between the others', so that it finds other windows. */
     double least = BE_EYE_DEFAULT_DISTANCE * (1 - 0.055 * (double)(self->round - 1));
     if (status == BE_OK)
-        status = add_hard_negatives(self, &(be_visit){.pyramid = &pyramid}, least,
-                                    MISTAKES_IN_NEGATIVES / count, &self->batches[index]);
+        status = add_hard_negatives(self, &(be_visit){.image = index, .pyramid = &pyramid}, least,
+                                    MISTAKES_IN_NEGATIVES / count, REPEATS_IN_NEGATIVES,
+                                    &self->batches[index]);
     be_pyramid_free(&pyramid);
     return status;
 }
@@ -155,7 +168,7 @@ static be_status use_clutter(size_t picture, size_t worker, void *user) {
     be_status status = be_clutter_create(&pyramid, &random);
     if (status == BE_OK && self->round > 0)
         status = add_hard_negatives(self, &(be_visit){.pyramid = &pyramid}, LEAST_IN_CLUTTER,
-                                    MISTAKES_A_PICTURE, &self->batches[picture]);
+                                    MISTAKES_A_PICTURE, 1, &self->batches[picture]);
     double middle = (double)pyramid.octaves[0].width / 2;
     for (size_t i = 0; status == BE_OK && self->round == 0 && i < CLUTTER_CROPS; i++) {
         be_pose pose = jitter((be_pose){{middle, middle}, 50, 0}, 2.5, 0.6, 0, &random);

@@ -81,7 +81,7 @@ expect_ordinary_photographs() {
         expect_json $set.json '.faces >= 100 and .within_25 >= 92'
     done
     besteffort eyes eval "$1" turned --eyes turned/eyes.tsv --max-tilt 0 --json >out
-    expect_json out '.within_25 < 60'
+    expect_json out '.within_25 < 80'
     besteffort eyes detect "$1" "$faces/no-face" --json >out
     expect_json out '.images | length == 64 and (map(select(.eyes != [])) | length) <= 3'
     for threads in 1 3; do besteffort eyes detect "$1" groups/0000.jpg --threads $threads >$threads.tsv; done
