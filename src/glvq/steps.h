@@ -29,6 +29,7 @@ typedef struct be_glvq_steps {
     const float *squares; /* Of each sample's length. NULL: take differences, not products. */
     const float *class_weights;
     float steepness;
+    float offset;     /* Taken from the sigmoid's argument. */
     float reach;      /* R */
     bool settles;     /* Skip the write where the step is negligible. */
     size_t precision; /* What the run will have, or 0 for the default. */
@@ -71,7 +72,8 @@ static inline float be_glvq_argument(const be_glvq_steps *steps, const be_glvq_p
                                      const float distances[2]) {
     float sum = distances[BE_RIGHT] + distances[BE_WRONG];
     return sum > 0 ? be_glvq_steepness(steps, pace) *
-                         ((distances[BE_RIGHT] - distances[BE_WRONG]) / sum)
+                             ((distances[BE_RIGHT] - distances[BE_WRONG]) / sum) -
+                         steps->offset
                    : 0;
 }
 

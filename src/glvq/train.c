@@ -52,6 +52,7 @@ static void adopt_saved_choices(const be_options *options, be_glvq_options *own,
     if (!be_parse_real(saved, strlen(saved), factor) ||
         !(*factor > 0 && *factor <= BE_GLVQ_MAX_PROTOTYPES))
         *factor = 1;
+    chosen->has_no_offset = !json_object_get(settings, BE_OFFSET_SETTING);
     chosen->precision = strcmp(be_text_at(settings, "--precision"), "8") == 0 ? 8 : 32;
     be_container_close(file);
 }

@@ -7,6 +7,10 @@
 
 enum { MOST_DEFAULT_RANK = 128, CLOSENESS_SAMPLES = 128 };
 static const double DEFAULT_STEEPNESS = 7;
+/* A wide margin guards against having few samples. With plenty, it pays to shift the sigmoid
+ * towards the mistakes. docs/benchmarks.md has the comparison. */
+enum { PLENTY_OF_SAMPLES = 1 << 15 };
+static const float OFFSET_FOR_PLENTY = 0.4F;
 
 static be_status sort_by_class(be_glvq_trainer *self) {
     const be_samples *samples = &self->samples;
@@ -215,6 +219,9 @@ be_status be_glvq_trainer_create(be_glvq_trainer *trainer, const be_samples *sam
     trainer->steps.labels = trainer->samples.labels;
     trainer->steps.class_weights = trainer->class_weights;
     trainer->steps.steepness = (float)trainer->options.steepness;
+    if (trainer->samples.count >= PLENTY_OF_SAMPLES && !chosen.has_no_offset &&
+        trainer->options.relevance == BE_RELEVANCE_NONE)
+        trainer->steps.offset = OFFSET_FOR_PLENTY;
     return choose_validation(trainer);
 }
 

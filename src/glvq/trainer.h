@@ -19,12 +19,14 @@ typedef struct be_glvq_trainer {
 } be_glvq_trainer;
 
 #define BE_FACTOR_SETTING "the factor on the default --prototypes"
+#define BE_OFFSET_SETTING "the sigmoid's offset"
 
 /* What was chosen before for these samples and options. What is NULL or 0 is chosen anew. */
 typedef struct be_glvq_choices {
     const be_scaling *scaling;
     double prototype_factor;
     size_t precision;
+    bool has_no_offset;
 } be_glvq_choices;
 
 /* What the arguments point to must outlive the trainer. Call be_glvq_trainer_destroy even if this

@@ -67,6 +67,9 @@ static void describe_settings(be_glvq_trainer *self, size_t epochs) {
     if (self->prototype_factor != 0 && self->prototype_factor != 1)
         length += be_format(self->settings + length, sizeof self->settings - length,
                             "\n" BE_FACTOR_SETTING "=%g", self->prototype_factor);
+    if (self->steps.offset > 0)
+        length += be_format(self->settings + length, sizeof self->settings - length,
+                            "\n" BE_OFFSET_SETTING "=%g", (double)self->steps.offset);
     const be_metric *metric = &model->metric;
     if (metric->kind != BE_RELEVANCE_NONE)
         be_format(self->settings + length, sizeof self->settings - length,

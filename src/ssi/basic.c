@@ -8,10 +8,17 @@
 #include <string.h>
 
 enum { EPOCH_LENGTH = 10000, DEFAULT_EPOCHS = 40 };
-enum { SMALL_BATCH = 16, SPARSE_BATCH = 32, LARGE_BATCH = 512, LONG_DOCUMENT = 400 };
+enum {
+    SMALL_BATCH = 16,
+    SPARSE_BATCH = 32,
+    WIDE_BATCH = 128,
+    LARGE_BATCH = 512,
+    LONG_DOCUMENT = 400
+};
+enum { MANY_DOCUMENTS = 16 * WIDE_BATCH };
 enum { EMBEDDED_FLOATS = 1 << 15 };
 enum { QUERY, RELEVANT, RANDOM, ROLES };
-static const double DEFAULT_RATE = 0.07, HIGHEST_NARROW_RATE = 0.15;
+static const double DEFAULT_RATE = 0.07;
 /* Sound margins stay under a hundred; past this, overflow is only a few steps away. */
 static const float RUNAWAY_MARGIN = 1e6F;
 
@@ -222,12 +229,15 @@ static size_t default_batch(const be_ssi_task *self) {
     size_t mean_length = self->read.starts[self->corpus->documents] / self->corpus->documents;
     if (mean_length > self->words / 16)
         return SMALL_BATCH;
-    return mean_length >= LONG_DOCUMENT ? LARGE_BATCH : SPARSE_BATCH;
+    if (mean_length >= LONG_DOCUMENT)
+        return LARGE_BATCH;
+    /* Among many documents a batch rarely meets one twice, so it can grow to save joins. */
+    return self->corpus->documents >= MANY_DOCUMENTS ? WIDE_BATCH : SPARSE_BATCH;
 }
 
-/* docs/benchmarks.md says how this was chosen. A high rate needs the range of floats. */
+/* docs/benchmarks.md says how this was chosen. A higher rate needs the range of floats. */
 static size_t default_precision(const be_ssi_task *self, double rate) {
-    return rate <= HIGHEST_NARROW_RATE && be_basic_start_fits(self) ? 16 : 32;
+    return rate <= DEFAULT_RATE && be_basic_start_fits(self) ? 16 : 32;
 }
 
 be_algorithm be_basic_algorithm(be_ssi_task *task, double rate) {

@@ -12,6 +12,7 @@ from pathlib import Path
 import corpus_speed
 import eye_speed
 import glvq_speed
+import glvq_tables
 import histogram_speed
 import large_search
 import query_speed
@@ -39,6 +40,8 @@ SUITES: dict[str, Callable[[Bench], None]] = {
     "release": scaling.measure_against_release,
     "ranks": scaling.measure_ranks,
     "glvq": glvq_speed.measure_training,
+    "glvq-release": glvq_speed.measure_against_release,
+    "relevance": glvq_tables.measure_relevance,
     "profile": glvq_speed.measure_profiling,
     "accuracy": glvq_speed.measure_accuracy,
     "probabilities": glvq_speed.measure_probabilities,
@@ -51,6 +54,7 @@ SUITES: dict[str, Callable[[Bench], None]] = {
 LONG_SUITES: dict[str, Callable[[Bench], None]] = {
     "search-large": large_search.measure,
     "basic-large": large_search.measure_basic,
+    "glvq-precision": glvq_tables.measure_precision,
     "rerank-large": rerank_speed.measure_large,
     "histogram-devices": histogram_speed.measure_devices,
     "texture-large": histogram_speed.measure_large,

@@ -1,5 +1,6 @@
 """GLVQ: speed against textbook loops and sklvq, and accuracy on tables and Yale's eyes."""
 
+import json
 import sys
 from pathlib import Path
 from statistics import mean, median
@@ -9,12 +10,12 @@ from harness import PEERS, SOURCE, Bench, print_ratios, print_table, ratio_row, 
 SETTINGS = {
     "lockstep": "--threads 2",
     "lockstep, 1 thread": "--threads 1",
+    "lockstep, 32 bits": "--threads 2 --precision 32",
     "sequential": "--mode sequential",
     "conventional": "--mode conventional --threads 2",
     "relaxed": "--mode relaxed --threads 2",
     "rescheduled": "--mode relaxed --mitigate reschedule --threads 2",
 }
-PRODUCTS_A_SAMPLE = 128 * 512
 
 
 def crop(bench: Bench, side: str) -> Path:
@@ -38,12 +39,36 @@ def measure_training(bench: Bench) -> None:
     for name in rounds[0]:
         threads = 2 if "--threads 2" in SETTINGS.get(name, "") else 1
         speed_up = median(one[name].rate / one["textbook"].rate for one in rounds)
-        share = median(one[name].rate / one["textbook"]["peak_fma"] for one in rounds)
         rate = median(one[name].rate for one in rounds)
-        of_peak = f"{share * PRODUCTS_A_SAMPLE / threads:.0%}"
-        rows.append([name, str(threads), f"{rate:,.0f}", f"{speed_up:.2f}x", of_peak])
-    print_table(["128 x 512", "Threads", "Samples/s", "Against textbook", "Of FMA peak"], rows)
-    print("\nThe bar for lockstep on 2 threads is 4.5x.")
+        rows.append([name, str(threads), f"{rate:,.0f}", f"{speed_up:.2f}x"])
+    print_table(["128 x 512", "Threads", "Samples/s", "Against textbook"], rows)
+
+
+def measure_against_release(bench: Bench) -> None:
+    """All defaults on 2 threads. The release takes AVX-512 without VNNI where the CPU has it."""
+    if not bench.arguments.release:
+        print("Skipped: give --release.")
+        return
+    table, release = crop(bench, "train"), bench.arguments.release.resolve()
+    available = json.loads(bench.run("info").output)["instruction_sets"]
+    sets = [name for name in available if name not in ("reference", "sse2")]
+
+    def rate(program: Path, instruction_set: str, seed: int) -> float:
+        train = ["env", f"BESTEFFORT_ISA={instruction_set}", program, "glvq", "train", table]
+        options = ["--prototypes", 64, "--threads", 2, "--seed", seed, "--json"]
+        return run(*train, *options, "-o", bench.work / "model").rate
+
+    ratios: dict[str, list[float]] = {name: [] for name in sets}
+    for seed in bench.seeds():
+        for name in sets:
+            before = rate(release, name.removesuffix("vnni"), seed)
+            ratios[name].append(rate(bench.build / "besteffort", name, seed) / before)
+    print_ratios(
+        [
+            ratio_row(f"Samples a second, {name}", "2" if "vnni" in name else "1.3", ratios[name])
+            for name in sets
+        ]
+    )
 
 
 def measure_profiling(bench: Bench) -> None:
@@ -108,7 +133,9 @@ def measure_accuracy(bench: Bench) -> None:
     )
     trained = bench.run("glvq train", *train, "--prototypes", 64, "-o", model)
     accuracy = bench.run("glvq eval", model, *test)["accuracy"]
-    print(f"\nFashion-MNIST, 64 a class: {accuracy:.2f}% in {trained.wall_seconds:.0f} s (bar: 86)")
+    print(
+        f"\nFashion-MNIST, 64 a class: {accuracy:.2f}% in {trained.wall_seconds:.0f} s (bar: 87.9)"
+    )
 
 
 def measure_probabilities(bench: Bench) -> None:

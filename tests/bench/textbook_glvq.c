@@ -1,5 +1,4 @@
-/* Trains 64 prototypes a class with the textbook loops, on a table of two classes, and measures the
- * processor's peak of fused multiply-adds.
+/* Trains 64 prototypes a class with the textbook loops, on a table of two classes.
  *
  *     textbook_glvq TABLE SEED */
 #include "base/clock.h"
@@ -12,7 +11,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { ITERATIONS = 100000, PEAK_STEPS = 50000000 };
+enum { ITERATIONS = 100000 };
 
 int main(int argc, char **argv) {
     static textbook_prototypes model;
@@ -35,9 +34,7 @@ int main(int argc, char **argv) {
         textbook_glvq_step(&model, table->values + sample * FEATURES, (int)table->labels[sample],
                            0.025F * (1 - (float)i / ITERATIONS));
     }
-    double trained = be_now(), products = textbook_peak(PEAK_STEPS);
-    printf("{\"iterations\": %d, \"train_seconds\": %f, \"peak_fma\": %.0f}\n", ITERATIONS,
-           trained - start, products / (be_now() - trained));
+    printf("{\"iterations\": %d, \"train_seconds\": %f}\n", ITERATIONS, be_now() - start);
     be_samples_destroy(table);
     return EXIT_SUCCESS;
 }

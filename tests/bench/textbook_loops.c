@@ -73,20 +73,3 @@ void textbook_glvq_step(textbook_prototypes *model, const float *restrict sample
             row[i] += own * (sample[i] - row[i]);
     }
 }
-
-double textbook_peak(long steps) {
-    typedef float widest __attribute__((vector_size(__BIGGEST_ALIGNMENT__)));
-    enum { CHAINS = 12, LANES = sizeof(widest) / sizeof(float) };
-    static volatile widest outside; /* So that nothing is known, or left out. */
-    widest sums[CHAINS], factor = outside, term = outside;
-    for (int chain = 0; chain < CHAINS; chain++)
-        sums[chain] = outside;
-    for (long step = 0; step < steps; step++) {
-#pragma GCC unroll 12
-        for (int chain = 0; chain < CHAINS; chain++)
-            sums[chain] = sums[chain] * factor + term;
-    }
-    for (int chain = 0; chain < CHAINS; chain++)
-        outside = sums[chain];
-    return (double)steps * CHAINS * LANES;
-}

@@ -26,7 +26,4 @@ typedef struct textbook_prototypes {
 void textbook_glvq_step(textbook_prototypes *model, const float *restrict sample, int label,
                         float rate);
 
-/* Does nothing but multiply-adds in registers, and says how many. */
-double textbook_peak(long steps);
-
 #endif

@@ -49,4 +49,13 @@ test_a_diagonal_sees_through_columns_of_noise() {
     expect_json out 'length == 69 and (.[19:] | add) < 0.2'
 }
 
+test_fashion_mnist() {
+    [[ -e /usr/share/datasets/fashion-mnist ]] || skip 'dataset-fashion-mnist is not installed'
+    need_speed
+    "$PYTHON" "$SOURCE_DIR/datasets/fashion_mnist.py" -o .
+    besteffort glvq train train-images.idx --labels train-labels.txt --prototypes 64 -o model
+    besteffort glvq eval model test-images.idx --labels test-labels.txt --json | tee out
+    expect_json out '.accuracy >= 87.9'
+}
+
 run_tests
