@@ -98,11 +98,34 @@ static const char *phrase(const json_t *object, const char *key) {
     return json_is_string(value) ? json_string_value(value) : "";
 }
 
+static bool has_option(const char *options, const char *option) {
+    size_t length = strlen(option);
+    for (const char *at = options; (at = strstr(at, option)); at++)
+        if (at[length] == ' ' || at[length] == '\0')
+            return true;
+    return false;
+}
+
+/* Prints each "--name value" that the baseline lacks. */
+static void print_differences(FILE *output, const char *options, const char *baseline) {
+    while (*options) {
+        const char *next = strstr(options, " --");
+        size_t length = next ? (size_t)(next - options) : strlen(options);
+        char option[256];
+        snprintf(option, sizeof option, "%.*s", (int)length, options);
+        if (!has_option(baseline, option)) {
+            fputc(' ', output);
+            print_clean(output, option);
+        }
+        options += length + (next != NULL);
+    }
+}
+
 static void print_configurations(FILE *output, const json_t *result) {
     const json_t *all = json_object_get(result, "configurations");
     const char *quality = phrase(result, "quality");
-    fprintf(output, "\n%8s  %-14s  %8s  %-16s  options\n", "speed-up", "95% interval", "quality",
-            "verdict");
+    fprintf(output, "\n%8s  %-14s  %8s  %-16s  options, where they differ from the first\n",
+            "speed-up", "95% interval", "quality", "verdict");
     for (size_t i = 0; i < json_array_size(all); i++) {
         const json_t *one = json_array_get(all, i);
         char speedup[24] = "-", interval[48] = "", measured[24] = "-";
@@ -116,9 +139,10 @@ static void print_configurations(FILE *output, const json_t *result) {
         const char *verdict = strcmp(phrase(one, "status"), "ok") != 0 ? phrase(one, "status")
                               : json_is_true(json_object_get(one, "within_tolerance")) ? "within"
                                                                                        : "outside";
-        fprintf(output, "%8s  %-14s  %8s  %-8s%-8s  ", speedup, interval, measured, verdict,
+        fprintf(output, "%8s  %-14s  %8s  %-8s%-8s ", speedup, interval, measured, verdict,
                 json_is_true(json_object_get(one, "pareto")) ? "Pareto" : "");
-        print_clean(output, phrase(one, phrase(one, "options")[0] ? "options" : "name"));
+        print_differences(output, phrase(one, phrase(one, "options")[0] ? "options" : "name"),
+                          i > 0 ? phrase(json_array_get(all, 0), "options") : "");
         fprintf(output, "%s\n",
                 json_is_true(json_object_get(one, "oversubscribed")) ? "  (more threads than cores)"
                                                                      : "");

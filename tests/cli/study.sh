@@ -26,6 +26,8 @@ test_with_no_lists_it_runs_the_papers_comparison() {
     besteffort study ssi "${SSI[@]}" --threads 2 --repeats 1 -o out --json >result
     expect_json result '[.configurations[].name][:7] == ["Sequential", "Conventional", "DR", "DR-Atomic",
         "DR-DropWrd", "DR-DropCoh", "Lockstep"]'
+    besteffort study --from out >table
+    grep -q ' --mode relaxed --threads 2 --drop-read 0.01\(  (more.*\)\?$' table || fail "the table is $(<table)"
 }
 
 test_the_report_loads_in_a_browser_with_its_plots() {
