@@ -6,6 +6,7 @@
 #include "base/sort.h"
 #include "ssi/index.h"
 #include "ssi/triples.h"
+#include "ssi/untrained.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,7 +14,6 @@
 enum { BLOCK = 32, PRECISION_AT = 10 };
 /* Each worker passes over about this many between two reports of progress. */
 enum { DOCUMENTS_A_WAVE = 200000 };
-static const float POPULARITY_POWER = 0.35F;
 
 typedef struct workspace {
     float *table;  /* words x BLOCK; zero between uses. */
@@ -28,7 +28,7 @@ typedef struct evaluation {
     const be_corpus *corpus;
     const be_links *held_out;
     be_links *training;
-    float *boosts; /* For each document: (1 + training links into it) ^ POPULARITY_POWER. */
+    float *boosts; /* For each document: (1 + training links into it) ^ BE_POPULARITY_POWER. */
     be_triple *triples;
     size_t triple_count;
     uint32_t *queries;
@@ -38,7 +38,7 @@ typedef struct evaluation {
     be_ssi_quality (*results)[BE_RANKER_COUNT]; /* Sums, for each task. */
 } evaluation;
 
-/* Ranks as ln(match + BE_MATCH_FLOOR) + POPULARITY_POWER ln(1 + links) does. */
+/* Ranks as ln(match + BE_MATCH_FLOOR) + BE_POPULARITY_POWER ln(1 + links) does. */
 static float with_popularity(const evaluation *self, float match, size_t document) {
     return (match + BE_MATCH_FLOOR) * self->boosts[document];
 }
@@ -163,7 +163,7 @@ static be_status find_popularity(evaluation *self) {
     BE_TRY(be_find_popularity(self->training, &self->popularity));
     self->index.popularity = self->popularity;
     for (size_t document = 0; document < self->corpus->documents; document++)
-        self->boosts[document] = expf(POPULARITY_POWER * self->popularity[document]);
+        self->boosts[document] = expf(BE_POPULARITY_POWER * self->popularity[document]);
     return BE_OK;
 }
 

@@ -66,5 +66,7 @@ libcore_la_SOURCES += \
 	%D%/typed.h \
 	%D%/typed_read.c \
 	%D%/typed_terms.h \
+	%D%/untrained.c \
+	%D%/untrained.h \
 	%D%/validate.c \
 	%D%/validate.h

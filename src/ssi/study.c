@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "ssi/options.h"
 #include "ssi/search_trainer.h"
-#include "ssi/trainer.h"
+#include "ssi/untrained.h"
 
 #include <math.h>
 #include <string.h>
@@ -28,6 +28,7 @@ typedef struct job {
     be_ssi_trainer trainer;
     be_search_trainer search;
     be_ssi_options *options; /* Those of the trainer that is in use. */
+    be_map_history history;
     double dimensions;
     be_buffer weights;
 } job;
@@ -41,7 +42,11 @@ static be_status describe(void *user, const be_options *options, be_algorithm *a
     self->options->dimensions = (size_t)self->dimensions;
     if (self->options->variant == BE_SSI_SEARCH)
         return be_search_trainer_algorithm(&self->search, options, algorithm);
-    return be_ssi_trainer_algorithm(&self->trainer, options, algorithm);
+    BE_TRY(be_ssi_trainer_algorithm(&self->trainer, options, algorithm));
+    self->history = (be_map_history){0};
+    self->trainer.history =
+        be_ssi_trainer_follow_map(&self->trainer, options, algorithm) ? &self->history : NULL;
+    return BE_OK;
 }
 
 /* Collects the TF-IDF weights of documents that are spread evenly over the corpus. */
@@ -63,12 +68,29 @@ static be_status measure_bm25(be_run *run, void *user) {
     return be_add_untrained(self->study, "BM25", bm25.ndcg10);
 }
 
+static be_status measure_tfidf(be_run *run, void *user) {
+    static const char *const NAMES[] = {"TF-IDF", "TF-IDF with popularity"};
+    const job *self = user;
+    for (size_t i = 0; i < BE_COUNT(NAMES); i++) {
+        double quality;
+        BE_TRY(be_measure_tfidf(&self->trainer, run, i > 0, &quality));
+        BE_TRY(be_add_untrained(self->study, NAMES[i], quality));
+    }
+    return BE_OK;
+}
+
+static be_status measure_accuracy(be_run *run, void *user, double *accuracy) {
+    return be_validate(&((job *)user)->trainer.validator, run, accuracy);
+}
+
 static be_subject_extras choose_extras(const job *self) {
     if (self->options->variant == BE_SSI_SEARCH)
         return self->options->valid_judgements
                    ? (be_subject_extras){.measure_untrained = measure_bm25, .is_share = true}
                    : (be_subject_extras){0};
-    return (be_subject_extras){0};
+    return self->trainer.measures_map
+               ? (be_subject_extras){"accuracy", measure_accuracy, measure_tfidf, .is_share = true}
+               : (be_subject_extras){.measure_untrained = measure_tfidf};
 }
 
 static be_status run(job *self) {
@@ -96,6 +118,11 @@ static bool is_measured_by(const be_study *study, const char *name) {
     return strcmp(study->measure, name) == 0;
 }
 
+/* A target with no measure named is an accuracy. */
+static bool wants_accuracy(const be_study *study) {
+    return study->measure[0] ? is_measured_by(study, "accuracy") : !isnan(study->target);
+}
+
 /* A study takes one variant, and only `search` has a use for judgements. */
 static be_status choose_options(const be_study *study, const be_corpus *corpus,
                                 const be_ssi_options *given, be_ssi_options *options) {
@@ -107,9 +134,7 @@ static be_status choose_options(const be_study *study, const be_corpus *corpus,
     if (own.variant == BE_SSI_DEFAULT && (own.judgements || own.valid_judgements))
         own.variant = BE_SSI_SEARCH;
     BE_TRY(be_ssi_options_resolve(&own, corpus, options, &adds_search));
-    bool wants_accuracy =
-        study->measure[0] ? is_measured_by(study, "accuracy") : !isnan(study->target);
-    if (options->judgements && !options->valid_judgements && !wants_accuracy) {
+    if (options->judgements && !options->valid_judgements && !wants_accuracy(study)) {
         be_note("measuring on the judgements of --qrels, and so not learning from them; with "
                 "--valid-qrels for others they are learnt from");
         options->valid_judgements = options->judgements;
@@ -134,6 +159,8 @@ be_status be_ssi_study(be_study *study, const be_corpus *corpus,
     self.options = is_search ? &self.search.options : &self.trainer.options;
     be_status status = is_search ? be_search_trainer_create(&self.search, corpus, &options)
                                  : be_ssi_trainer_create(&self.trainer, corpus, &options);
+    self.trainer.measures_map =
+        is_measured_by(study, "map") || (options.variant == BE_SSI_FULL && !wants_accuracy(study));
     if (status == BE_OK)
         status = run(&self);
     be_buffer_free(&self.weights);

@@ -188,12 +188,10 @@ static be_status converge_on_links(training *self, be_ssi_trainer *trainer, bool
     be_algorithm algorithm;
     BE_TRY(be_ssi_trainer_algorithm(trainer, options, &algorithm));
     bool has_history = self->ssi.variant == BE_SSI_FULL && !trainer->is_plain;
-    bool follows_map = has_history && isnan(options->target);
+    bool follows_map = be_ssi_trainer_follow_map(trainer, options, &algorithm);
     algorithm.global_size = self->adds_search ? sizeof(first_stage) + table_bytes(self)
                             : has_history     ? sizeof(be_map_history)
                                               : 0;
-    if (follows_map && options->epochs == 0 && options->patience == 0)
-        algorithm.converged = be_ssi_trainer_has_levelled_off;
     BE_TRY(start_run(self, &algorithm, options, run));
     trainer->history = follows_map ? be_run_global(*run) : NULL;
     if (self->adds_search && is_fresh)

@@ -49,31 +49,38 @@ static be_status divide_links(be_ssi_trainer *self, const be_corpus *corpus) {
     return BE_OK;
 }
 
-static be_status judge_by_map(be_ssi_trainer *self, be_run *run) {
+static void judge_by_map(be_ssi_trainer *self, be_run *run, double map) {
     be_map_history *history = self->history;
-    double map;
-    BE_TRY(be_measure_map(&self->ranking, run, &map));
     if (isnan(be_run_progress(run)->best_quality))
         history->first = history->best = map;
     history->gain = map - history->best;
     history->largest_gain = fmax(history->largest_gain, history->gain);
     history->best = fmax(history->best, map);
     be_run_judge(run, history->gain > 0);
-    return BE_OK;
 }
 
 static be_status evaluate(be_run *run, void *user, double *quality) {
     be_ssi_trainer *self = user;
+    if (self->history || self->measures_map)
+        BE_TRY(be_measure_map(&self->ranking, run, quality));
     if (self->history)
-        BE_TRY(judge_by_map(self, run));
-    return self->measures_map ? be_measure_map(&self->ranking, run, quality)
-                              : be_validate(&self->validator, run, quality);
+        judge_by_map(self, run, *quality);
+    return self->measures_map ? BE_OK : be_validate(&self->validator, run, quality);
 }
 
-bool be_ssi_trainer_has_levelled_off(const be_progress *progress, void *trainer) {
+static bool has_levelled_off(const be_progress *progress, void *trainer) {
     const be_map_history *history = ((const be_ssi_trainer *)trainer)->history;
     return progress->best_epoch > 0 && progress->iterations >= FEWEST_STEPS &&
            history->gain < SMALL_GAIN * history->largest_gain;
+}
+
+bool be_ssi_trainer_follow_map(const be_ssi_trainer *trainer, const be_options *options,
+                               be_algorithm *algorithm) {
+    bool follows =
+        trainer->options.variant == BE_SSI_FULL && !trainer->is_plain && isnan(options->target);
+    if (follows && options->epochs == 0 && options->patience == 0)
+        algorithm->converged = has_levelled_off;
+    return follows;
 }
 
 be_status be_ssi_trainer_create(be_ssi_trainer *trainer, const be_corpus *corpus,

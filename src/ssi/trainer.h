@@ -43,8 +43,10 @@ void be_ssi_trainer_destroy(be_ssi_trainer *trainer);
  */
 be_status be_ssi_trainer_algorithm(be_ssi_trainer *trainer, const be_options *options,
                                    be_algorithm *algorithm);
-/* For be_algorithm.converged, with a history: whether the latest epoch added little to the MAP. */
-bool be_ssi_trainer_has_levelled_off(const be_progress *progress, void *trainer);
+/* Whether MAP chooses the model of a run with these options, which then needs a history. Given no
+ * rule for stopping, the algorithm is also made to end as soon as the MAP levels off. */
+bool be_ssi_trainer_follow_map(const be_ssi_trainer *trainer, const be_options *options,
+                               be_algorithm *algorithm);
 /* Frees the memory that only a run needs. */
 void be_ssi_trainer_free_run(be_ssi_trainer *trainer);
 

@@ -30,6 +30,28 @@ test_with_no_lists_it_runs_the_papers_comparison() {
     grep -q ' --mode relaxed --threads 2 --drop-read 0.01\(  (more.*\)\?$' table || fail "the table is $(<table)"
 }
 
+test_full_is_measured_by_the_map_that_eval_gives_and_beside_tfidf() {
+    make_corpus
+    local lockstep=(--mode lockstep --threads 1 --repeats 1 --no-profile --json)
+    besteffort study ssi c.corpus --valid-links test.tsv --dim 8 "${lockstep[@]}" -o out >result
+    read -ra options < <(jq -r '.configurations[1].options' result)
+    besteffort ssi train c.corpus --valid-links test.tsv "${options[@]}" -o model
+    besteffort ssi eval model c.corpus --links test.tsv --json >measured
+    jq -s '{study: .[0], eval: .[1]}' result measured >both
+    # shellcheck disable=SC2016
+    expect_json both 'def near($a; $b; $by): $a - $b | fabs < $by;
+        .study.quality == "map" and near(.study.configurations[1].map; .eval.map; 0.003)
+        and near(.study.configurations[1].accuracy; .eval.accuracy; 0.1)
+        and near(.study.untrained[0].map; .eval.tfidf.map; 0.003)
+        and near(.study.untrained[1].map; .eval.tfidf_popularity.map; 0.003)'
+    besteffort study ssi "${SSI[@]}" --measure accuracy "${lockstep[@]}" -o accuracy >result
+    expect_json result ".quality == \"accuracy\" and (.untrained[0].accuracy - $(jq .tfidf.accuracy measured) | fabs < 0.1)"
+    besteffort study ssi "${SSI[@]}" --variant basic --measure map "${lockstep[@]}" -o basic >result
+    expect_json result '.quality == "map" and .configurations[1].map < 1'
+    besteffort tune ssi "${SSI[@]}" --max-loss -100 --time-limit 1 --json >result
+    expect_json result '.measure == "map" and .max_loss == -1 and .map < 1 and .accuracy > 50'
+}
+
 test_the_report_loads_in_a_browser_with_its_plots() {
     command -v gnuplot chromium | wc -l | grep -qx 2 || skip 'gnuplot or chromium is not installed'
     make_table
