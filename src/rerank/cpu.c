@@ -80,6 +80,34 @@ static inline void join_strip(const be_ranking *ranking, size_t strip, bool adds
         to[row * items + row] = 0;
 }
 
+/* With two arrays it is faster to write each row in order, and only read across them. */
+static inline void join_whole_rows(const be_ranking *ranking, size_t strip, bool adds) {
+    enum { SIDE = 16 };
+    if (ranking->updated == ranking->distances) {
+        join_strip(ranking, strip, adds);
+        return;
+    }
+    size_t items = ranking->items, last = be_min((strip + 1) * TILE, items);
+    for (size_t first = strip * TILE; first < last; first += SIDE) {
+        size_t end = be_min(first + SIDE, last);
+        for (size_t left = 0; left < items; left += SIDE) {
+            size_t width = be_min(SIDE, items - left);
+            for (size_t ahead = left + 2UL * SIDE; ahead < be_min(left + 3UL * SIDE, items);
+                 ahead++)
+                __builtin_prefetch(ranking->updated + ahead * items + end - 1);
+            for (size_t row = first; row < end; row++) {
+                const float *own = ranking->updated + row * items + left,
+                            *mirror = ranking->updated + left * items + row;
+                float *restrict joined = ranking->distances + row * items + left;
+                for (size_t i = 0; i < width; i++)
+                    joined[i] = join(own[i], mirror[i * items], adds);
+            }
+        }
+        for (size_t row = first; row < end; row++)
+            ranking->distances[row * items + row] = 0;
+    }
+}
+
 static inline void join_kept_rows(const be_ranking *ranking, size_t strip, bool adds) {
     size_t first = strip * TILE, end = be_min(first + TILE, ranking->items);
     for (size_t row = first; row < end; row++) {
@@ -97,14 +125,14 @@ static inline void join_kept_rows(const be_ranking *ranking, size_t strip, bool 
 static be_status take_lesser(size_t strip, size_t worker, void *user) {
     (void)worker;
     const be_ranking *ranking = user;
-    (ranking->members ? join_kept_rows : join_strip)(ranking, strip, false);
+    (ranking->members ? join_kept_rows : join_whole_rows)(ranking, strip, false);
     return BE_OK;
 }
 
 static be_status take_sums(size_t strip, size_t worker, void *user) {
     (void)worker;
     const be_ranking *ranking = user;
-    (ranking->members ? join_kept_rows : join_strip)(ranking, strip, true);
+    (ranking->members ? join_kept_rows : join_whole_rows)(ranking, strip, true);
     return BE_OK;
 }
 
