@@ -86,6 +86,7 @@ bool be_ssi_trainer_follow_map(const be_ssi_trainer *trainer, const be_options *
 be_status be_ssi_trainer_create(be_ssi_trainer *trainer, const be_corpus *corpus,
                                 const be_ssi_options *options) {
     *trainer = (be_ssi_trainer){.corpus = corpus, .options = *options};
+    be_container_release(corpus->file); /* Or the links' copy would come on top of all of it. */
     return divide_links(trainer, corpus);
 }
 
