@@ -11,6 +11,7 @@ from pathlib import Path
 
 import corpus_speed
 import eye_speed
+import full_speed
 import glvq_speed
 import glvq_tables
 import histogram_speed
@@ -27,6 +28,8 @@ from harness import DATA, Bench, MissingDataError
 SUITES: dict[str, Callable[[Bench], None]] = {
     "ssi": ssi_speed.measure,
     "ssi-release": ssi_speed.measure_against_release,
+    "full": full_speed.measure,
+    "full-precision": full_speed.measure_precision,
     "search": search_speed.measure_quality,
     "queries": query_speed.measure,
     "dumps": search_speed.measure_dumps,
@@ -53,6 +56,7 @@ SUITES: dict[str, Callable[[Bench], None]] = {
 }
 LONG_SUITES: dict[str, Callable[[Bench], None]] = {
     "search-large": large_search.measure,
+    "full-large": full_speed.measure_large,
     "basic-large": large_search.measure_basic,
     "glvq-precision": glvq_tables.measure_precision,
     "rerank-large": rerank_speed.measure_large,

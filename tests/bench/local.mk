@@ -5,7 +5,8 @@ CLEANFILES += $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
 EXTRA_DIST += %D%/bench.py %D%/defaults.py %D%/eye_speed.py %D%/glvq_speed.py %D%/harness.py %D%/peers \
 	%D%/histogram_speed.py %D%/rerank_speed.py %D%/search_speed.py %D%/ssi_speed.py \
 	%D%/query_speed.py %D%/scaling.py %D%/starspace.py %D%/table_speed.py %D%/template_inputs.py \
-	%D%/template_speed.py %D%/large_search.py %D%/corpus_speed.py %D%/glvq_tables.py
+	%D%/template_speed.py %D%/large_search.py %D%/corpus_speed.py %D%/glvq_tables.py \
+	%D%/full_speed.py
 
 # The baseline gets all that the compiler can give it. Without the last flag it is twice as slow.
 libtextbook_la_SOURCES = %D%/textbook_loops.c %D%/textbook_loops.h

@@ -35,17 +35,21 @@ def titles_found(bench: Bench, model: Path, corpus: Path) -> float:
     return 100 * float(found) / len(titles.read_text().splitlines())
 
 
-def measure_quality(bench: Bench) -> None:
-    model, foldoc = bench.work / "model", bench.work / "dictionary"
+def build_linked_corpora(bench: Bench) -> dict[str, tuple[Path, Path]]:
+    """Each corpus with its test links."""
+    foldoc = bench.work / "dictionary"
     run(sys.executable, SOURCE / "datasets" / "foldoc.py", "-o", foldoc)
     entries = [foldoc / "articles.jsonl", "--links", foldoc / "links.tsv"]
-    corpora = {
+    return {
         "Wikispeedia": build_wikispeedia(bench),
         "FOLDOC": build_and_split(bench, "foldoc", *entries),
         "Greek Wikivoyage": build_and_split(bench, "greek", bench.data("mediawiki") / GREEK),
     }
-    rows = []
-    for name, (corpus, test) in corpora.items():
+
+
+def measure_quality(bench: Bench) -> None:
+    model, rows = bench.work / "model", []
+    for name, (corpus, test) in build_linked_corpora(bench).items():
         seconds, results = [], []
         for seed in bench.seeds():
             seconds.append(bench.run("ssi train", corpus, "--seed", seed, "-o", model).wall_seconds)
