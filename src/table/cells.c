@@ -1,7 +1,9 @@
-/* libcsv reads every cell that opens with a quotation mark. The others need no parser, and are used
- * where they lie. So is a cell that libcsv rejects, such as `"Heroes" (song)`: files that were
- * never quoted hold such marks as text. */
+/* libcsv reads quoted cells. Those with nothing to undo need no parser, and are used where they
+ * lie. So is a cell that libcsv rejects, such as `"Heroes" (song)`: files that were never quoted
+ * hold such marks as text. */
 #include "table/cells.h"
+
+#include "stream/encoding.h"
 
 #include <csv.h>
 
@@ -176,9 +178,25 @@ static void look_for_comment(be_sheet *sheet) {
     sheet->looks_like_comment = sheet->is_remark || mark == '#';
 }
 
-/* Cuts the usual row, of ASCII with no quotation marks, in one pass over the stream's window.
- * Leaves the stream as it was if the row is any other, or is not there in full. */
-static be_status cut_in_window(be_sheet *sheet, bool *is_cut, bool *has_blanks) {
+/* The closing mark of a quoted cell that holds no other mark and no control code, or NULL. */
+static char *find_plain_close(char *open, const char *end, char separator) {
+    char *close = open + 1;
+    while (close < end && (unsigned char)*close >= ' ' && *close != '"')
+        close++;
+    return close + 1 < end && *close == '"' &&
+                   (separates(separator, close[1]) || close[1] == '\n' || close[1] == '\r')
+               ? close
+               : NULL;
+}
+
+static bool needs_repair(const char *line, size_t length) {
+    return !be_is_ascii(line, length) && (line[0] == '\xef' || !be_is_utf8(line, length));
+}
+
+/* Cuts the usual row, whose quotation marks only enclose plain text, in one pass over the stream's
+ * window. Leaves the stream as it was if the row is any other, or is not there in full. An unusual
+ * row has more than bare ASCII cells, so they need trimming. */
+static be_status cut_in_window(be_sheet *sheet, bool *is_cut, bool *is_unusual) {
     be_stream *stream = sheet->lines.stream;
     const char separator = sheet->separator;
     char *line = (char *)stream->window + stream->start, *start = line;
@@ -188,15 +206,21 @@ static be_status cut_in_window(be_sheet *sheet, bool *is_cut, bool *has_blanks) 
             continue;
         bool is_last = *at == '\n' || (*at == '\r' && at + 1 < end && at[1] == '\n');
         if (!is_last && !separates(separator, *at)) {
-            if (*at != ' ' && *at != '\t')
+            bool is_quote = *at == '"';
+            if (is_quote ? at != start || !(at = find_plain_close(at, end, separator))
+                         : *at != ' ' && *at != '\t' && (signed char)*at >= 0)
                 break;
-            *has_blanks = true;
+            *is_unusual = true;
             continue;
         }
         if (at > start || separator != ' ')
-            BE_TRY(add_cell(sheet, (be_text){start, (size_t)(at - start)}));
+            BE_TRY(add_cell(sheet, at > start && *start == '"'
+                                       ? (be_text){start + 1, (size_t)(at - start) - 2}
+                                       : (be_text){start, (size_t)(at - start)}));
         start = at + 1;
         if (is_last) {
+            if (*is_unusual && needs_repair(line, (size_t)(at - line)))
+                break;
             be_stream_skip(stream, (size_t)(start - line) + (*at == '\r'));
             *at = '\0';
             sheet->lines.line = (be_text){line, (size_t)(at - line)};
@@ -210,11 +234,11 @@ static be_status cut_in_window(be_sheet *sheet, bool *is_cut, bool *has_blanks) 
 
 be_status be_cells_read(be_sheet *sheet) {
     be_lines *lines = &sheet->lines;
-    bool is_cut = false, has_blanks = false;
+    bool is_cut = false, is_unusual = false;
     lines->number += sheet->further_lines;
     sheet->cell_storage.size = sheet->count = sheet->width = sheet->further_lines = 0;
     if (lines->ahead_count == 0 && lines->stream)
-        BE_TRY(cut_in_window(sheet, &is_cut, &has_blanks));
+        BE_TRY(cut_in_window(sheet, &is_cut, &is_unusual));
     if (!is_cut) {
         sheet->cell_storage.size = sheet->width = 0;
         BE_TRY(be_lines_next(lines));
@@ -224,7 +248,7 @@ be_status be_cells_read(be_sheet *sheet) {
                        : cut_unquoted(sheet, lines->line));
     }
     be_text *cells = sheet->cell_storage.data;
-    for (size_t i = 0; (has_blanks || !is_cut) && i < sheet->width; i++)
+    for (size_t i = 0; (is_unusual || !is_cut) && i < sheet->width; i++)
         cells[i] = be_text_trim(cells[i]);
     for (sheet->count = sheet->width; sheet->count > 0 && cells[sheet->count - 1].length == 0;)
         sheet->count--;

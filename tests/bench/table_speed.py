@@ -20,6 +20,7 @@ KINDS: dict[str, tuple[Callable[[int], str], int]] = {
     "Decimals": (lambda n: ",".join([*reals(30), f"c{n % 5}"]), 20_000),
     "Pixels": (lambda n: ",".join(map(str, [*draw.randbytes(784), n % 10])), 2_000),
     "Quoted, narrow": (lambda n: ",".join([*reals(4), f'"class {n % 3}"']), 100_000),
+    "Accents, narrow": (lambda n: ",".join([*reals(4), f"Café {n % 3}"]), 100_000),
     "Decimal commas": (lambda n: ";".join([*reals(30), "xy"[n % 2]]).replace(".", ","), 20_000),
     "Categories and gaps": (
         lambda n: ",".join([*reals(8), "1" if n % 7 else "NA", f"v{n % 9}", f"c{n % 5}"]),
@@ -30,7 +31,7 @@ KINDS: dict[str, tuple[Callable[[int], str], int]] = {
 
 def write_rows(path: Path, make_row: Callable[[int], str], rows: int) -> Path:
     block = "".join(make_row(n) + "\n" for n in range(BLOCK_ROWS))
-    with path.open("w") as file:
+    with path.open("w", encoding="utf-8") as file:
         file.writelines(block for _ in range(rows // BLOCK_ROWS))
     return path
 

@@ -48,26 +48,29 @@ static void set_file(const void *bytes, size_t size) {
     require(ftruncate(file, 0) == 0 && pwrite(file, bytes, size, 0) == (ssize_t)size);
 }
 
+static be_samples *read_checked(const be_samples_recipe *recipe) {
+    be_samples *samples;
+    if (!works(be_samples_read(recipe, &samples)))
+        return NULL;
+    for (size_t i = 0; i < be_min(samples->count * samples->features, 10000); i++)
+        require(isfinite(samples->values[i]));
+    for (size_t i = 0; samples->labels && i < samples->count; i++)
+        require(samples->labels[i] < samples->classes);
+    return samples;
+}
+
 static void read_samples(const be_samples *like, const char *labels) {
     be_samples_recipe recipe = {
         .size = sizeof recipe, .path = path, .like = like, .labels = labels};
-    be_samples *samples;
-    for (int unlabelled = 0; unlabelled < 2; unlabelled++) {
-        recipe.unlabelled = unlabelled;
-        if (!works(be_samples_read(&recipe, &samples)))
-            continue;
-        for (size_t i = 0; i < be_min(samples->count * samples->features, 10000); i++)
-            require(isfinite(samples->values[i]));
-        for (size_t i = 0; samples->labels && i < samples->count; i++)
-            require(samples->labels[i] < samples->classes);
-        be_samples_destroy(samples);
-    }
+    be_samples_destroy(read_checked(&recipe));
+    recipe.unlabelled = true;
+    be_samples_destroy(read_checked(&recipe));
 }
 
-static void read_as_numbers(const be_collection *collection) {
+static void read_as_numbers(const char *file, const be_collection *collection) {
     be_rerank_input *input;
     be_reranking *result = NULL;
-    be_samples_recipe recipe = {.size = sizeof recipe, .path = path};
+    be_samples_recipe recipe = {.size = sizeof recipe, .path = file};
     be_rerank_options options = {.size = sizeof options, .iterations = 1};
     if (works(be_rerank_input_read(&recipe, BE_INPUT_AUTO, collection, NULL, &input)) &&
         input->items < 50)
@@ -88,7 +91,7 @@ static void fuzz_table(be_bytes input) {
     be_dataset *dataset;
     read_samples(NULL, NULL);
     read_samples(&like, NULL);
-    read_as_numbers(NULL);
+    read_as_numbers(path, NULL);
     works(be_collection_read(input.size % 2 ? path : NULL, path, &collection));
     be_collection_destroy(collection);
     works(be_links_read(tiny_corpus, path, input.size % 4 ? BE_UNNUMBERED : BE_FROM_ONE, &links));
@@ -110,11 +113,66 @@ static void fuzz_table(be_bytes input) {
     be_judgements_destroy(judgements);
 }
 
+/* Form feeds cut the input into files that are read against each other. */
+static void cut_into_files(be_bytes input, char paths[3][64]) {
+    static int files[3];
+    for (size_t i = 0; i < 3; i++) {
+        if (files[i] == 0)
+            files[i] = memfd_create("part", 0);
+        snprintf(paths[i], sizeof paths[i], "/proc/self/fd/%d", files[i]);
+        const unsigned char *end = memchr(input.data, '\f', input.size);
+        size_t size = end ? (size_t)(end - input.data) : input.size;
+        require(ftruncate(files[i], 0) == 0 &&
+                pwrite(files[i], input.data, size, 0) == (ssize_t)size);
+        if (end)
+            input = (be_bytes){end + 1, input.size - size - 1};
+    }
+}
+
+/* A training table, another like it, and a file of labels. */
+static void fuzz_samples(be_bytes input) {
+    char paths[3][64];
+    cut_into_files(input, paths);
+    const be_samples_recipe recipes[] = {{.path = paths[0]},
+                                         {.path = paths[0], .labels = paths[2]},
+                                         {.path = paths[0],
+                                          .label_column = "1",
+                                          .categorical_columns = "2-",
+                                          .missing = "-1,x",
+                                          .decimal_mark = ','}};
+    for (size_t i = 0; i < BE_COUNT(recipes); i++) {
+        be_samples_recipe recipe = recipes[i];
+        recipe.size = sizeof recipe;
+        be_samples *training = read_checked(&recipe);
+        if (!training)
+            continue;
+        recipe = (be_samples_recipe){sizeof recipe, paths[1], recipe.labels, .like = training};
+        be_samples_destroy(read_checked(&recipe));
+        recipe.unlabelled = true;
+        recipe.kept_columns = input.size % 2 ? "1" : NULL;
+        be_samples_destroy(read_checked(&recipe));
+        be_samples_destroy(training);
+    }
+}
+
+/* A matrix, vectors or ranked lists, with names and classes. */
+static void fuzz_items(be_bytes input) {
+    char paths[3][64];
+    cut_into_files(input, paths);
+    const char *const sources[][2] = {{paths[1], paths[2]}, {paths[1], NULL}, {NULL, paths[2]}};
+    for (size_t i = 0; i < BE_COUNT(sources); i++) {
+        be_collection *collection;
+        if (works(be_collection_read(sources[i][0], sources[i][1], &collection)))
+            read_as_numbers(paths[0], collection);
+        be_collection_destroy(collection);
+    }
+}
+
 static void fuzz_array(be_bytes input) {
     if (!be_is_array(input))
         return;
     read_samples(NULL, path);
-    read_as_numbers(NULL);
+    read_as_numbers(path, NULL);
     be_raster raster = {0};
     works(be_raster_open(&raster, NULL, path, 0, NAN));
     be_raster_close(&raster);
@@ -347,10 +405,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const struct {
         const char *name;
         void (*run)(be_bytes input);
-    } PARSERS[] = {{"stored", fuzz_stored}, {"table", fuzz_table},        {"npy", fuzz_array},
-                   {"idx", fuzz_array},     {"matrix", fuzz_matrix},      {"pnm", fuzz_pnm},
-                   {"tiff", fuzz_tiff},     {"exif", fuzz_exif},          {"hyphens", fuzz_hyphens},
-                   {"markup", fuzz_markup}, {"documents", fuzz_documents}};
+    } PARSERS[] = {{"stored", fuzz_stored},      {"table", fuzz_table},     {"npy", fuzz_array},
+                   {"samples", fuzz_samples},    {"items", fuzz_items},     {"idx", fuzz_array},
+                   {"matrix", fuzz_matrix},      {"pnm", fuzz_pnm},         {"tiff", fuzz_tiff},
+                   {"exif", fuzz_exif},          {"hyphens", fuzz_hyphens}, {"markup", fuzz_markup},
+                   {"documents", fuzz_documents}};
     const char *name = getenv("BESTEFFORT_FUZZ");
     if (!tiny_corpus)
         require(be_corpus_open(TINY "tiny.corpus", &tiny_corpus) == BE_OK &&

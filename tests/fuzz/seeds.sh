@@ -3,7 +3,7 @@
 #     seeds.sh FOLDER
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
-mkdir -p "$1"/{stored,table,npy,idx,matrix,pnm,markup,documents}
+mkdir -p "$1"/{stored,table,samples,items,npy,idx,matrix,pnm,markup,documents}
 cd "$1"
 count=0
 
@@ -25,6 +25,16 @@ seed table 'a,b,class\n1,2.5,x\n3e1,-4,1\n' '\xef\xbb\xbfTitle\r\n\r\n"b";a;Labe
     '1 1:0.5 2:1 # c\nx qid:3 2:1e-3\n' '0 1 2\n1 0 3\n2 3 0\n' '0 1 2\n1 2 0\n2 0 1\n' 'a.gif:1\nb.gif:2\n' \
     'source\ttarget\nLava\tBasalt\n%43omet\tTide\n' '1|2\n2|3\n' 'source_id,target_id\n1,%232\nLava,1\n' \ '\xff\xfe1\0\t\0002\0\n\0003\0\t\0x\0' \
     'file left_x left_y right_x right_y\nface.png 59 80 111 80\n' 'sep=;\n1.234,5;2;caf\xe9\n'
+seed samples 'id,a,hue,label\n1,"1,277",red,x\n2,NA,,y\n3,5%,blue,x\n4,€3.5,red,y\n\fhue,a\ngreen,?\nred,1\n\fid,y\n4,a\n3,b\n2,a\n1,b\n' \
+    '"a" "b" "c"\n"7" 1.5 "p \\"q\\" r" "x"\n"2" 2 "s\nt" "y"\n\f1 s\n2 s\n\f"x"\n"2" "u"\n"7" "v"\n' \
+    '# a;b;class\n-;cm;\n1.277,5;TRUE;#x\n2 000;false;y.\n\fs1;1;0\ns2;2,5;1\n\f#red\n#blue\n' \
+    ',0,1,2\ns,0.5,1,2\nt,1,2,1\nu,1,3,1\nv,2,2,2\n\f0,1,2,1\n1,3,3,2\n\fv,a\nu,a\nt,b\ns,b\n' \
+    "% c\n@relation r\n@attribute 'a b' real\n@attribute s string\n@attribute c {x,'y\\\\'z'}\n@data\n1,t,x,{2}\n{0 ?,2 'y\\\\'z'}\n\f2,t\n\f1\n2\n" \
+    '1 0:1 2:3\n-1 1:2\n\f1 1:1 9:2\n\f0\n1\n2\n'
+seed items ',b,a,c\nc,2,3,0\na,1,0,3\nb,0,1,2\n\fa\nb\nc\n\fname,class\nc,1\nb,2\na,1\n' \
+    '0 1 2\n0 0 3\n0 0 0\n\f"x"\n"1" "a"\n"2" "b"\n"3" "c"\n\f1,a\n2,c\n1,b\n' \
+    ',0,1\n0,b,c\n1,c,a\n2,a,b\n\fa\nb\nc\n\fa:1\nb:1\nc:2\n' '1 2 3\n2 1 3\n3 1 2\n\f0\na.png\nb.png\nc.png\n\ffile,kind\nd/c,1\nd/a,2\nd/b,1\n' \
+    '0 1 2\n0 1 2\n1 0 3\n2 3 0\n\fa\nb\nc\n\f1\n2\n1\n' '1.5 2 c\n3 4 a\n5 6 b\n\fa\nb\nc\n\fa 1\nb 1\nc 2\n'
 npy '<f4' False '2, 2' '\0\0\0\0\0\0\x80\x3f\0\0\x80\x3f\0\0\0\0'
 npy '>i2' True '2, 1, 2' '\0\x01\0\x02\0\x03\0\x04'
 npy '<U1' False '2,' 'a\0\0\0b\0\0\0'
