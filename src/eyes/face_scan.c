@@ -177,8 +177,8 @@ static be_status score_peaks(const scan *job, const screening *seen, tile *piece
         screen_column(job, seen, column);
     queue waiting;
     waiting.count = 0;
+    size_t rows[MOST_SIDE] = {0};
     for (size_t column = piece->x.first; column < piece->x.end; column++) {
-        size_t rows[MOST_SIDE];
         size_t peaks = find_peaks(seen, column, &piece->y, job->least_tilted, rows);
         for (size_t i = 0; i < peaks; i++) {
             queue_peak(job, seen, piece, column, rows[i], &waiting);

@@ -146,7 +146,8 @@ static be_status mine_negative(size_t index, size_t worker, void *user) {
     if (is_interrupted(self)) /* A round over large photographs takes minutes. */
         return BE_OK;
     const be_eye_options *given = self->eye_options;
-    size_t count = negatives_a_round(self), turn = index * MINING_ROUNDS + self->round - 1;
+    size_t count = be_min(given->negative_count, MINED_IMAGES);
+    size_t turn = index * MINING_ROUNDS + self->round - 1;
     be_pyramid pyramid = {0};
     be_status status = be_pyramid_load(&pyramid, given->negative_images, given->negative_paths,
                                        turn * given->negative_count / (count * MINING_ROUNDS));
