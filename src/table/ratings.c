@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "table/huge_pages.h"
+#include "table/number_style.h"
 #include "table/sheet.h"
 
 #include <besteffort/training_data.h>
@@ -121,6 +122,12 @@ static be_status take_row(owned_ratings *self, const be_sheet *sheet, layout *fi
     if (sheet->looks_like_comment &&
         (file->width == 0 || count != file->width || count_numbers(cells, count, NULL) < 2)) {
         file->comments++;
+        return BE_OK;
+    }
+    if (file->width == 0 && count < COLUMNS && sheet->usual_count >= COLUMNS &&
+        !be_is_number(cells[0])) {
+        be_note("%s: skipped row %zu as a title: '%.*s'", lines->stream->name, lines->number,
+                BE_QUOTE(lines->line));
         return BE_OK;
     }
     if (count < COLUMNS)
