@@ -19,7 +19,7 @@ CLEANFILES =
 EXTRA_DIST = bootstrap
 
 nobase_dist_doc_DATA = README.md docs/algorithms.md docs/architecture.md docs/benchmarks.md \
-	docs/classification.md docs/corpora.md docs/eyes.md docs/file-formats.md docs/input.md docs/library.md \
+	docs/classification.md docs/corpora.md docs/devices.md docs/eyes.md docs/file-formats.md docs/input.md docs/library.md \
 	docs/paper.md docs/reranking.md docs/runtime.md docs/search.md docs/study.md docs/texture.md docs/trade-off.svg
 
 include src/local.mk
@@ -37,4 +37,4 @@ uninstall-local:
 dist-hook:
 	find '$(distdir)' -name __pycache__ -prune -exec rm -rf {} +
 
-.PHONY: bench check-runtime install-pkg-config install-shell-help
+.PHONY: bench bundle check-runtime install-pkg-config install-shell-help

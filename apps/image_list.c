@@ -28,8 +28,9 @@ be_status list_images(const invocation *call, size_t first, text_list *paths) {
 json_t *describe_images_done(const invocation *call, size_t count, double seconds) {
     double startup = be_device_startup_seconds(call->device);
     double transfer = be_device_transfer_seconds(call->device);
-    return json_pack("{sIsosfsfsf}", "images", (json_int_t)count, "device",
-                     json_text(be_device_name(call->device)), "compute_seconds",
-                     seconds - transfer - startup, "transfer_seconds", transfer, "startup_seconds",
-                     startup);
+    return add_device_costs(call,
+                            json_pack("{sIsosfsfsf}", "images", (json_int_t)count, "device",
+                                      json_text(be_device_name(call->device)), "compute_seconds",
+                                      seconds - transfer - startup, "transfer_seconds", transfer,
+                                      "startup_seconds", startup));
 }

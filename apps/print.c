@@ -170,3 +170,13 @@ void print_cell(const invocation *call, const char *text, char end) {
     putc(is_csv && end == '\t' ? ',' : end, call->results);
     be_free(cell);
 }
+
+json_t *add_device_costs(const invocation *call, json_t *facts) {
+    double kernels = be_device_kernel_seconds(call->device),
+           all = json_number_value(json_object_get(facts, "compute_seconds"));
+    if (kernels > 0)
+        json_object_update_new(
+            facts, json_pack("{sfsfsI}", "kernel_seconds", kernels, "host_seconds", all - kernels,
+                             "transfer_bytes", (json_int_t)be_device_transfer_bytes(call->device)));
+    return facts;
+}

@@ -35,6 +35,10 @@ be_status print_json(const invocation *call, json_t *value);
 /* As JSON if that was asked for, or else as `name: value` lines. */
 be_status print_facts(const invocation *call, json_t *facts);
 
+/* Where a device did the work, adds its kernels' seconds, the host's, and the bytes that were
+ * moved. */
+json_t *add_device_costs(const invocation *call, json_t *facts);
+
 /* A string from text that may not be UTF-8, such as a file's name. */
 json_t *json_text(const char *text);
 /* A number, or null for one that is not finite. */

@@ -38,7 +38,8 @@ static const option_spec OPTIONS[] = {
     {"context", "L", "contextual: the side of a context image (default: 25)", SETTING},
     {"votes", "HOW", "contextual: exact (default), or racy, which may lose some", SETTING},
     DEVICE_OPTION,
-    {"cpu-steps", "LIST", "Keep these off the device: update, normalize, sort", SETTING},
+    {"cpu-steps", "LIST", "Keep these off the device: initialize, update, normalize, sort",
+     SETTING},
     {"length", "N", "Write only the first N of each list", SETTING},
     {"distances", "FILE", "Write the new distances: .npy, .csv or text", OUTPUT_FILE},
     {"html", "FILE", "Write a page of some queries' lists, before and after", OUTPUT_FILE},
@@ -139,8 +140,8 @@ static be_status read_options(const invocation *call, job *self) {
     char word[PATH_MAX];
     for (const char *list = get_text(call, "cpu-steps"); take_from_list(&list, word);) {
         size_t step;
-        BE_TRY(be_option_choice("cpu-steps", word, STEPS + 1, LENGTH(STEPS) - 1, &step));
-        options->cpu_steps |= 2U << step;
+        BE_TRY(be_option_choice("cpu-steps", word, STEPS, LENGTH(STEPS), &step));
+        options->cpu_steps |= 1U << step;
     }
     return refuse_strays(call, self);
 }
@@ -238,7 +239,7 @@ static be_status write_results(const invocation *call, const job *self) {
                                        get_text(call, "images") ? get_text(call, "images")
                                                                 : beside_names,
                                        self->queries, self->query_count, get_text(call, "html")));
-    return print_facts(call, describe(call, self));
+    return print_facts(call, add_device_costs(call, describe(call, self)));
 }
 
 static be_status rank_for_probes(const invocation *call, job *self) {

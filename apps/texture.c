@@ -35,7 +35,7 @@ static be_status run(invocation *call) {
                          result->compute_seconds, "transfer_seconds", result->transfer_seconds,
                          "startup_seconds", result->startup_seconds));
     be_texture_result_destroy(result);
-    return print_facts(call, facts);
+    return print_facts(call, add_device_costs(call, facts));
 }
 
 const command texture_command = {

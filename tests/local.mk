@@ -12,6 +12,7 @@ CLI_TESTS = \
 	%D%/cli/faults.sh \
 	%D%/cli/manual.sh \
 	%D%/cli/bootstrap.sh \
+	%D%/cli/bundle.sh \
 	%D%/cli/client.sh \
 	%D%/cli/compare.sh \
 	%D%/cli/corpus.sh \
@@ -42,7 +43,7 @@ CLI_TESTS = \
 	%D%/cli/templates.sh \
 	%D%/cli/texture.sh \
 	%D%/cli/usage.sh
-EXTRA_DIST += $(CLI_TESTS) %D%/cli/support.sh %D%/cross %D%/fuzz/found %D%/fuzz/seeds.sh \
+EXTRA_DIST += $(CLI_TESTS) %D%/cli/support.sh %D%/cli/pretend_driver.c %D%/cross %D%/fuzz/found %D%/fuzz/seeds.sh \
 	%D%/cases %D%/fuzz/uninstrumented.txt %D%/peers %D%/released %D%/unit/missing_check.sh
 
 check_PROGRAMS = %D%/cli/dump_image %D%/cli/faulty %D%/cli/guest %D%/cli/rerank_oracle \
@@ -83,6 +84,7 @@ UNIT_TESTS = $(RUNTIME_TESTS) %D%/unit/base %D%/unit/container %D%/unit/dense_ke
 	%D%/unit/public_images %D%/unit/public_models %D%/unit/public_runs %D%/unit/readers \
 	%D%/unit/row_kernels %D%/unit/ssi %D%/unit/study %D%/unit/terms %D%/unit/texture \
 	%D%/unit/toolkit %D%/unit/typed %D%/unit/vision %D%/unit/wiki %D%/unit/words
+UNIT_TESTS += %D%/unit/device
 UNIT_TESTS += %D%/unit/integer_kernels %D%/unit/precision
 UNIT_TESTS += %D%/unit/list_kernels
 UNIT_TESTS += %D%/unit/evaluation

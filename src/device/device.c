@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* Loading a driver and compiling takes up to a second, and looking in vain a tenth of one. */
-static const double WORTH_A_GPU_SECONDS = 3;
+static const double WORTH_A_TRIAL_SECONDS = 2;
 
 /* A driver's threads stay behind in a fork, and the child would wait for them for ever. */
 static _Atomic pid_t driver_process;
@@ -28,6 +28,13 @@ static be_status load(const be_operations **operations) {
     return BE_OK;
 }
 
+/* Where a driver lacks its ICD file, that is the likely cause of finding no device. */
+static be_status fail_to_find(be_status status, const be_site *site) {
+    char advice[BE_DEVICE_TEXT];
+    return be_find_unnamed_driver(advice) ? be_fail(status, "%s. %s", site->failure, advice)
+                                          : be_fail(status, "%s", site->failure);
+}
+
 static be_status start(be_device *device, int choice) {
     const be_operations *operations;
     double began = be_now();
@@ -36,7 +43,7 @@ static be_status start(be_device *device, int choice) {
     be_status status = operations->open(&device->site, choice);
     if (status != BE_OK) {
         operations->close(&device->site);
-        return be_fail(status, "%s", device->site.failure);
+        return fail_to_find(status, &device->site);
     }
     device->operations = operations;
     device->site.startup_seconds += be_now() - began;
@@ -81,16 +88,60 @@ be_status be_devices_list(be_note_fn *found, void *user) {
     be_site site = {0};
     BE_TRY(load(&operations));
     be_status status = operations->list(&site, found, user);
-    return status == BE_OK ? BE_OK : be_fail(status, "%s", site.failure);
+    char advice[BE_DEVICE_TEXT];
+    if (status == BE_OK && be_find_unnamed_driver(advice))
+        be_note("%s", advice);
+    return status == BE_OK ? BE_OK : fail_to_find(status, &site);
 }
 
-be_device *be_device_for(be_device *device, double cpu_seconds) {
+static bool is_ready(const be_device *device) {
+    return device->operations && !is_driver_inherited();
+}
+
+static void give_up(be_device *device) {
+    device->operations->close(&device->site);
+    device->operations = NULL;
+}
+
+/* The device's first sample is not timed, since a driver finishes compiling in the first launch. */
+static bool wins_trial(be_device *device, const be_trial *trial) {
+    be_sample on_cpu, on_device;
+    if (trial->run(NULL, trial->user, &on_cpu) != BE_OK || on_cpu.seconds < trial->share)
+        return false;
+    be_site before = device->site;
+    double began = be_now();
+    device->is_automatic = false;
+    be_status status = trial->run(device, trial->user, &on_device);
+    if (status == BE_OK)
+        status = trial->run(device, trial->user, &on_device);
+    device->is_automatic = true;
+    device->site = before;
+    device->site.startup_seconds += be_now() - began;
+    if (status != BE_OK)
+        be_note("%s; using the CPU instead", be_last_error());
+    else if (on_device.digest != on_cpu.digest)
+        be_note("%s: its results are not the CPU's; using the CPU instead", before.name);
+    else
+        return on_device.seconds < on_cpu.seconds;
+    give_up(device);
+    return false;
+}
+
+static bool is_worthwhile(be_device *device, const be_trial *trial) {
+    if (!trial || trial->guessed_seconds < WORTH_A_TRIAL_SECONDS)
+        return false;
+    if (!device->has_tried)
+        start(device, trial->choice);
+    return is_ready(device) &&
+           (trial->choice == BE_GPU_FOR_MAPS ? device->site.has_doubles
+                                             : device->site.rounds_division) &&
+           wins_trial(device, trial);
+}
+
+be_device *be_device_for(be_device *device, const be_trial *trial) {
     if (!device)
         return NULL;
-    bool is_worthwhile = !device->is_automatic || cpu_seconds >= WORTH_A_GPU_SECONDS;
-    if (device->is_automatic && is_worthwhile && !device->has_tried)
-        start(device, BE_ONLY_A_GPU);
-    device->is_in_use = is_worthwhile && device->operations && !is_driver_inherited();
+    device->is_in_use = device->is_automatic ? is_worthwhile(device, trial) : is_ready(device);
     return device->is_in_use ? device : NULL;
 }
 
@@ -103,8 +154,7 @@ bool be_device_gives_way(be_device *device) {
     if (!device || !device->is_automatic || !device->is_in_use || !device->site.failure[0])
         return false;
     be_note("%s; using the CPU instead", be_last_error());
-    device->operations->close(&device->site);
-    device->operations = NULL;
+    give_up(device);
     device->is_in_use = false;
     return true;
 }

@@ -2,11 +2,13 @@
 #ifndef BE_DEVICE_HISTOGRAMS_H
 #define BE_DEVICE_HISTOGRAMS_H
 
-#include <besteffort/image.h>
+#include "device/coding.h"
+
+#include <besteffort/texture.h>
 
 #include <stdint.h>
 
-enum { BE_NO_LEVEL = 256, BE_GRADIENT_PATCH = 56 };
+enum { BE_GRADIENT_PATCH = 56 };
 
 typedef struct be_color_job {
     const be_image *images;
@@ -16,11 +18,18 @@ typedef struct be_color_job {
 } be_color_job;
 
 /* Pairs whose first ends are a rectangle of levels, and whose second ends lie `step` further on. */
-typedef struct be_pair_job {
-    const uint16_t *levels; /* The first pair's earlier end. */
-    size_t stride, columns, rows, step, level_count;
+typedef struct be_pair_set {
+    size_t first; /* The first pair's earlier end. */
+    size_t columns, rows, step;
     bool is_reversed; /* The later end is the pair's first. */
     uint64_t *counts; /* To add to. */
+} be_pair_set;
+
+typedef struct be_pair_job {
+    const uint16_t *levels;
+    size_t size, stride, level_count;
+    const be_pair_set *sets;
+    size_t set_count;
 } be_pair_job;
 
 typedef enum be_window_kind {
@@ -30,36 +39,35 @@ typedef enum be_window_kind {
     BE_WINDOW_MOST    /* The greatest of those. */
 } be_window_kind;
 
-typedef struct be_window_size {
-    uint32_t width, height;
-} be_window_size;
-
-/* One statistic of the codes in a window, at every position of a tile. The window lies in several
- * planes at once, with a size of its own in each and its top left at the position. */
-typedef struct be_window_job {
+/* One statistic of the codes in a window. The window lies in a plane of codes for each offset that
+ * shares its matrix, or in two if both ends of a pair count. */
+typedef struct be_scan {
     be_window_kind kind;
-    const uint32_t *codes;
-    const be_window_size *sizes;
-    size_t planes, plane_size, stride, columns, rows;
-    size_t code_count, table_size;
+    be_coding coding;
+    size_t planes, code_count, table_size; /* The last code is that of no pair. */
     const uint32_t *starts;
-    const uint64_t *table;
-    /* The result's bits from `split` up go to `high`, unless it is NULL, and the rest to `low`. */
-    unsigned split;
-    double *low, *high;
-    void *scratch; /* For the CPU: be_window_scratch_size bytes. */
-} be_window_job;
+    const uint64_t *table; /* NULL for a statistic that takes no scan of its own. */
+    unsigned split;        /* Unless this is 0, the result's bits from it up are BE_JOINT_2. */
+} be_scan;
 
-static inline size_t be_window_scratch_size(size_t stride, size_t code_count, size_t table_size) {
-    return (stride + 2) * sizeof(uint64_t) + (code_count + table_size) * sizeof(uint32_t);
-}
+/* The statistics and features are those of texture/statistics.h. */
+typedef struct be_map_job {
+    const be_texture_options *options;
+    size_t groups, channels;
+    uint32_t needs;
+    const be_scan *scans;
+    const double *units;
+    const double *bits; /* log2(2n), for each number of pairs up to the most. */
+    size_t most_pairs;
+    const uint32_t *features;
+    size_t feature_count;
+} be_map_job;
 
-static inline void be_window_store(const be_window_job *job, size_t at, uint64_t result) {
-    if (job->high) {
-        job->high[at] = (double)(int64_t)(result >> job->split);
-        result &= (UINT64_C(1) << job->split) - 1;
-    }
-    job->low[at] = (double)(int64_t)result;
-}
+typedef struct be_tile {
+    const uint16_t *levels; /* The first window's top left. */
+    size_t level_stride, columns, rows;
+    float *maps;
+    size_t map_stride, channel_stride;
+} be_tile;
 
 #endif

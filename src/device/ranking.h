@@ -10,7 +10,7 @@
 #define BE_NO_SLOT UINT32_MAX
 
 /* Groups of arrays, as bits. The order is `lists`, `slots` and `largest`. */
-enum { BE_DISTANCES = 1, BE_UPDATED = 2, BE_ORDER = 4 };
+enum { BE_DISTANCES = 1, BE_UPDATED = 2, BE_ORDER = 4, BE_MEMBERS = 8 };
 
 enum {
     BE_MOST_NEIGHBORS = 256,
@@ -22,8 +22,9 @@ enum {
 
 struct be_ranking {
     size_t items, length;
-    uint32_t *members;       /* By slot. NULL with whole lists, as `mirrors` is. */
-    uint32_t *mirrors;       /* The item's own slot in that member's row, or BE_NO_SLOT. */
+    uint32_t *members; /* By slot. NULL with whole lists. */
+    uint32_t
+        *mirrors; /* The item's own slot in that member's row, or BE_NO_SLOT. Only on the CPU. */
     uint32_t *lists, *slots; /* By position. With whole lists, the same array. */
     float *distances, *updated;
     float *largest; /* Of each row. */
@@ -31,6 +32,17 @@ struct be_ranking {
     unsigned only_on_device, also_on_device;
     void *remote;
 };
+
+/* The first lists of items that are rows of features. */
+typedef struct be_feature_job {
+    const float *features;
+    size_t columns; /* A multiple of 16. */
+    /* Each row's. Unless this is NULL, products choose the members, which are then measured. */
+    const float *squares;
+    bool is_cosine;
+    size_t lanes; /* These two are the CPU's, whose order of summing the device follows. */
+    bool fuses;
+} be_feature_job;
 
 typedef struct be_update {
     be_rerank_options options; /* With the defaults filled in. */

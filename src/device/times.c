@@ -1,4 +1,4 @@
-/* The time that a device costs beside its computation. */
+/* What a device has cost so far. */
 #include "device/device.h"
 
 #include <besteffort/info.h>
@@ -9,4 +9,12 @@ double be_device_startup_seconds(const be_device *device) {
 
 double be_device_transfer_seconds(const be_device *device) {
     return device ? device->site.transfer_seconds : 0;
+}
+
+double be_device_kernel_seconds(const be_device *device) {
+    return device ? device->site.kernel_seconds : 0;
+}
+
+uint64_t be_device_transfer_bytes(const be_device *device) {
+    return device ? device->site.transfer_bytes : 0;
 }

@@ -40,6 +40,9 @@ static inline size_t be_tile_stride(size_t rows) {
 
 typedef struct be_kernels {
     const char *name;
+    /* What a device must copy to round a sum as these do. */
+    size_t lanes;
+    bool fuses;
     /* dense += weight * matrix[row], for each row of each operation in order */
     be_sparse_fn *gather;
     /* matrix[row] += (scale * weight) * dense, likewise */

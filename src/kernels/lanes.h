@@ -15,21 +15,25 @@
 #define LANES 16
 #define KERNELS_TABLE be_kernels_avx512
 #define KERNELS_NAME "avx512"
+#define FUSES true
 #elif defined(__AVX2__)
 #include <immintrin.h>
 #define LANES 8
 #define KERNELS_TABLE be_kernels_avx2
 #define KERNELS_NAME "avx2"
+#define FUSES true
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 #define LANES 4
 #define KERNELS_TABLE be_kernels_neon
 #define KERNELS_NAME "neon"
+#define FUSES true
 #else
 #include <emmintrin.h>
 #define LANES 4
 #define KERNELS_TABLE be_kernels_sse2
 #define KERNELS_NAME "sse2"
+#define FUSES false
 #endif
 
 #define INLINE static inline __attribute__((always_inline))

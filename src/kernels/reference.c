@@ -188,6 +188,7 @@ static void bin_colors(const uint8_t *pixels, size_t channels, size_t count, siz
 
 const be_kernels be_kernels_reference = {
     .name = "reference",
+    .lanes = 1,
     .gather = gather,
     .scatter = scatter,
     .block_margins = block_margins,

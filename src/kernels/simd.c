@@ -31,6 +31,8 @@ static void block_margins(float *margins, float *difference, const float *query,
 
 const be_kernels KERNELS_TABLE = {
     .name = KERNELS_NAME,
+    .lanes = LANES,
+    .fuses = FUSES,
     .gather = gather,
     .scatter = scatter,
     .block_margins = block_margins,

@@ -1,5 +1,7 @@
 #include "rerank/context_images.h"
 
+#include "rerank/context_filter.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -51,38 +53,6 @@ static float find_cutoff(const float *second_row, size_t side) {
     return cutoff;
 }
 
-static inline uint32_t majority(uint32_t a, uint32_t b, uint32_t c) {
-    return (a & b) | (c & (a ^ b));
-}
-
-/* A cell becomes far if 4 of the 9 around it are, with those before it already changed. Of the
- * eight other than its left neighbour, 4 settle it and 3 pass that neighbour on: the carry of an
- * adder. */
-static void filter_row(uint32_t *row, size_t side, size_t words) {
-    const uint32_t *lines[] = {row - words, row, row + words};
-    uint32_t carry = 0;
-    for (size_t word = 0; word < words; word++) {
-        uint32_t ones[3], twos[3];
-        for (size_t i = 0; i < 3; i++) {
-            uint32_t own = lines[i][word],
-                     right = own >> 1 | (word + 1 < words ? lines[i][word + 1] << 31 : 0);
-            uint32_t left = i == 1 ? 0 : own << 1 | (word > 0 ? lines[i][word - 1] >> 31 : 0);
-            ones[i] = left ^ own ^ right;
-            twos[i] = majority(left, own, right);
-        }
-        uint32_t odd = ones[0] ^ ones[1] ^ ones[2], pair = majority(ones[0], ones[1], ones[2]);
-        uint32_t other_pair = twos[0] ^ twos[1] ^ twos[2];
-        uint32_t four = majority(twos[0], twos[1], twos[2]) | (pair & other_pair);
-        uint32_t three = odd & (pair | other_pair);
-        size_t inside = be_min(side - 1 - be_min(32 * word, side - 1), 32);
-        uint32_t changes = (uint32_t)((UINT64_C(1) << inside) - 1) & (word == 0 ? ~1U : ~0U);
-        uint64_t makes = (four & changes) | (row[word] & ~changes),
-                 passes = makes | (three & changes);
-        row[word] = (uint32_t)(((makes + passes + carry) ^ makes ^ passes) >> 1);
-        carry = row[word] >> 31;
-    }
-}
-
 /* The bits of a row's word that are cells of the image. */
 static inline uint32_t cells_of(size_t side, size_t word) {
     return (uint32_t)((UINT64_C(1) << be_min(side - 32 * word, 32)) - 1);
@@ -95,7 +65,7 @@ static void make_small_image(const be_context_images *images, size_t number, con
     uint32_t bits[BE_BIT_IMAGE_SIDE] = {0}, sums[2][BE_BIT_IMAGE_SIDE], cells = cells_of(side, 0);
     kernels->threshold(block, width, side, find_cutoff(block + width, side), bits);
     for (size_t x = 1; x + 1 < side; x++)
-        filter_row(bits + x, side, 1);
+        be_filter_row(bits + x, side, 1);
     for (size_t x = 0; x < side; x++)
         images->near[number * side + x] = bits[x] = ~bits[x] & cells;
     kernels->weigh(bits, images->padded_votes, side, sums[0], sums[1]);
@@ -111,7 +81,7 @@ static void make_large_image(const be_context_images *images, size_t number, con
     for (size_t x = 0; x < side; x++)
         kernels->threshold(block + x * width, BE_BIT_IMAGE_SIDE, words, cutoff, bits + x * words);
     for (size_t x = 1; x + 1 < side; x++)
-        filter_row(bits + x * words, side, words);
+        be_filter_row(bits + x * words, side, words);
     memset(sums, 0, 2 * side * sizeof *sums);
     for (size_t x = 0; x < side; x++) {
         for (size_t word = 0; word < words; word++) {

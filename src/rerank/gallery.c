@@ -46,7 +46,7 @@ be_status be_gallery_create(const be_rerank_input *collection, const be_rerank_o
     BE_REQUIRE(gallery);
     BE_TRY(BE_NEW(*gallery, 1));
     be_rerank_plan plan;
-    be_status status = be_rerank_plan_create(&plan, &collection, 1, options, team);
+    be_status status = be_rerank_plan_create(&plan, &collection, 1, options);
     if (status == BE_OK)
         status = prepare(*gallery, &plan, team);
     free(plan.inputs);

@@ -1,5 +1,6 @@
 /* The first lists and distances. Only a block of any input's rows is in memory at a time. */
 #include "base/sort.h"
+#include "device/device.h"
 #include "rerank/source.h"
 
 #include <math.h>
@@ -150,6 +151,10 @@ static be_status copy_lists(size_t first, size_t end, void *scratch, void *user)
     return BE_OK;
 }
 
+static bool is_rough(const be_ranking *ranking) {
+    return ranking->length < ranking->items && ranking->items > ROUGH_ITEMS;
+}
+
 static be_status build(builder *job, const be_rerank_input *inputs, be_metric metric,
                        be_team *team) {
     size_t items = job->ranking->items, length = job->ranking->length;
@@ -162,7 +167,7 @@ static be_status build(builder *job, const be_rerank_input *inputs, be_metric me
     size_t rows = be_min(be_round_up(be_divide_up(SMALL_BLOCK_VALUES, items), unit), items);
     for (size_t i = 0; i < job->count; i++)
         BE_TRY(be_source_create(&job->sources[i], &inputs[i], metric, rows,
-                                job->count == 1 && length < items && items > ROUGH_ITEMS));
+                                job->count == 1 && is_rough(job->ranking)));
     for (size_t first = 0; first < items; first += rows) {
         for (size_t i = 0; i < job->count; i++)
             BE_TRY(be_source_read(&job->sources[i], team, first, be_min(rows, items - first)));
@@ -179,5 +184,28 @@ be_status be_ranking_initialize(be_ranking *ranking, const be_rerank_input *inpu
     for (size_t i = 0; i < count; i++)
         be_source_free(&job.sources[i]);
     free(job.sources);
+    return status;
+}
+
+/* Sending a matrix would take longer than choosing from it here. The device pads the features. */
+bool be_device_can_initialize(const be_device *device, const be_rerank_input *inputs,
+                              size_t count) {
+    return device && device->site.rounds_division && count == 1 &&
+           inputs->kind == BE_INPUT_FEATURES &&
+           (inputs->items + 96) * (inputs->columns + BE_DENSE_UNIT) * sizeof(float) <=
+               device->site.largest_buffer;
+}
+
+be_status be_ranking_initialize_on(be_device *device, be_ranking *ranking,
+                                   const be_rerank_input *input, be_metric metric) {
+    be_source source;
+    be_status status = be_source_create(&source, input, metric, 1, is_rough(ranking));
+    be_feature_job job = {
+        source.features.values,     source.features.columns,    source.squares,
+        metric == BE_METRIC_COSINE, be_kernels_active()->lanes, be_kernels_active()->fuses};
+    if (status == BE_OK)
+        status = be_device_outcome(device,
+                                   device->operations->find_nearest(&device->site, ranking, &job));
+    be_source_free(&source);
     return status;
 }

@@ -1,6 +1,7 @@
 libcore_la_SOURCES += \
 	%D%/collection.c \
 	%D%/collection.h \
+	%D%/context_filter.h \
 	%D%/context_images.c \
 	%D%/context_images.h \
 	%D%/contextual.c \
@@ -30,4 +31,5 @@ libcore_la_SOURCES += \
 	%D%/source.h \
 	%D%/spaces.c \
 	%D%/steps.h \
+	%D%/trial.c \
 	%D%/write.c

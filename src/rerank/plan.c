@@ -137,7 +137,7 @@ static be_status check_options(const be_rerank_options *options, size_t items) {
 }
 
 be_status be_rerank_plan_create(be_rerank_plan *plan, const be_rerank_input *const *inputs,
-                                size_t count, const be_rerank_options *options, be_team *team) {
+                                size_t count, const be_rerank_options *options) {
     *plan = (be_rerank_plan){.count = count};
     be_rerank_options *own = &plan->options;
     BE_TRY(be_adopt_struct(own, sizeof *own, options, "be_rerank_options"));
@@ -157,12 +157,5 @@ be_status be_rerank_plan_create(be_rerank_plan *plan, const be_rerank_input *con
     plan->items = plan->inputs->items;
     BE_TRY(check_options(own, plan->items));
     BE_TRY(fit_parameters(own, plan->rankings > 1 ? shortest : plan->length));
-    double cells = own->method == BE_RERANK_CONTEXTUAL
-                       ? (double)(own->neighbors * own->context * own->context) / 4
-                       : 0;
-    plan->cpu_seconds = 1e-8 * (double)(own->iterations * plan->items) *
-                        ((double)plan->length + cells) / (double)be_team_size(team);
-    if (!be_device_can_update(own->method) && own->method != BE_RERANK_OWN)
-        plan->cpu_seconds = 0; /* Sorting alone would not repay the transfers. */
     return check_memory(plan);
 }

@@ -34,11 +34,6 @@ static be_status prepare_iterations(driver *self) {
     if (!(ranking->updated =
               is_in_place ? ranking->distances : be_allocate_untouched(pairs, sizeof(float))))
         return BE_ERROR_MEMORY;
-    if (ranking->members) {
-        if (!(ranking->mirrors = be_allocate_untouched(pairs, sizeof(uint32_t))))
-            return BE_ERROR_MEMORY;
-        BE_TRY(be_for_rows(self->cpu.team, ranking->items, 0, find_mirrors, ranking));
-    }
     if (method != BE_RERANK_CONTEXTUAL)
         return BE_OK;
     BE_TRY(BE_NEW(self->quarter_votes, side * side));
@@ -50,36 +45,70 @@ static be_status prepare_iterations(driver *self) {
     return BE_OK;
 }
 
-static be_status initialize(driver *self) {
-    const be_rerank_plan *plan = &self->plan;
-    be_owned_reranking *made = self->made;
-    double start = be_now();
-    BE_TRY(BE_NEW(made->rankings, plan->rankings));
-    made->count = plan->rankings;
-    made->shown.ranking = self->ranking = &made->rankings[made->count - 1];
-    for (size_t i = 0; i < made->count; i++) {
-        BE_TRY(be_ranking_allocate(&made->rankings[i], plan->items, be_planned_length(plan, i)));
-        BE_TRY(be_ranking_initialize(&made->rankings[i], plan->inputs + i,
-                                     made->count > 1 ? 1 : plan->count, &plan->options,
-                                     plan->count > 1, self->cpu.team));
-    }
-    if (plan->options.iterations > 0)
-        BE_TRY(prepare_iterations(self));
-    made->shown.steps[BE_STEP_INITIALIZE].compute_seconds = be_now() - start;
-    size_t head = be_min(self->ranking->length, BE_PAGE_LENGTH);
-    BE_TRY(BE_NEW(made->first_heads, plan->items * BE_PAGE_LENGTH));
-    for (size_t i = 0; i < plan->items; i++)
-        memcpy(made->first_heads + i * BE_PAGE_LENGTH, be_list_of(self->ranking, i),
-               head * sizeof(uint32_t));
-    return BE_OK;
-}
-
 static be_status bring_back(driver *self, unsigned arrays) {
     be_device *device = self->device;
     return device && (self->ranking->only_on_device & arrays)
                ? be_device_outcome(
                      device, device->operations->download(&device->site, self->ranking, arrays))
                : BE_OK;
+}
+
+/* Makes ready what a step on the CPU reads, and marks what it writes as being only here. */
+static be_status work_on_cpu(driver *self, unsigned reads, unsigned writes) {
+    be_ranking *ranking = self->ranking;
+    BE_TRY(bring_back(self, BE_MEMBERS | reads));
+    ranking->only_on_device &= ~writes;
+    ranking->also_on_device &= ~writes;
+    if (!ranking->members || ranking->mirrors || !(writes & (BE_DISTANCES | BE_UPDATED)))
+        return BE_OK;
+    if (!(ranking->mirrors =
+              be_allocate_untouched(ranking->items * ranking->length, sizeof(uint32_t))))
+        return BE_ERROR_MEMORY;
+    return be_for_rows(self->cpu.team, ranking->items, 0, find_mirrors, ranking);
+}
+
+static be_status keep_heads(driver *self) {
+    const be_ranking *ranking = self->ranking;
+    be_device *device = self->device;
+    uint32_t *heads;
+    BE_TRY(BE_NEW(heads, ranking->items * BE_PAGE_LENGTH));
+    self->made->first_heads = heads;
+    if (ranking->only_on_device & BE_ORDER)
+        return be_device_outcome(device, device->operations->download_heads(&device->site, ranking,
+                                                                            BE_PAGE_LENGTH, heads));
+    for (size_t i = 0; i < ranking->items; i++)
+        memcpy(heads + i * BE_PAGE_LENGTH, be_list_of(ranking, i),
+               be_min(ranking->length, BE_PAGE_LENGTH) * sizeof *heads);
+    return BE_OK;
+}
+
+static be_status initialize(driver *self) {
+    const be_rerank_plan *plan = &self->plan;
+    const be_rerank_options *options = &plan->options;
+    be_owned_reranking *made = self->made;
+    BE_TRY(BE_NEW(made->rankings, plan->rankings));
+    made->count = plan->rankings;
+    made->shown.ranking = self->ranking = &made->rankings[made->count - 1];
+    size_t fused = made->count > 1 ? 1 : plan->count;
+    /* Voters that are not the result stay with it, since only the result is ever brought back. */
+    bool may_leave = !(options->cpu_steps >> BE_STEP_INITIALIZE & 1) &&
+                     (made->count == 1 || !(options->cpu_steps >> BE_STEP_UPDATE & 1));
+    for (size_t i = 0; i < made->count; i++) {
+        be_ranking *ranking = &made->rankings[i];
+        bool leaves = may_leave && be_device_can_initialize(self->device, plan->inputs + i, fused);
+        made->shown.steps[BE_STEP_INITIALIZE].is_on_device |= leaves;
+        BE_TRY(be_ranking_allocate(ranking, plan->items, be_planned_length(plan, i)));
+        BE_TRY(leaves ? be_ranking_initialize_on(self->device, ranking, plan->inputs + i,
+                                                 options->metric)
+                      : be_ranking_initialize(ranking, plan->inputs + i, fused, options,
+                                              plan->count > 1, self->cpu.team));
+    }
+    if (options->iterations > 0)
+        BE_TRY(prepare_iterations(self));
+    BE_TRY(bring_back(self, options->iterations == 0 ? BE_DISTANCES | BE_ORDER
+                            : options->classes       ? BE_ORDER
+                                                     : 0));
+    return keep_heads(self);
 }
 
 /* LHRR's affinities are directed, so its update is taken as it is. */
@@ -95,14 +124,13 @@ static be_status perform(driver *self, be_rerank_step step, const be_update *upd
     static const unsigned READS[] = {0, BE_DISTANCES | BE_ORDER, BE_UPDATED,
                                      BE_DISTANCES | BE_ORDER};
     static const unsigned WRITES[] = {0, BE_UPDATED, BE_DISTANCES, BE_ORDER};
+    if (step == BE_STEP_INITIALIZE)
+        return initialize(self);
     bool is_on_device = self->device && self->made->shown.steps[step].is_on_device;
     const be_operations *table = is_on_device ? self->device->operations : &be_rerank_on_cpu;
     be_site *site = is_on_device ? &self->device->site : &self->cpu;
-    if (!is_on_device) {
-        BE_TRY(bring_back(self, READS[step]));
-        self->ranking->only_on_device &= ~WRITES[step];
-        self->ranking->also_on_device &= ~WRITES[step];
-    }
+    if (!is_on_device)
+        BE_TRY(work_on_cpu(self, READS[step], WRITES[step]));
     if (step == BE_STEP_NORMALIZE && update->options.method == BE_RERANK_LHRR)
         return adopt_update(self);
     be_status status = step == BE_STEP_UPDATE      ? table->update(site, self->ranking, update)
@@ -138,6 +166,7 @@ static be_status iterate(driver *self) {
         made->shown.steps[step].is_on_device = self->device && !(cpu_steps >> step & 1);
     if (method == BE_RERANK_LHRR && update.options.iterations > 0) {
         double start = be_now();
+        BE_TRY(work_on_cpu(self, BE_DISTANCES | BE_ORDER, BE_DISTANCES));
         BE_TRY(be_normalize_ranks(self->cpu.team, self->ranking));
         made->shown.steps[BE_STEP_NORMALIZE].compute_seconds = be_now() - start;
         BE_TRY(run_step(self, BE_STEP_SORT, &update));
@@ -159,10 +188,10 @@ static be_status iterate(driver *self) {
 
 static be_status attempt(driver *self, be_reranking **result) {
     const be_rerank_options *options = &self->plan.options;
-    self->device = be_device_for(options->device, self->plan.cpu_seconds);
+    self->device = be_device_for_ranking(&self->plan, self->cpu.team);
     BE_TRY(BE_NEW(self->made, 1));
     be_owned_reranking *made = self->made;
-    be_status status = initialize(self);
+    be_status status = run_step(self, BE_STEP_INITIALIZE, NULL);
     if (status == BE_OK)
         status = be_measure_retrieval(be_lists_of(self->ranking), options->classes,
                                       options->classes, self->cpu.team, &made->shown.before);
@@ -194,7 +223,7 @@ be_status be_rerank(const be_rerank_input *const *inputs, size_t count,
     *result = NULL;
     BE_REQUIRE(inputs);
     be_rerank_plan plan;
-    be_status status = be_rerank_plan_create(&plan, inputs, count, options, team);
+    be_status status = be_rerank_plan_create(&plan, inputs, count, options);
     if (status == BE_OK)
         status = be_rerank_as_planned(&plan, team, result);
     if (status == BE_OK)

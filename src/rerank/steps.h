@@ -34,6 +34,11 @@ be_status be_ranking_initialize(be_ranking *ranking, const be_rerank_input *inpu
 /* Sorted keys of the `length` items with the least sign * value. There is room for 4 * length. */
 void be_select_nearest(const float *row, float sign, size_t items, size_t length, uint64_t *keys);
 
+/* Whether a device can make the first lists from these inputs; and making them there. */
+bool be_device_can_initialize(const be_device *device, const be_rerank_input *inputs, size_t count);
+be_status be_ranking_initialize_on(be_device *device, be_ranking *ranking,
+                                   const be_rerank_input *input, be_metric metric);
+
 /* Sorts keys by their upper halves, and then their lower. `spare` has room for as many. */
 void be_sort_list(uint64_t *keys, uint64_t *spare, size_t count);
 

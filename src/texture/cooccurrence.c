@@ -15,6 +15,7 @@ struct be_cooccurrence {
 
 typedef struct counting {
     const be_pair_job *job;
+    const be_pair_set *set;
     size_t rows_a_task;
 } counting;
 
@@ -22,18 +23,20 @@ static be_status count_rows(size_t task, size_t worker, void *user) {
     (void)worker;
     const counting *self = user;
     const be_pair_job *job = self->job;
+    const be_pair_set *set = self->set;
     size_t side = job->level_count + 1, first = task * self->rows_a_task;
     uint32_t *counts; /* Two copies, since a run of equal pairs would wait on one counter. */
     BE_TRY(BE_NEW(counts, 2 * side * side));
-    for (size_t row = first; row < be_min(first + self->rows_a_task, job->rows); row++) {
-        const uint16_t *early = job->levels + row * job->stride, *late = early + job->step;
-        for (size_t x = 0, columns = job->columns; x < columns; x++)
+    for (size_t row = first; row < be_min(first + self->rows_a_task, set->rows); row++) {
+        const uint16_t *early = job->levels + set->first + row * job->stride,
+                       *late = early + set->step;
+        for (size_t x = 0, columns = set->columns; x < columns; x++)
             counts[2 * (be_min(early[x], side - 1) * side + be_min(late[x], side - 1)) + x % 2]++;
     }
     for (size_t i = 0; i < job->level_count; i++)
         for (size_t j = 0; j < job->level_count; j++)
             if (counts[2 * (i * side + j)] + counts[2 * (i * side + j) + 1] > 0)
-                __atomic_fetch_add(&job->counts[job->is_reversed ? j * job->level_count + i
+                __atomic_fetch_add(&set->counts[set->is_reversed ? j * job->level_count + i
                                                                  : i * job->level_count + j],
                                    counts[2 * (i * side + j)] + counts[2 * (i * side + j) + 1],
                                    __ATOMIC_RELAXED);
@@ -42,9 +45,12 @@ static be_status count_rows(size_t task, size_t worker, void *user) {
 }
 
 static be_status count_pairs_on_cpu(be_site *site, const be_pair_job *job) {
-    counting self = {job, be_divide_up(PIXELS_A_TASK, job->columns)};
-    return be_parallel_for(site->team, be_divide_up(job->rows, self.rows_a_task), count_rows,
-                           &self);
+    for (const be_pair_set *set = job->sets; set < job->sets + job->set_count; set++) {
+        counting self = {job, set, be_divide_up(PIXELS_A_TASK, set->columns)};
+        BE_TRY(be_parallel_for(site->team, be_divide_up(set->rows, self.rows_a_task), count_rows,
+                               &self));
+    }
+    return BE_OK;
 }
 
 be_status be_cooccurrence_create(const be_texture_options *options, be_cooccurrence **matrices) {
@@ -72,7 +78,8 @@ void be_cooccurrence_destroy(be_cooccurrence *matrices) {
 static be_status count_strip(be_cooccurrence *self, const uint16_t *strip, size_t stride,
                              size_t width, size_t rows, size_t held, be_team *team) {
     const be_texture_options *options = &self->plan.options;
-    be_device *device = be_device_for_counting(options->device);
+    be_pair_set sets[BE_MAX_OFFSETS];
+    be_pair_job job = {strip, (held - 1) * stride + width, stride, options->levels, sets, 0};
     for (size_t i = 0; i < options->offset_count; i++) {
         be_offset offset = self->plan.offsets[i];
         bool is_reversed = offset.dy < 0 || (offset.dy == 0 && offset.dx < 0);
@@ -80,17 +87,16 @@ static be_status count_strip(be_cooccurrence *self, const uint16_t *strip, size_
         bool goes_left = is_reversed ? offset.dx > 0 : offset.dx < 0;
         if (across >= width || down >= held)
             continue;
-        be_pair_job job = {strip + (goes_left ? across : 0),
-                           stride,
-                           width - across,
-                           be_min(rows, held - down),
-                           goes_left ? down * stride - across : down * stride + across,
-                           options->levels,
-                           is_reversed,
-                           self->counts + i * options->levels * options->levels};
-        BE_TRY(BE_OPERATE(device, team, count_pairs, count_pairs_on_cpu, &job));
+        sets[job.set_count++] =
+            (be_pair_set){goes_left ? across : 0,
+                          width - across,
+                          be_min(rows, held - down),
+                          goes_left ? down * stride - across : down * stride + across,
+                          is_reversed,
+                          self->counts + i * options->levels * options->levels};
     }
-    return BE_OK;
+    be_device *device = be_device_for_counting(options->device);
+    return BE_OPERATE(device, team, count_pairs, count_pairs_on_cpu, &job);
 }
 
 static be_status add_region(be_cooccurrence *self, be_levels *levels, be_region region,
@@ -102,6 +108,9 @@ static be_status add_region(be_cooccurrence *self, be_levels *levels, be_region 
                        levels->raster.name, stride, levels->raster.height);
     for (size_t i = 0; i < self->plan.options.offset_count; i++)
         reach = be_max(reach, (size_t)abs(self->plan.offsets[i].dy));
+    const be_device *device = be_device_for_counting(self->plan.options.device);
+    size_t fitting = device ? device->site.largest_buffer / (stride * sizeof **strip) : SIZE_MAX;
+    rows = be_min(rows, fitting > reach ? fitting - reach : 1);
     if (!(*strip =
               be_allocate_untouched(be_min(rows + reach, region.height) * stride, sizeof **strip)))
         return BE_ERROR_MEMORY;

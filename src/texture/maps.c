@@ -163,13 +163,15 @@ static be_status check_window(const be_texture_plan *plan) {
 static be_status map(mapper *self, const be_texture_source *source, const char *output,
                      const char *preview) {
     BE_TRY(check_window(&self->plan));
-    /* A device rebuilds each window and the host finishes it, which sliding on the CPU outruns. */
-    be_device *device = be_device_for(self->plan.options.device, 0);
-    be_site before = device ? device->site : (be_site){0};
     double start = be_now();
     BE_TRY(be_levels_open(&self->levels, source, &self->plan.options));
     self->width = self->levels.raster.width;
     self->height = self->levels.raster.height;
+    double choosing = be_now();
+    be_device *device = be_device_for_maps(&self->plan, self->width * self->height, self->team);
+    be_site before = device ? device->site : (be_site){0};
+    start += be_now() - choosing;
+    self->team = device ? NULL : self->team;
     BE_TRY(be_texture_result_create(&self->plan, self->levels.low, self->levels.high, true,
                                     &self->made));
     BE_TRY(be_tiler_create(&self->tiler, &self->plan, device));

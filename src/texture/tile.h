@@ -5,30 +5,22 @@
 
 #include "texture/texture.h"
 
-#include <pthread.h>
-
 typedef struct be_tiler {
     const be_texture_plan *plan;
     be_device *device;
-    pthread_mutex_t device_mutex;
     size_t columns, rows; /* Of the largest tile. */
     size_t scratch_size;
-    be_window_job jobs[BE_STATISTICS]; /* Their kinds and tables. */
+    be_scan scans[BE_STATISTICS];
     double units[BE_STATISTICS];
     uint32_t scanned; /* The statistics that take a scan of their own. */
+    be_map_job job;   /* For the device. */
 } be_tiler;
 
 /* Start from zero, and destroy whatever the status. */
 be_status be_tiler_create(be_tiler *tiler, const be_texture_plan *plan, be_device *device);
 void be_tiler_destroy(be_tiler *tiler);
 
-typedef struct be_tile {
-    const uint16_t *levels; /* The first window's top left. */
-    size_t level_stride, columns, rows;
-    float *maps;
-    size_t map_stride, channel_stride;
-} be_tile;
-
+/* With a device, only one call at a time, and with no scratch. */
 be_status be_tile_compute(be_tiler *tiler, const be_tile *tile, void *scratch);
 
 #endif

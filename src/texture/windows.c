@@ -8,7 +8,7 @@ static void sum_plane(const be_window_job *job, size_t plane) {
     size_t width = job->sizes[plane].width, height = job->sizes[plane].height, stride = job->stride,
            columns = job->columns;
     const uint32_t *codes = job->codes + plane * job->plane_size;
-    const uint64_t *table = job->table;
+    const uint64_t *table = job->scan.table;
     uint64_t *restrict sums = memset(job->scratch, 0, (stride + 1) * sizeof *sums),
                        *column_sums = sums + 1;
     for (size_t y = 0; y + 1 < height; y++)
@@ -57,18 +57,27 @@ INLINE void leave(slider *self, uint32_t code, bool takes_most) {
 
 INLINE void move_window(const be_window_job *job, slider *self, const uint32_t *codes, bool enters,
                         bool takes_most) {
-    for (size_t plane = 0; plane < job->planes; plane++, codes += job->plane_size)
+    for (size_t plane = 0; plane < job->scan.planes; plane++, codes += job->plane_size)
         for (size_t y = 0; y < job->sizes[plane].height; y++)
             for (size_t x = 0, count = job->sizes[plane].width; x < count; x++)
                 (enters ? enter : leave)(self, codes[y * job->stride + x], takes_most);
 }
 
+INLINE void store(const be_window_job *job, size_t at, uint64_t result) {
+    if (job->scan.split > 0) {
+        job->high[at] = (double)(int64_t)(result >> job->scan.split);
+        result &= (UINT64_C(1) << job->scan.split) - 1;
+    }
+    job->low[at] = (double)(int64_t)result;
+}
+
 INLINE void slide(const be_window_job *given, bool takes_most, size_t planes) {
     const be_window_job job = *given;
-    slider self = {job.table, memcpy(job.scratch, job.starts, job.code_count * sizeof(uint32_t)),
-                   (uint32_t *)job.scratch + job.code_count, 0};
+    slider self = {job.scan.table,
+                   memcpy(job.scratch, job.scan.starts, job.scan.code_count * sizeof(uint32_t)),
+                   (uint32_t *)job.scratch + job.scan.code_count, 0};
     if (takes_most)
-        memset(self.attained, 0, job.table_size * sizeof *self.attained);
+        memset(self.attained, 0, job.scan.table_size * sizeof *self.attained);
     for (size_t y = 0; y < job.rows; y++) {
         const uint32_t *codes = job.codes + y * job.stride;
         self.result = 0;
@@ -76,7 +85,7 @@ INLINE void slide(const be_window_job *given, bool takes_most, size_t planes) {
         for (size_t x = 0;; x++, codes++) {
             while (takes_most && self.result > 0 && self.attained[self.result] == 0)
                 self.result--;
-            be_window_store(&job, y * job.columns + x, self.result);
+            store(&job, y * job.columns + x, self.result);
             if (x + 1 == job.columns)
                 break;
             for (size_t plane = 0; plane < planes; plane++) {
@@ -93,15 +102,13 @@ INLINE void slide(const be_window_job *given, bool takes_most, size_t planes) {
     }
 }
 
-be_status be_scan_windows(be_site *site, const be_window_job *job) {
-    (void)site;
-    for (size_t plane = 0; job->kind == BE_WINDOW_SUM && plane < job->planes; plane++)
+void be_scan_windows(const be_window_job *job) {
+    for (size_t plane = 0; job->scan.kind == BE_WINDOW_SUM && plane < job->scan.planes; plane++)
         sum_plane(job, plane);
-    if (job->kind == BE_WINDOW_MOST)
-        slide(job, true, job->planes);
-    else if (job->kind == BE_WINDOW_COUNTS && job->planes == 1)
+    if (job->scan.kind == BE_WINDOW_MOST)
+        slide(job, true, job->scan.planes);
+    else if (job->scan.kind == BE_WINDOW_COUNTS && job->scan.planes == 1)
         slide(job, false, 1);
-    else if (job->kind == BE_WINDOW_COUNTS)
-        slide(job, false, job->planes);
-    return BE_OK;
+    else if (job->scan.kind == BE_WINDOW_COUNTS)
+        slide(job, false, job->scan.planes);
 }

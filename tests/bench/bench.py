@@ -16,6 +16,7 @@ import glvq_speed
 import glvq_tables
 import histogram_speed
 import large_search
+import offload
 import query_speed
 import rerank_speed
 import scaling
@@ -52,6 +53,7 @@ SUITES: dict[str, Callable[[Bench], None]] = {
     "rerank": rerank_speed.measure,
     "rerank-digits": rerank_speed.measure_digits,
     "rerank-devices": rerank_speed.measure_devices,
+    "offload": offload.measure,
     "histograms": histogram_speed.measure,
 }
 LONG_SUITES: dict[str, Callable[[Bench], None]] = {

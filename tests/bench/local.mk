@@ -7,6 +7,7 @@ EXTRA_DIST += %D%/bench.py %D%/defaults.py %D%/eye_speed.py %D%/glvq_speed.py %D
 	%D%/query_speed.py %D%/scaling.py %D%/starspace.py %D%/table_speed.py %D%/template_inputs.py \
 	%D%/template_speed.py %D%/large_search.py %D%/corpus_speed.py %D%/glvq_tables.py \
 	%D%/full_speed.py
+EXTRA_DIST += %D%/offload.py %D%/bundle/pack.sh %D%/bundle/run.sh
 
 # The baseline gets all that the compiler can give it. Without the last flag it is twice as slow.
 libtextbook_la_SOURCES = %D%/textbook_loops.c %D%/textbook_loops.h
@@ -21,3 +22,16 @@ tests_bench_textbook_rerank_LDADD = -lm
 # make bench BENCH_FLAGS=--help
 bench: all $(BENCH_TOOLS) tests/cli/dump_image$(EXEEXT)
 	$(PYTHON) $(srcdir)/%D%/bench.py --build $(builddir) $(BENCH_FLAGS)
+
+check_PROGRAMS += %D%/bundle/survey
+tests_bench_bundle_survey_SOURCES = %D%/bundle/inputs.c %D%/bundle/inputs.h %D%/bundle/survey.c
+tests_bench_bundle_survey_LDADD = libbesteffort.la $(JANSSON_LIBS) -lm
+tests_bench_bundle_survey_LDFLAGS = $(AM_LDFLAGS) -no-install
+BUNDLED = besteffort %D%/bundle/survey templates/kmeans templates/mf templates/skipgram templates/svm
+if HAVE_OPENCL
+BUNDLED += plugins/opencl.so
+endif
+CLEANFILES += besteffort-bundle.tar.gz
+
+bundle: all %D%/bundle/survey$(EXEEXT)
+	bash $(srcdir)/%D%/bundle/pack.sh besteffort-bundle.tar.gz $(BUNDLED)

@@ -222,6 +222,7 @@ START_TEST(one_process_on_the_cpu_has_no_costs_and_agrees_with_itself) {
     be_device *device;
     ASSERT_OK(be_device_open("cpu", &device));
     ck_assert(be_device_startup_seconds(device) == 0 && be_device_transfer_seconds(device) == 0);
+    ck_assert(be_device_kernel_seconds(device) == 0 && be_device_transfer_bytes(device) == 0);
     ck_assert(be_device_startup_seconds(NULL) == 0 && be_device_transfer_seconds(NULL) == 0);
     be_device_close(device);
     ASSERT_OK(be_ranks_agree(BE_OK));

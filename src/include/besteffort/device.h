@@ -19,7 +19,8 @@ typedef struct be_device be_device;
  *   cpu
  *   opencl     the first GPU, or else the first OpenCL device; fails and says why if there is none
  *   opencl:N   the one that be_devices_list gives N, from 0
- *   auto       a GPU, for work long enough to repay starting it; or else the CPU */
+ *   auto       for long work, a GPU that does a sample of it sooner than the CPU, with the same
+ *              result; or else the CPU */
 BE_API be_status be_device_open(const char *name, be_device **device);
 BE_API void be_device_close(be_device *device);
 

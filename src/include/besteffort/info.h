@@ -22,5 +22,9 @@ BE_API void be_profile_note_missing(const be_profile *profile);
 /* The seconds that a device has spent so far on starting, and on moving data. 0 for the CPU. */
 BE_API double be_device_startup_seconds(const be_device *device);
 BE_API double be_device_transfer_seconds(const be_device *device);
+/* The seconds of computing in which the host only waited for it, and the bytes that crossed its
+ * bus. */
+BE_API double be_device_kernel_seconds(const be_device *device);
+BE_API uint64_t be_device_transfer_bytes(const be_device *device);
 
 #endif

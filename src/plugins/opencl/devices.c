@@ -50,22 +50,42 @@ be_status cl_list(be_site *site, be_note_fn *found, void *user) {
     return count > 0 ? BE_OK : BE_ERROR_SYSTEM;
 }
 
+static bool has_arithmetic(cl_device_id device, cl_device_info precision,
+                           cl_device_fp_config wanted) {
+    cl_device_fp_config offered = 0;
+    clGetDeviceInfo(device, precision, sizeof offered, &offered, NULL);
+    return (offered & wanted) == wanted;
+}
+
+static bool has_doubles(cl_device_id device) {
+    return has_arithmetic(device, CL_DEVICE_DOUBLE_FP_CONFIG,
+                          CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN);
+}
+
+static bool rounds_division(cl_device_id device) {
+    return has_arithmetic(device, CL_DEVICE_SINGLE_FP_CONFIG,
+                          CL_FP_ROUND_TO_NEAREST | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
+}
+
+static bool is_chosen(cl_device_id device, int choice) {
+    return is_gpu(device) && (choice != BE_GPU_FOR_MAPS || has_doubles(device)) &&
+           (choice != BE_GPU_FOR_RANKING || rounds_division(device));
+}
+
 static void learn_limits(host *self) {
-    cl_ulong largest = 0;
+    cl_ulong largest = 0, local_size = 0;
     cl_uint units = 1;
-    cl_device_fp_config arithmetic = 0;
     clGetDeviceInfo(self->device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest, NULL);
-    clGetDeviceInfo(self->device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof self->group, &self->group,
-                    NULL);
+    clGetDeviceInfo(self->device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof local_size, &local_size, NULL);
     clGetDeviceInfo(self->device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
-    clGetDeviceInfo(self->device, CL_DEVICE_SINGLE_FP_CONFIG, sizeof arithmetic, &arithmetic, NULL);
     const char *cap = getenv("BESTEFFORT_DEVICE_BUFFER");
-    self->largest_buffer =
+    self->site->largest_buffer =
         cap && strtoull(cap, NULL, 10) > 0 ? least(strtoull(cap, NULL, 10), largest) : largest;
-    self->group = least(self->group, GROUP);
-    self->units = units;
-    self->is_gpu = is_gpu(self->device);
-    self->rounds_division = arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    self->site->has_doubles = has_doubles(self->device);
+    self->site->rounds_division = rounds_division(self->device);
+    /* A driver keeps a little for itself. */
+    self->local_size = least(local_size, 48 << 10) / 32 * 31;
+    self->units = most(units, 1);
 }
 
 be_status cl_open(be_site *site, int choice) {
@@ -73,7 +93,7 @@ be_status cl_open(be_site *site, int choice) {
     size_t count = find_devices(site, devices), chosen = choice >= 0 ? (size_t)choice : 0;
     if (count == 0)
         return BE_ERROR_SYSTEM;
-    while (choice < 0 && chosen < count && !is_gpu(devices[chosen]))
+    while (choice < 0 && chosen < count && !is_chosen(devices[chosen], choice))
         chosen++;
     if (chosen >= count && choice != BE_ANY_DEVICE) {
         snprintf(site->failure, sizeof site->failure,
@@ -88,7 +108,6 @@ be_status cl_open(be_site *site, int choice) {
     *self = (host){.site = site, .device = devices[chosen < count ? chosen : 0]};
     describe(self->device, site->name);
     learn_limits(self);
-    site->largest_buffer = self->largest_buffer;
     cl_int error;
     self->context = clCreateContext(NULL, 1, &self->device, NULL, NULL, &error);
     if (error == CL_SUCCESS)
@@ -102,9 +121,10 @@ void cl_close(be_site *site) {
     host *self = site->context;
     if (!self)
         return;
-    for (size_t i = 0; i < MOST_PROGRAMS; i++)
-        if (self->programs[i])
-            clReleaseProgram(self->programs[i]);
+    for (const compiled *entry = self->kernels; entry->kernel; entry++) {
+        clReleaseKernel(entry->kernel);
+        clReleaseProgram(entry->program);
+    }
     if (self->queue)
         clReleaseCommandQueue(self->queue);
     if (self->context)
@@ -118,13 +138,15 @@ __attribute__((visibility("default"))) const be_operations be_device_plugin = {
     .list = cl_list,
     .open = cl_open,
     .close = cl_close,
+    .find_nearest = cl_find_nearest,
     .update = cl_update,
     .normalize = cl_normalize,
     .sort = cl_sort,
     .download = cl_download,
+    .download_heads = cl_download_heads,
     .forget = cl_forget,
     .count_colors = cl_count_colors,
     .count_pairs = cl_count_pairs,
-    .scan_windows = cl_scan_windows,
+    .map_windows = cl_map_windows,
     .gradient_histograms = cl_gradient_histograms,
 };

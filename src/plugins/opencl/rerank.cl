@@ -1,37 +1,15 @@
-/* The update and normalisation steps; device/ranking.h has the layout. Dimension 1 is the query. */
-#pragma OPENCL FP_CONTRACT OFF
-
-#define NO_SLOT UINT_MAX
-#define RANKING                                                                                    \
-    uint items, uint length, global const uint *members, global const uint *lists,                 \
-        global const float *distances, global const float *largest
-#define DISTANCE(from, to) distance_of(length, members, distances, largest, from, to)
+/* Normalising, and the updates of RL-Sim and Contextual Spaces. Dimension 1 is the query. */
+#include "plugins/opencl/ranking.cl"
 
 enum { INTERSECTION, JACCARD, JACCARD_K, RBO, SPEARMAN, KENDALL, WEIGHTED_KENDALL, GOODMAN };
 
-uint slot_of(uint length, global const uint *members, size_t row, uint item) {
-    if (!members)
-        return item;
-    uint at = 0;
-    members += row * length;
-    for (uint left = length; left > 1; left -= left / 2)
-        at += members[at + left / 2] <= item ? left / 2 : 0;
-    return members[at] == item ? at : NO_SLOT;
-}
-
-float distance_of(uint length, global const uint *members, global const float *distances,
-                  global const float *largest, size_t from, uint to) {
-    uint slot = slot_of(length, members, from, to);
-    return slot == NO_SLOT ? largest[from] : distances[from * length + slot];
-}
-
-kernel void normalize_distances(uint length, global const uint *members, global const uint *mirrors,
+kernel void normalize_distances(uint length, global const uint *members,
                                 global const float *updated, global float *distances) {
     size_t query = get_global_id(1), slot = get_global_id(0), at = query * length + slot;
     if (slot >= length)
         return;
     size_t other = members ? members[at] : slot;
-    uint mirror = members ? mirrors[at] : query;
+    uint mirror = slot_of(length, members, other, query);
     float least =
         mirror == NO_SLOT ? updated[at] : fmin(updated[at], updated[other * length + mirror]);
     distances[at] = other == query ? 0 : least;
@@ -137,112 +115,4 @@ kernel void update_rlsim(RANKING, global const uint *positions, uint depth, uint
     float similarity = positions[at] <= lambda ? compare_lists(&pair, measure, items) : 0;
     updated[at] =
         similarity > 0 ? 1 / (1 + similarity) : distances[at] + (positions[at] <= lambda ? 1 : 2);
-}
-
-/* A context image is `side` rows of bits, each set where the two items are far apart. */
-#define WORDS ((side + 31) / 32)
-
-uint is_far(global const uint *image, uint side, uint x, uint y) {
-    return image[x * WORDS + y / 32] >> y % 32 & 1;
-}
-
-kernel void threshold_images(RANKING, uint neighbors, uint side, global uint *far) {
-    size_t query = get_global_id(1);
-    uint rank = get_global_id(0) / side + 1, x = get_global_id(0) % side;
-    if (rank > neighbors)
-        return;
-    global const uint *rows = lists + query * length,
-                      *columns = lists + (size_t)rows[rank] * length;
-    float most = 0, sum = 0;
-    for (uint y = 1; y < side; y++) {
-        float distance = DISTANCE(rows[1], columns[y]);
-        most = fmax(most, distance);
-        sum += distance;
-    }
-    float bar = floor(sum / (side - 1) / most * 255) + 1;
-    far += ((query * neighbors + rank - 1) * side + x) * WORDS;
-    for (uint word = 0; word < WORDS; word++) {
-        uint bits = 0;
-        for (uint y = 32 * word; y < min(side, 32 * word + 32); y++) {
-            float distance = DISTANCE(rows[x], columns[y]);
-            bits |= (uint)(most > 0 ? distance / most * 255 >= bar : distance > 0) << y % 32;
-        }
-        far[word] = bits;
-    }
-}
-
-/* In place, so an image is one work-item's. */
-kernel void filter_images(uint images, uint side, global uint *far) {
-    if (get_global_id(0) >= images)
-        return;
-    global uint *image = far + get_global_id(0) * side * WORDS;
-    for (uint x = 1; x + 1 < side; x++) {
-        uint left = is_far(image, side, x - 1, 0) + is_far(image, side, x, 0) +
-                    is_far(image, side, x + 1, 0);
-        uint middle = is_far(image, side, x - 1, 1) + is_far(image, side, x, 1) +
-                      is_far(image, side, x + 1, 1);
-        for (uint y = 1; y + 1 < side; y++) {
-            uint right = is_far(image, side, x - 1, y + 1) + is_far(image, side, x, y + 1) +
-                         is_far(image, side, x + 1, y + 1);
-            uint was = is_far(image, side, x, y), now = left + middle + right >= 4;
-            image[x * WORDS + y / 32] ^= (was ^ now) << y % 32;
-            left = middle - was + now;
-            middle = right;
-        }
-    }
-}
-
-typedef struct ballot_box {
-    uint length, is_racy;
-    global const uint *members;
-    global uint *low, *high; /* OpenCL 1.2 has no 64-bit atomics, so a sum is two halves. */
-} ballot_box;
-
-void vote(const ballot_box *box, size_t row, uint item, ulong amount) {
-    uint slot = amount > 0 ? slot_of(box->length, box->members, row, item) : NO_SLOT;
-    if (slot == NO_SLOT)
-        return;
-    size_t at = row * box->length + slot;
-    uint before = box->is_racy ? box->low[at] : atomic_add(&box->low[at], (uint)amount);
-    if (box->is_racy)
-        box->low[at] = before + (uint)amount;
-    uint carry = (before + amount) >> 32;
-    if (carry > 0)
-        atomic_add(&box->high[at], carry);
-}
-
-kernel void cast_votes(uint length, global const uint *members, uint voter_length,
-                       global const uint *lists, uint neighbors, uint side, global const uint *far,
-                       global const uint *quarters, uint is_racy, global uint *low,
-                       global uint *high) {
-    size_t query = get_global_id(1);
-    uint rank = get_global_id(0) / side + 1, x = get_global_id(0) % side;
-    if (rank > neighbors)
-        return;
-    ballot_box box = {length, is_racy, members, low, high};
-    global const uint *rows = lists + query * voter_length,
-                      *columns = lists + (size_t)rows[rank] * voter_length;
-    global const uint *image = far + (query * neighbors + rank - 1) * side * WORDS;
-    ulong weight = neighbors - rank + 1, in_row = 0, in_column = 0;
-    for (uint y = 0; y < side; y++) {
-        ulong quarter = weight * quarters[x * side + y];
-        in_column += is_far(image, side, y, x) ? 0 : quarter;
-        if (!is_far(image, side, x, y)) {
-            in_row += quarter;
-            vote(&box, rows[x], columns[y], 4 * quarter);
-        }
-    }
-    vote(&box, query, rows[x], in_row);
-    vote(&box, query, columns[x], in_column);
-    vote(&box, rows[rank], rows[x], in_row);
-    vote(&box, rows[rank], columns[x], in_column);
-}
-
-kernel void count_votes(uint length, global const float *distances, global const uint *low,
-                        global const uint *high, float unit, float largest, global float *updated) {
-    size_t at = get_global_id(1) * length + get_global_id(0);
-    if (get_global_id(0) >= length)
-        return;
-    ulong votes = upsample(high[at], low[at]);
-    updated[at] = votes > 0 ? 2 / (1 + (float)votes * unit) : 1 + distances[at] / largest;
 }
