@@ -48,7 +48,8 @@ test_full_is_measured_by_the_map_that_eval_gives_and_beside_tfidf() {
     expect_json result ".quality == \"accuracy\" and (.untrained[0].accuracy - $(jq .tfidf.accuracy measured) | fabs < 0.1)"
     besteffort study ssi "${SSI[@]}" --variant basic --measure map "${lockstep[@]}" -o basic >result
     expect_json result '.quality == "map" and .configurations[1].map < 1'
-    besteffort tune ssi "${SSI[@]}" --max-loss -100 --time-limit 1 --json >result
+    besteffort tune ssi "${SSI[@]}" --max-loss -100 --mode lockstep --threads 1 --batch 1 --precision 32 \
+        --drop-read 0 --drop-write 0 --drop-share 0 --json >result
     expect_json result '.measure == "map" and .max_loss == -1 and .map < 1 and .accuracy > 50'
 }
 
