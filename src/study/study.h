@@ -45,6 +45,7 @@ struct be_study {
     double knob_defaults[BE_MAX_KNOBS];
     bool has_steps; /* Not a plain loop, which has no parts to share, no rows to lock and no probe.
                      */
+    bool can_converge; /* The algorithm has a test of its own for stopping. */
     size_t precisions; /* As in be_algorithm. */
     be_profile *profile;
     be_arena arena;

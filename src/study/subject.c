@@ -141,6 +141,7 @@ be_status be_inspect_subject(be_study *study) {
                        "--measure %s does not apply to %s, which is measured here by %s",
                        study->measure, algorithm.name, algorithm.quality_name);
     study->has_steps = be_can_probe(&algorithm);
+    study->can_converge = algorithm.converged != NULL;
     study->precisions = algorithm.precisions & (16 | 8);
     return check_precisions(study);
 }

@@ -20,7 +20,7 @@ typedef struct sweep {
     size_t count, rounds; /* The count is of configurations. */
     bool *is_done;        /* There is one for each round and configuration. */
     double *seconds;      /* How long a run of each configuration should take. */
-    bool may_stop_early;  /* A target or patience makes those times upper bounds. */
+    bool may_stop_early;  /* A rule for stopping makes those times upper bounds. */
 } sweep;
 
 /* A loop's shape may come from an operand, as the K of k-means does. Parts' shapes stay out, so
@@ -207,8 +207,8 @@ be_status be_sweep(be_study *study) {
     sweep self = {.study = study,
                   .count = record->configurations.count,
                   .rounds = be_max(study->repeats, FEWEST_BASELINES),
-                  .may_stop_early =
-                      !isnan(study->target) || be_find_list(&study->lists, "patience")};
+                  .may_stop_early = !isnan(study->target) || study->can_converge ||
+                                    be_find_list(&study->lists, "patience")};
     be_status status = run_rounds(&self);
     free(self.is_done);
     free(self.seconds);
