@@ -256,6 +256,35 @@ static be_status read_input(reader *self, const be_samples_recipe *table) {
     return BE_OK;
 }
 
+static be_status take_input(reader *self, const be_rerank_input *given) {
+    be_rerank_input *input = &self->made->shown;
+    BE_TRY(be_adopt_struct(input, sizeof *input, given, "be_rerank_input"));
+    if (!input->values || input->items == 0 || input->columns == 0 ||
+        input->kind > BE_INPUT_FEATURES)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "an input needs some values, and a known kind");
+    input->name = input->name ? input->name : "the input";
+    self->kind = input->kind;
+    return settle_kind(self);
+}
+
+static be_status hand_over(reader *self, be_status status, be_rerank_input **input) {
+    free(self->rows);
+    if (status == BE_OK)
+        *input = &self->made->shown;
+    else
+        be_rerank_input_destroy(&self->made->shown);
+    return status;
+}
+
+be_status be_rerank_input_create(const be_rerank_input *given, be_team *team,
+                                 be_rerank_input **input) {
+    BE_REQUIRE(input);
+    *input = NULL;
+    reader self = {.team = team};
+    BE_TRY(BE_NEW(self.made, 1));
+    return hand_over(&self, take_input(&self, given), input);
+}
+
 be_status be_rerank_input_read(const be_samples_recipe *table, be_input_kind kind,
                                const be_collection *collection, be_team *team,
                                be_rerank_input **input) {
@@ -263,13 +292,7 @@ be_status be_rerank_input_read(const be_samples_recipe *table, be_input_kind kin
     *input = NULL;
     reader self = {.collection = collection, .team = team, .kind = kind};
     BE_TRY(BE_NEW(self.made, 1));
-    be_status status = read_input(&self, table);
-    free(self.rows);
-    if (status == BE_OK)
-        *input = &self.made->shown;
-    else
-        be_rerank_input_destroy(&self.made->shown);
-    return status;
+    return hand_over(&self, read_input(&self, table), input);
 }
 
 void be_rerank_input_destroy(be_rerank_input *input) {

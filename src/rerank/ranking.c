@@ -54,6 +54,20 @@ float be_ranking_distance(const be_ranking *ranking, size_t from, size_t to) {
                               : ranking->distances[from * ranking->length + slot];
 }
 
+be_status be_ranking_copy(const be_ranking *ranking, size_t length, uint32_t *lists,
+                          float *distances) {
+    BE_REQUIRE(ranking, lists);
+    if (length > ranking->length)
+        return BE_FAIL(BE_ERROR_ARGUMENT, "the lists have only %zu items", ranking->length);
+    for (size_t item = 0; item < ranking->items; item++) {
+        const uint32_t *list = be_list_of(ranking, item);
+        memcpy(lists + item * length, list, length * sizeof *lists);
+        for (size_t i = 0; distances && i < length; i++)
+            distances[item * length + i] = be_ranking_distance(ranking, item, list[i]);
+    }
+    return BE_OK;
+}
+
 typedef struct row_loop {
     size_t rows, scratch_stride;
     unsigned char *scratch;

@@ -17,6 +17,7 @@ struct be_team {
     void *pool;          /* NULL until a loop needs it. */
     unsigned generation; /* Of the process that opened the pool. */
     size_t size, cpus;
+    const volatile sig_atomic_t *interrupt;
 };
 
 struct be_job {
@@ -85,6 +86,11 @@ size_t be_team_size(const be_team *team) {
     return team ? team->size : 1;
 }
 
+void be_team_watch(be_team *team, const volatile sig_atomic_t *interrupt) {
+    if (team)
+        team->interrupt = interrupt;
+}
+
 size_t be_team_cpus(const be_team *team) {
     return team ? team->cpus : 1;
 }
@@ -136,11 +142,15 @@ typedef struct loop {
     size_t count;
     be_for_fn *body;
     void *user;
+    const volatile sig_atomic_t *interrupt;
 } loop;
 
 static be_status work_on_loop(be_job *job, size_t worker, void *argument) {
     loop *shared = argument;
     while (!be_job_failed(job)) {
+        /* An index that is claimed is always run, since other bodies may wait for it. */
+        if (shared->interrupt && __atomic_load_n(shared->interrupt, __ATOMIC_RELAXED))
+            return BE_FAIL(BE_ERROR_SYSTEM, "interrupted");
         size_t index = atomic_fetch_add_explicit(&shared->next, 1, memory_order_relaxed);
         if (index >= shared->count)
             break;
@@ -151,7 +161,8 @@ static be_status work_on_loop(be_job *job, size_t worker, void *argument) {
 
 be_status be_parallel_for(be_team *team, size_t count, be_for_fn *body, void *user) {
     BE_REQUIRE(body);
-    loop shared = {.count = count, .body = body, .user = user};
+    loop shared = {
+        .count = count, .body = body, .user = user, .interrupt = team ? team->interrupt : NULL};
     return be_team_run(team, be_min(be_team_size(team), count), work_on_loop, &shared);
 }
 

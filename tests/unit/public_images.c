@@ -145,6 +145,22 @@ static const be_rerank_input *const INPUTS[] = {&TRIANGLE, NULL};
 static const be_rerank_options AS_IT_IS = {.size = sizeof(be_rerank_options),
                                            .method = BE_RERANK_NONE};
 
+START_TEST(values_in_memory_are_told_apart_as_a_file_would_be) {
+    be_rerank_input given = TRIANGLE, *made;
+    given.kind = BE_INPUT_AUTO;
+    ASSERT_OK(be_rerank_input_create(&given, NULL, &made));
+    ck_assert(made->kind == BE_INPUT_DISTANCES && made->values == given.values);
+    be_rerank_input_destroy(made);
+    given.values = (const float[]){0, 2, 1, 1, 2, 0, 2, 0, 1};
+    ASSERT_OK(be_rerank_input_create(&given, NULL, &made));
+    ck_assert(made->kind == BE_INPUT_LISTS && made->lists[1] == 2);
+    be_rerank_input_destroy(made);
+    given.items = 0;
+    ASSERT_REFUSED(be_rerank_input_create(&given, NULL, &made));
+    ASSERT_REFUSED(be_rerank_input_create(NULL, NULL, &made));
+}
+END_TEST
+
 START_TEST(a_ranking_is_read_and_written) {
     be_reranking *result;
     ASSERT_OK(be_rerank(INPUTS, 1, &AS_IT_IS, NULL, &result));
@@ -152,6 +168,13 @@ START_TEST(a_ranking_is_read_and_written) {
     ck_assert(be_ranking_items(ranking) == 3 && be_ranking_length(ranking) == 3);
     ASSERT_SAME_BYTES(be_ranking_list(ranking, 1), ((uint32_t[]){1, 2, 0}), 3 * sizeof(uint32_t));
     ck_assert_float_eq(be_ranking_distance(ranking, 1, 2), 4);
+    uint32_t lists[6];
+    float distances[6];
+    ASSERT_OK(be_ranking_copy(ranking, 2, lists, distances));
+    ASSERT_SAME_BYTES(lists, ((uint32_t[]){0, 2, 1, 2, 2, 0}), sizeof lists);
+    ASSERT_SAME_BYTES(distances, ((float[]){0, 3, 0, 4, 0, 3}), sizeof distances);
+    ASSERT_REFUSED(be_ranking_copy(ranking, 4, lists, NULL));
+    ASSERT_REFUSED(be_ranking_copy(NULL, 2, lists, NULL));
     ASSERT_OK(be_ranking_write_lists(ranking, NULL, 2, "lists.csv"));
     expect_in_file("lists.csv", "0,2\n1,2\n2,0\n");
     ASSERT_OK(be_ranking_write_distances(ranking, "distances"));
@@ -282,6 +305,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, features_refuse_null);
     tcase_add_test(tests, a_device_is_opened_by_its_name);
     tcase_add_test(tests, texture_refuses_null_and_offsets_that_it_lacks);
+    tcase_add_test(tests, values_in_memory_are_told_apart_as_a_file_would_be);
     tcase_add_test(tests, a_ranking_is_read_and_written);
     tcase_add_test(tests, lists_are_read_by_the_names_of_a_collection_even_in_latin_1);
     tcase_add_test(tests, a_gallery_outlives_its_arrays_and_ranks_probes);

@@ -66,6 +66,27 @@ START_TEST(a_failure_in_a_reduction_reaches_the_caller) {
 }
 END_TEST
 
+static be_status count_calls(size_t index, size_t worker, void *user) {
+    (void)index, (void)worker;
+    ++*(volatile sig_atomic_t *)user;
+    return BE_OK;
+}
+
+START_TEST(an_interrupt_stops_a_loop_before_its_next_index) {
+    be_team *team;
+    sig_atomic_t calls = 0;
+    ASSERT_OK(be_team_create(BE_BACKEND_TBB, 1, &team));
+    be_team_watch(team, &calls);
+    ASSERT_FAILS(be_parallel_for(team, 9, count_calls, &calls), BE_ERROR_SYSTEM, "interrupted");
+    ck_assert_int_eq(calls, 1);
+    be_team_watch(team, NULL);
+    be_team_watch(NULL, &calls);
+    ASSERT_OK(be_parallel_for(team, 9, count_calls, &calls));
+    ck_assert_int_eq(calls, 10);
+    be_team_destroy(team);
+}
+END_TEST
+
 START_TEST(control_groups_limit_the_cpus) {
     ASSERT_OK(be_path_make_folder("mount/a/b"));
     ASSERT_OK(be_path_make_folder("mount/cpu/old"));
@@ -122,5 +143,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_reduction_has_the_same_bits_on_any_team, 0, 2);
     tcase_add_loop_test(tests, a_team_has_all_its_threads_even_past_the_cores, 0, 2);
     tcase_add_loop_test(tests, a_failure_in_a_reduction_reaches_the_caller, 0, 2);
+    tcase_add_test(tests, an_interrupt_stops_a_loop_before_its_next_index);
     tcase_add_test(tests, control_groups_limit_the_cpus);
 }

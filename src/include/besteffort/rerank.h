@@ -46,6 +46,10 @@ typedef struct be_rerank_input {
 BE_API be_status be_rerank_input_read(const be_samples_recipe *table, be_input_kind kind,
                                       const be_collection *collection, be_team *team,
                                       be_rerank_input **input);
+/* Takes the `values` of `given` as be_rerank_input_read takes a file's numbers: it tells their kind
+ * if that is BE_INPUT_AUTO, and they may be lists. They and the name must outlive the input. */
+BE_API be_status be_rerank_input_create(const be_rerank_input *given, be_team *team,
+                                        be_rerank_input **input);
 /* Only for an input that the library made. */
 BE_API void be_rerank_input_destroy(be_rerank_input *input);
 
@@ -89,6 +93,9 @@ BE_API size_t be_ranking_length(const be_ranking *ranking);
 BE_API const uint32_t *be_ranking_list(const be_ranking *ranking, size_t item);
 /* If `to` is not in the list, the largest distance that is. NAN if either is no item. */
 BE_API float be_ranking_distance(const be_ranking *ranking, size_t from, size_t to);
+/* Copies the first `length` of every list, and unless `distances` is NULL their distances. */
+BE_API be_status be_ranking_copy(const be_ranking *ranking, size_t length, uint32_t *lists,
+                                 float *distances);
 
 /* An update step: gives a new distance, finite and not negative, for each position of the query's
  * list. Called from many threads at once. */

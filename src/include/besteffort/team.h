@@ -4,6 +4,7 @@
 
 #include <besteffort/status.h>
 
+#include <signal.h>
 #include <stddef.h>
 
 #define BE_MAX_THREADS 1024
@@ -33,6 +34,9 @@ BE_API size_t be_available_cpus(void);
 BE_API be_status be_team_create(be_backend backend, size_t threads, be_team **team);
 BE_API void be_team_destroy(be_team *team);
 BE_API size_t be_team_size(const be_team *team);
+/* Once `interrupt` is non-zero, the team's loops fail with BE_ERROR_SYSTEM before their next index,
+ * and so does the call that runs them. It may be NULL. A NULL team is ignored. */
+BE_API void be_team_watch(be_team *team, const volatile sig_atomic_t *interrupt);
 
 /* Calls `body` once for each index below `count`, in any order. `worker` is below the team's size,
  * and no two calls with the same one overlap. The first failure stops the loop and is returned,
