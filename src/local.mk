@@ -77,3 +77,4 @@ include %D%/features/local.mk
 include %D%/eyes/local.mk
 include %D%/compare/local.mk
 include %D%/plugins/local.mk
+include %D%/python/local.mk

@@ -7,6 +7,7 @@ AM_TESTS_ENVIRONMENT = export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcd
 # The slowest come first.
 CLI_TESTS = \
 	%D%/cli/real_data.sh \
+	%D%/cli/python.sh \
 	%D%/cli/opencl.sh \
 	%D%/cli/eyes.sh \
 	%D%/cli/faults.sh \
@@ -44,7 +45,7 @@ CLI_TESTS = \
 	%D%/cli/texture.sh \
 	%D%/cli/usage.sh
 EXTRA_DIST += $(CLI_TESTS) %D%/cli/support.sh %D%/cli/pretend_driver.c %D%/cross %D%/fuzz/found %D%/fuzz/seeds.sh \
-	%D%/cases %D%/fuzz/uninstrumented.txt %D%/peers %D%/released %D%/unit/missing_check.sh
+	%D%/cases %D%/fuzz/uninstrumented.txt %D%/peers %D%/python %D%/released %D%/unit/missing_check.sh
 
 check_PROGRAMS = %D%/cli/dump_image %D%/cli/faulty %D%/cli/guest %D%/cli/rerank_oracle \
 	%D%/cli/shared_besteffort %D%/fuzz/replay
