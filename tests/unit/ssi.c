@@ -319,13 +319,14 @@ END_TEST
 
 START_TEST(the_map_has_levelled_off_when_a_gain_is_small_beside_the_largest) {
     be_map_history history = {.gain = 0.01, .largest_gain = 0.08};
-    be_ssi_trainer trainer = {.history = &history};
+    be_ssi_trainer trainer = {.options.variant = BE_SSI_FULL, .history = &history};
+    be_algorithm algorithm = {0};
+    ck_assert(be_ssi_trainer_follow_map(&trainer, &(be_options){.target = NAN}, &algorithm));
     be_progress progress = {.best_epoch = 2, .iterations = 400};
-    ck_assert(be_ssi_trainer_has_levelled_off(&progress, &trainer));
-    ck_assert(!be_ssi_trainer_has_levelled_off(&(be_progress){.best_epoch = 2, .iterations = 128},
-                                               &trainer));
+    ck_assert(algorithm.converged(&progress, &trainer));
+    ck_assert(!algorithm.converged(&(be_progress){.best_epoch = 2, .iterations = 128}, &trainer));
     history.gain = 0.02;
-    ck_assert(!be_ssi_trainer_has_levelled_off(&progress, &trainer));
+    ck_assert(!algorithm.converged(&progress, &trainer));
 }
 END_TEST
 
