@@ -50,14 +50,14 @@ static int store_metric(const be_glvq_model *model, be_writer *writer, const cha
                         json_t *meta) {
     const be_metric *metric = &model->metric;
     size_t row_size = metric->features * sizeof(float);
-    int failed =
-        json_object_set_new(meta, "relevance", json_string(be_relevance_name(metric->kind)));
+    int failed = 0;
     if (model->scaling.is_within_classes) {
         store_section(writer, prefix, "knees", model->scaling.knees, row_size);
         failed |= json_object_set_new(meta, "within_classes", json_true());
     }
     if (metric->kind == BE_RELEVANCE_NONE)
         return failed;
+    failed |= json_object_set_new(meta, "relevance", json_string(be_relevance_name(metric->kind)));
     store_rows(writer, prefix, "omega", &metric->rows, metric->features);
     store_section(writer, prefix, "variances", model->variances, row_size);
     failed |= json_object_set_new(meta, "rank", json_integer((json_int_t)metric->rank));

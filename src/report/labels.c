@@ -5,7 +5,7 @@
 
 enum { CELL = 3, POINT_RADIUS = 6, NEAR = 16, SHORTEST_LEADER = 24 };
 /* Costs are weighed against a pixel of distance. No sum of the others reaches TAKEN. */
-enum { LINE_COST = 2, LEADER_COST = 20, CROSSING_COST = 60, MOST_COST = 300, TAKEN = 1 << 16 };
+enum { LINE_COST = 2, LEADER_COST = 20, CROSSING_COST = 60, MOST_COST = 600, TAKEN = 1 << 16 };
 
 double be_text_width(const char *text, double font_size) {
     double ems = 0;

@@ -49,13 +49,16 @@ test_patience_saves_the_best_model() {
     make_corpus
     awk 'NR % 2 { print $1 "\tPage_" sprintf("%03d", (NR * 37 + 11) % 120); next } 1' test.tsv >noisy
     mv noisy test.tsv
-    "${TRAIN[@]}" --patience 3 --epochs 200 --log log.csv -o model >out
-    expect_json out '.stop == "patience" and .epochs == .best_epoch + 3 and .best_epoch > 0'
-    besteffort ssi eval model c.corpus --links test.tsv --json >quality
-    expect_json quality ".accuracy == $(tail -n +2 log.csv | cut -d, -f 5 | sort -n | tail -n 1)"
-    "${TRAIN[@]}" --epochs "$(jq .best_epoch out)" -o shorter
-    besteffort ssi export model c.corpus -o a && besteffort ssi export shorter c.corpus -o b
-    cmp a/words.npy b/words.npy
+    # At 16 bits validation is in integers too, which may turn a few of its 10,000 triples.
+    for width in 32:0 16:0.1; do
+        "${TRAIN[@]}" --precision "${width%:*}" --patience 3 --epochs 200 --log log.csv -o model >out
+        expect_json out '.stop == "patience" and .epochs == .best_epoch + 3 and .best_epoch > 0'
+        besteffort ssi eval model c.corpus --links test.tsv --json >quality
+        expect_json quality ".accuracy - $(tail -n +2 log.csv | cut -d, -f 5 | sort -n | tail -n 1) | fabs <= ${width#*:}"
+        "${TRAIN[@]}" --precision "${width%:*}" --epochs "$(jq .best_epoch out)" -o shorter
+        besteffort ssi export model c.corpus -o a && besteffort ssi export shorter c.corpus -o b
+        cmp a/words.npy b/words.npy
+    done
 }
 
 test_a_target_or_a_time_limit_still_saves_the_model() {

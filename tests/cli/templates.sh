@@ -166,7 +166,7 @@ test_loops_are_studied_and_tuned() {
     kmeans points 7 --study b --repeats 2 --drop-settled 0,2 >>conclusion
     expect_equal "$(grep -c sequential conclusion)" 2
     expect_equal "$(wc -l <a/runs.csv)" 8
-    expect_in b/report.html '<th>loss</th>'
+    expect_in b/report.html '>loss</th>'
     make_ratings_and_text
     mf train test --rank 4 --study c --repeats 1 --epochs 1 --mode lockstep,relaxed --grid 2,3 --characterize
     expect_json c/study.json '[.configurations[].options | select(test("grid"))] | length == 4'

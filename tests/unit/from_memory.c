@@ -274,12 +274,16 @@ START_TEST(classifiers_go_to_and_from_the_bytes_of_their_files) {
     ASSERT_FAILS(be_eye_model_from_bytes("", 0, &eyes), BE_ERROR_INPUT, "is not a besteffort");
     ASSERT_OK(be_glvq_model_from_bytes(glvq_file.data, glvq_file.size, &glvq));
     ASSERT_OK(be_eye_model_from_bytes(eyes_file.data, eyes_file.size, &eyes));
-    be_buffer_free(&glvq_file);
     be_buffer_free(&eyes_file);
     void *bytes;
     size_t size;
     ASSERT_OK(be_glvq_model_to_bytes(glvq, &bytes, &size));
-    assert_file_holds(glvq_path, bytes, size);
+    /* Only the header and the footer tell format 2 from the model that was read. */
+    ck_assert_uint_eq(size, glvq_file.size);
+    ASSERT_SAME_BYTES((char *)bytes + 64, glvq_file.data + 64, size - 64 - 32);
+    be_buffer_free(&glvq_file);
+    ASSERT_OK(be_glvq_model_save(glvq, "saved.model"));
+    assert_file_holds("saved.model", bytes, size);
     ASSERT_OK(be_eye_model_to_bytes(eyes, &bytes, &size));
     assert_file_holds(eyes_path, bytes, size);
     be_glvq_model_destroy(glvq);

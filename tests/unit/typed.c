@@ -109,7 +109,7 @@ static double log_likelihood(const be_pair *pairs, const float *table) {
 START_TEST(a_step_is_adagrads_on_the_softmax_of_cosines) {
     be_corpus *corpus = make_corpus(FEW);
     be_ssi_options given = small_options(BE_SSI_SEARCH), ssi;
-    be_options options = options_from("--threads 3 --owners 3 --rate 0.01");
+    be_options options = options_from("--threads 3 --owners 3 --rate 0.01 --precision 32");
     be_search_trainer trainer;
     be_algorithm algorithm;
     be_run *run;

@@ -7,6 +7,8 @@
 #include <besteffort/files.h>
 #include <besteffort/profile.h>
 
+#include <stdint.h>
+
 /* The version, instruction sets, back ends, CPUs, counters and devices, and why any is missing. */
 BE_API be_status be_info_machine(char **json);
 
