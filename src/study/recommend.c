@@ -78,18 +78,19 @@ static void describe_best(const be_record *record, const be_summary *summary,
 }
 
 static void mark_ties(const be_summary *summary, const be_standing *best, char *text) {
-    size_t ties = 0;
+    size_t ties = 0, repeats = best->runs; /* The baseline may have run more often. */
     for (size_t i = 0; i < summary->standings.count; i++) {
         be_standing *one = &summary->standings.items[i];
         one->is_tied = one != best && one->is_within_tolerance && overlap(one, best);
         ties += one->is_tied;
+        repeats = one->is_tied && one->runs < repeats ? one->runs : repeats;
     }
     if (!isfinite(best->speedup.low))
         add(text, " One round cannot tell settings apart; give more --repeats.");
     else if (ties > 0)
         add(text,
             " These %zu repeats cannot tell its speed apart from that of %zu other setting%s.",
-            best->runs, ties, be_plural(ties));
+            repeats, ties, be_plural(ties));
 }
 
 static void recommend(const be_record *record, const be_summary *summary, char *text) {
@@ -98,6 +99,7 @@ static void recommend(const be_record *record, const be_summary *summary, char *
         summary->standings.items[0].is_recommended = true;
         add(text, "No setting that stays within the tolerance is faster than %s.",
             baseline_name(record));
+        mark_ties(summary, summary->standings.items, text);
         return;
     }
     be_standing *deterministic = best->is_deterministic ? NULL : find_best(summary, best);

@@ -417,6 +417,23 @@ START_TEST(the_lower_end_decides_and_a_tie_goes_to_a_deterministic_setting) {
 }
 END_TEST
 
+START_TEST(a_setting_that_may_be_as_fast_as_the_baseline_is_a_tie) {
+    const be_record record = {.work.quality_name = "loss"};
+    be_standing all[] = {
+        {.speedup = {1, 1, 1}, .runs = 3, .is_within_tolerance = true},
+        {.speedup = {.mean = 0.9, .low = 0.5, .high = 2}, .runs = 2, .is_within_tolerance = true},
+        {.speedup = {.mean = 0.5, .low = 0.4, .high = 0.6},
+         .runs = 2,
+         .is_within_tolerance = true}};
+    be_summary summary = {.standings = {all, BE_COUNT(all)}};
+    be_arena arena = {0};
+    ASSERT_OK(be_recommend(&arena, &record, &summary));
+    ck_assert(all[0].is_recommended && all[1].is_tied && !all[2].is_tied);
+    ck_assert_ptr_nonnull(strstr(summary.conclusion, "These 2 repeats cannot tell"));
+    be_arena_free(&arena);
+}
+END_TEST
+
 START_TEST(labels_of_crowded_points_stay_apart_and_inside_the_plot) {
     enum { COUNT = 6, WIDTH = 400, HEIGHT = 200, SIZE = 12 };
     const char *text = "lockstep, batch 8";
@@ -449,6 +466,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, tuning_takes_the_fastest_within_the_bound_or_else_the_exact);
     tcase_add_test(tests, the_offered_widths_are_studied_and_tuned_against_32_bits);
     tcase_add_test(tests, the_lower_end_decides_and_a_tie_goes_to_a_deterministic_setting);
+    tcase_add_test(tests, a_setting_that_may_be_as_fast_as_the_baseline_is_a_tie);
     tcase_add_test(tests, labels_of_crowded_points_stay_apart_and_inside_the_plot);
     tcase_add_test(tests, null_arguments_are_errors_or_give_neutral_values);
     tcase_add_test(tests, latin_1_texts_are_saved_as_utf_8_and_the_study_resumes);
