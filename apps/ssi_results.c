@@ -3,7 +3,7 @@
 #include "print.h"
 #include "ssi_use.h"
 
-/* A run's columns are parted by blanks. A title is found again with underscores for them. */
+/* A run's columns are parted by blanks. An id is found again with underscores for them. */
 static void print_trec_id(FILE *output, const char *id) {
     for (; *id; id++)
         putc(*id == ' ' ? '_' : *id, output);

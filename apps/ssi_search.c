@@ -130,6 +130,19 @@ static be_status add_operands(searcher *self) {
     return status;
 }
 
+static void note_namesakes(const be_corpus *corpus, const char *name, size_t document) {
+    const char *id = be_corpus_id(corpus, document), *title = be_corpus_title(corpus, document);
+    bool is_title = strcmp(name, id) != 0;
+    size_t others = 0;
+    for (size_t other = 0; other < be_corpus_documents(corpus); other++)
+        others +=
+            other != document && (strcmp(be_corpus_id(corpus, other), name) == 0 ||
+                                  (is_title && strcmp(be_corpus_title(corpus, other), title) == 0));
+    if (others > 0)
+        note("'%.200s' names %zu documents; taking the first with that title, whose id is '%.200s'",
+             name, others + 1, id);
+}
+
 static be_status answer_all(searcher *self) {
     const invocation *call = self->call;
     const be_corpus *corpus = self->files->corpus;
@@ -154,6 +167,7 @@ static be_status answer_all(searcher *self) {
     const char *title = get_text(call, self->options.finds_similar ? "similar" : "like");
     if (title) {
         BE_TRY(be_corpus_find_title(corpus, title, &document));
+        note_namesakes(corpus, title, document);
         BE_TRY(add_document(self, document));
     } else if (call->operand_count > 2) {
         BE_TRY(add_operands(self));

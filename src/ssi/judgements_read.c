@@ -20,10 +20,51 @@ static void add_miss(misses *self, const be_lines *lines, be_text name) {
     be_format(self->first, sizeof self->first, "%.*s", BE_QUOTE(name));
 }
 
+/* A TREC file must write a space in an id as an underscore. `joined` holds the ids in that form,
+ * from the first time that one is needed. */
+static be_status find_joined(const be_lexicon *ids, be_lexicon *joined, be_text name,
+                             uint32_t *number) {
+    if (*number != BE_NOT_FOUND || !memchr(name.data, '_', name.length))
+        return BE_OK;
+    be_buffer id = {0};
+    be_status status = BE_OK;
+    for (size_t i = joined->strings.count; status == BE_OK && i < ids->strings.count; i++) {
+        status = be_title_clean(be_text_of(be_strings_get(&ids->strings, i)), &id);
+        if (status != BE_OK)
+            break;
+        for (char *space = id.data; (space = strchr(space, ' '));)
+            *space = '_';
+        status = be_lexicon_append(joined, id.data, id.size);
+    }
+    be_buffer_free(&id);
+    *number = be_lexicon_find(joined, be_key_of(name.data, name.length));
+    return status;
+}
+
+typedef struct document_names {
+    be_title_index index;
+    be_lexicon joined_ids;
+} document_names;
+
+static be_status find_id(document_names *names, be_text id, uint32_t *document) {
+    *document = be_title_index_find_id(&names->index, id);
+    return find_joined(&names->index.ids, &names->joined_ids, id, document);
+}
+
+static be_status find_document(document_names *names, be_text name, uint32_t *document) {
+    BE_TRY(find_id(names, name, document));
+    return *document == BE_NOT_FOUND ? be_title_index_find(&names->index, name, document) : BE_OK;
+}
+
+static void free_names(document_names *names) {
+    be_title_index_free(&names->index);
+    be_lexicon_free(&names->joined_ids);
+}
+
 typedef struct qrels_reader {
     const be_corpus *corpus;
-    be_title_index names;
-    be_lexicon query_ids, absent_documents;
+    document_names names;
+    be_lexicon query_ids, joined_query_ids, absent_documents;
     be_strings texts;
     be_sheet sheet;
     be_buffer judgements;
@@ -38,22 +79,20 @@ static be_status take_topic(const be_topic *topic, void *user) {
         return BE_OK;
     uint32_t number;
     BE_TRY(be_lexicon_intern(&self->query_ids, topic->id, strlen(topic->id), &number));
-    if (number == self->texts.count)
-        return be_strings_add(&self->texts, topic->text, strlen(topic->text));
-    if (strcmp(topic->text, be_strings_get(&self->texts, number)) == 0)
-        return BE_OK;
-    return BE_FAIL(BE_ERROR_INPUT, "%s:%zu: an earlier query has the id '%.60s' too", topic->file,
-                   topic->number, topic->id);
+    return number == self->texts.count
+               ? be_strings_add(&self->texts, topic->text, strlen(topic->text))
+               : BE_OK;
 }
 
 static be_status add_judgement(qrels_reader *self, be_text query_id, be_text name, float gain) {
     be_judgement one = {
         be_lexicon_find(&self->query_ids, be_key_of(query_id.data, query_id.length)), 0, gain};
+    BE_TRY(find_joined(&self->query_ids, &self->joined_query_ids, query_id, &one.query));
     if (one.query == BE_NOT_FOUND) {
         add_miss(&self->unknown_queries, &self->sheet.lines, query_id);
         return BE_OK;
     }
-    BE_TRY(be_title_index_find_either(&self->names, name, true, &one.document));
+    BE_TRY(find_document(&self->names, name, &one.document));
     if (one.document == BE_NOT_FOUND) {
         add_miss(&self->unknown_documents, &self->sheet.lines, name);
         BE_TRY(be_lexicon_intern(&self->absent_documents, name.data, name.length, &one.document));
@@ -148,7 +187,7 @@ static be_status report_misses(const qrels_reader *self, const char *queries_pat
 
 static be_status read_both(qrels_reader *self, const char *queries_path, const char *qrels_path) {
     BE_TRY(be_topics_read(queries_path, true, take_topic, self));
-    BE_TRY(be_corpus_index_titles(self->corpus, &self->names));
+    BE_TRY(be_corpus_index_titles(self->corpus, &self->names.index));
     BE_TRY(be_sheet_open(&self->sheet, qrels_path, recognize_judgement, NULL));
     for (;;) {
         BE_TRY(be_sheet_next(&self->sheet));
@@ -169,7 +208,8 @@ be_status be_judgements_read(const be_corpus *corpus, const char *queries_path,
     if (status == BE_OK)
         status = be_judgements_make(corpus->documents, &self.texts, self.judgements.data,
                                     self.judgements.size / sizeof(be_judgement), judgements);
-    be_title_index_free(&self.names);
+    free_names(&self.names);
+    be_lexicon_free(&self.joined_query_ids);
     be_lexicon_free(&self.query_ids);
     be_lexicon_free(&self.absent_documents);
     be_strings_free(&self.texts);
@@ -179,7 +219,7 @@ be_status be_judgements_read(const be_corpus *corpus, const char *queries_path,
 }
 
 /* An id names one document, and a title all that have it. */
-static be_status mark_listed(const be_corpus *corpus, be_sheet *sheet, be_title_index *names,
+static be_status mark_listed(const be_corpus *corpus, be_sheet *sheet, document_names *names,
                              be_lexicon *titles, bool value, bool *marks, size_t *count) {
     const be_lines *lines = &sheet->lines;
     misses unknown = {0};
@@ -189,15 +229,16 @@ static be_status mark_listed(const be_corpus *corpus, be_sheet *sheet, be_title_
             break;
         be_text name = be_text_trim(lines->line);
         uint32_t document;
-        BE_TRY(be_title_index_find_either(names, name, true, &document));
+        BE_TRY(find_document(names, name, &document));
         if (document == BE_NOT_FOUND)
-            BE_TRY(be_title_index_find_either(names, sheet->cells[0], true, &document));
+            BE_TRY(find_document(names, sheet->cells[0], &document));
         if (document != BE_NOT_FOUND) {
             marks[document] = value;
             ++*count;
-            const char *title = be_corpus_title(corpus, document),
-                       *id = be_corpus_id(corpus, document);
-            bool is_id = strcmp(id, title) != 0 && be_text_equals(sheet->cells[0], id);
+            const char *title = be_corpus_title(corpus, document);
+            uint32_t by_id;
+            BE_TRY(find_id(names, sheet->cells[0], &by_id));
+            bool is_id = by_id == document && strcmp(be_corpus_id(corpus, document), title) != 0;
             if (!is_id && title[0] != '\0')
                 BE_TRY(be_lexicon_intern(titles, title, strlen(title), &document));
         } else if (strncmp(name.data, "# ", 2) != 0) {
@@ -221,16 +262,16 @@ be_status be_documents_mark(const be_corpus *corpus, const char *path, bool valu
                             size_t *count) {
     BE_REQUIRE(corpus, path, marks, count);
     *count = 0;
-    be_title_index names = {0};
+    document_names names = {0};
     be_lexicon titles = {0};
     be_sheet sheet = {.separator = '\n'};
     be_status status = be_lines_open(&sheet.lines, path);
     if (status == BE_OK)
-        status = be_corpus_index_titles(corpus, &names);
+        status = be_corpus_index_titles(corpus, &names.index);
     if (status == BE_OK)
         status = mark_listed(corpus, &sheet, &names, &titles, value, marks, count);
     be_sheet_close(&sheet);
     be_lexicon_free(&titles);
-    be_title_index_free(&names);
+    free_names(&names);
     return status;
 }

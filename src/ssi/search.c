@@ -7,7 +7,7 @@
 
 #include <stdalign.h>
 
-enum { QUERIES_AT_ONCE = 2 * BE_VECTORS_IN_CACHE };
+enum { QUERIES_AT_ONCE = 2 * BE_VECTORS_IN_CACHE, LONGEST_QUOTED_QUERY = 100 };
 /* A typed query holds two scores for each document, which bounds a block on a large corpus. */
 enum { MOST_DOCUMENT_SCORES = 1 << 24 };
 
@@ -157,13 +157,29 @@ static be_status search_range(size_t range, size_t worker, void *user) {
     return BE_OK;
 }
 
+/* A correction keeps the blanks, so a long query's changes can be given word by word. */
+static void note_correction(const char *corrected, const char *typed) {
+    if (strlen(typed) <= LONGEST_QUOTED_QUERY) {
+        be_note("searching for '%s' in place of '%s'", corrected, typed);
+        return;
+    }
+    while (*corrected && *typed) {
+        size_t new_length = strcspn(corrected, " "), old_length = strcspn(typed, " ");
+        if (new_length != old_length || memcmp(corrected, typed, old_length) != 0)
+            be_note("searching for '%.*s' in place of '%.*s'",
+                    BE_QUOTE(((be_text){corrected, new_length})),
+                    BE_QUOTE(((be_text){typed, old_length})));
+        corrected += new_length + (corrected[new_length] == ' ');
+        typed += old_length + (typed[old_length] == ' ');
+    }
+}
+
 static void report(const search *job, size_t q, const be_ssi_hit *hits) {
     const be_buffer *corrected = &job->texts[q].corrected;
     if (is_typed(job, q) && corrected->size > 0 && job->corrections)
         ++*job->corrections;
     else if (is_typed(job, q) && corrected->size > 0)
-        be_note("searching for '%.300s' in place of '%.300s'", (const char *)corrected->data,
-                job->queries[q].text);
+        note_correction(corrected->data, job->queries[q].text);
     for (size_t i = 0; job->options.parts && i < job->top; i++) {
         be_ssi_parts *parts = &job->options.parts[q * job->top + i];
         if (hits[i].document == BE_NO_DOCUMENT)

@@ -8,6 +8,10 @@
 #include <utf8proc.h>
 
 enum { FEWEST_LETTERS = 5, MOST_DOCUMENTS = 2, TIMES_AS_COMMON = 5 };
+/* One replaced letter turns many a short word into another, as "horse" into "house", and a small
+ * vocabulary lacks most right words. */
+enum { LONGEST_SHORT_WORD = 6, SMALL_VOCABULARY = 2000 };
+enum { FEWEST_ACCENTED_LETTERS = 3, MOST_ACCENTS = 3 };
 enum { GRAM = 4, LONGEST_ENDING = 2, LONG_STEM = 6 };
 /* Scripts from here on are written in syllables or ideographs, which no one mistypes by an edit. */
 enum { LETTERS_END = 0x2000 };
@@ -40,6 +44,18 @@ static size_t hash_gram(const int32_t *letters) {
     return packed * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BE_GRAM_BITS);
 }
 
+/* The letter without its marks. Unicode takes no stroke apart, nor the Turkish dotless i. */
+static int32_t bare_letter(int32_t letter) {
+    static const int32_t PAIRS[][2] = {{0xf8, 'o'}, {0x111, 'd'}, {0x131, 'i'}, {0x142, 'l'}};
+    for (size_t i = 0; i < BE_COUNT(PAIRS); i++)
+        if (letter == PAIRS[i][0])
+            return PAIRS[i][1];
+    int32_t parts[4];
+    utf8proc_ssize_t count =
+        utf8proc_decompose_char(letter, parts, BE_COUNT(parts), UTF8PROC_DECOMPOSE, &(int){0});
+    return count > 1 && count <= (utf8proc_ssize_t)BE_COUNT(parts) ? parts[0] : letter;
+}
+
 static void learn(const be_corpus *corpus, uint64_t *keys, be_speller *self) {
     for (uint32_t term = 0; term < be_corpus_words(corpus); term++) {
         spelt word;
@@ -56,6 +72,8 @@ static void learn(const be_corpus *corpus, uint64_t *keys, be_speller *self) {
     be_sort_keys(keys, keys + LETTERS_END, LETTERS_END);
     for (size_t i = LETTERS_END - 1; self->letter_count < BE_MOST_LETTERS && keys[i] >> 32 > 0; i--)
         self->letters[self->letter_count++] = (int32_t)(uint32_t)keys[i];
+    for (size_t i = 0; i < self->letter_count; i++)
+        self->bare_letters[i] = bare_letter(self->letters[i]);
 }
 
 be_status be_speller_create(const be_corpus *corpus, be_speller **speller) {
@@ -76,10 +94,13 @@ typedef struct corrector {
     uint32_t frequency; /* The best one's. */
 } corrector;
 
+/* How far a candidate must agree with its term's usual spelling. */
+typedef enum agreement { ANY_FORM, LONG_STEM_FORM, USUAL_FORM } agreement;
+
 /* A corpus keeps only each term's usual spelling, and a stemmer also finds "worry" in "worris". So
- * a candidate must be that spelling, perhaps with the typed ending, or else share a long stem with
- * it. */
-static be_status try_word(corrector *self, const spelt *word) {
+ * most candidates must be that spelling, perhaps with the typed ending, or else share a long stem
+ * with it. */
+static be_status try_word(corrector *self, const spelt *word, agreement needed) {
     be_correction found = {0};
     utf8proc_uint8_t *end = (void *)found.spelling;
     for (size_t i = 1; i <= word->length; i++)
@@ -103,10 +124,11 @@ static be_status try_word(corrector *self, const spelt *word) {
         memcmp(word->letters + 1 + shared, self->typed->letters + 1 + self->typed->length - ending,
                ending * sizeof *word->letters) == 0;
     uint32_t frequency = be_corpus_frequency(self->corpus, found.term);
-    if ((!has_ending && shared < LONG_STEM) ||
-        !(frequency > self->frequency || (found.term == self->best.term && is_usual)))
+    bool agrees =
+        has_ending || needed == ANY_FORM || (needed == LONG_STEM_FORM && shared >= LONG_STEM);
+    if (!agrees || !(frequency > self->frequency || (found.term == self->best.term && is_usual)))
         return BE_OK;
-    if (!has_ending)
+    if (!has_ending && needed != ANY_FORM)
         be_format(found.spelling, sizeof found.spelling, "%s",
                   be_corpus_spelling(self->corpus, found.term));
     self->best = found;
@@ -114,43 +136,70 @@ static be_status try_word(corrector *self, const spelt *word) {
     return BE_OK;
 }
 
+static bool has_gram(const be_speller *speller, const int32_t *letters) {
+    size_t bit = hash_gram(letters);
+    return speller->grams[bit / 8] >> bit % 8 & 1;
+}
+
 static bool fits(const be_speller *speller, const spelt *word, size_t place) {
     for (size_t i = place - be_min(place, GRAM - 1); i <= place && i + GRAM <= word->length + 1;
-         i++) {
-        size_t bit = hash_gram(word->letters + i);
-        if (!(speller->grams[bit / 8] >> bit % 8 & 1))
+         i++)
+        if (!has_gram(speller, word->letters + i))
             return false;
-    }
     return true;
 }
 
-static be_status try_letters(corrector *self, spelt word, size_t place) {
+/* Puts accents on the letters from `place` on. The letters before it must begin some word of the
+ * vocabulary, as far as the grams tell, but for the ending. */
+static be_status try_accents(corrector *self, spelt word, size_t place, size_t accents) {
+    const be_speller *speller = self->speller;
+    for (; place <= word.length && accents < MOST_ACCENTS; place++) {
+        if (place >= GRAM && place + LONGEST_ENDING <= word.length &&
+            !has_gram(speller, word.letters + place - GRAM))
+            return BE_OK;
+        int32_t typed = word.letters[place];
+        for (size_t i = 0; i < speller->letter_count; i++) {
+            if (speller->bare_letters[i] != typed || speller->letters[i] == typed)
+                continue;
+            word.letters[place] = speller->letters[i];
+            BE_TRY(try_word(self, &word, ANY_FORM));
+            BE_TRY(try_accents(self, word, place + 1, accents + 1));
+        }
+        word.letters[place] = typed;
+    }
+    return BE_OK;
+}
+
+static be_status try_letters(corrector *self, spelt word, size_t place, agreement needed) {
     for (size_t i = 0; i < self->speller->letter_count; i++) {
         word.letters[place] = self->speller->letters[i];
         if (fits(self->speller, &word, place))
-            BE_TRY(try_word(self, &word));
+            BE_TRY(try_word(self, &word, needed));
     }
     return BE_OK;
 }
 
 static be_status try_edits(corrector *self, const spelt *word) {
+    bool is_short = word->length <= LONGEST_SHORT_WORD;
+    bool replaces = !is_short || be_corpus_term_count(self->corpus) >= SMALL_VOCABULARY;
     for (size_t place = 1; place <= word->length + 1; place++) {
         spelt longer = *word, shorter = *word, swapped = *word;
         size_t rest = (word->length + 1 - place) * sizeof *word->letters;
         memcpy(longer.letters + place + 1, word->letters + place, rest);
         longer.length++;
-        BE_TRY(try_letters(self, longer, place));
+        BE_TRY(try_letters(self, longer, place, LONG_STEM_FORM));
         if (place > word->length)
             break;
-        BE_TRY(try_letters(self, *word, place));
+        if (replaces)
+            BE_TRY(try_letters(self, *word, place, is_short ? USUAL_FORM : LONG_STEM_FORM));
         memcpy(shorter.letters + place, word->letters + place + 1, rest - sizeof *word->letters);
         shorter.length--;
-        BE_TRY(try_word(self, &shorter));
+        BE_TRY(try_word(self, &shorter, LONG_STEM_FORM));
         if (place == word->length)
             continue;
         swapped.letters[place] = word->letters[place + 1];
         swapped.letters[place + 1] = word->letters[place];
-        BE_TRY(try_word(self, &swapped));
+        BE_TRY(try_word(self, &swapped, LONG_STEM_FORM));
     }
     return BE_OK;
 }
@@ -164,13 +213,16 @@ be_status be_correct_word(const be_corpus *corpus, const be_speller *speller,
         return BE_OK;
     spelt typed = {0};
     decode(word->folded, &typed);
-    if (typed.length < FEWEST_LETTERS)
-        return BE_OK;
     corrector self = {.corpus = corpus, .speller = speller, .analyzer = analyzer, .typed = &typed};
     self.best.term = BE_NOT_FOUND;
-    BE_TRY(try_edits(&self, &typed));
+    self.frequency = frequency;
+    if (typed.length >= FEWEST_ACCENTED_LETTERS)
+        BE_TRY(try_accents(&self, typed, 1, 0));
+    bool lacks_accents = self.best.term != BE_NOT_FOUND;
+    if (!lacks_accents && typed.length >= FEWEST_LETTERS)
+        BE_TRY(try_edits(&self, &typed));
     if (self.best.term != BE_NOT_FOUND && self.frequency >= TIMES_AS_COMMON * frequency &&
-        (frequency == 0 || be_terms_meet(lists, word->term, self.best.term)))
+        (frequency == 0 || lacks_accents || be_terms_meet(lists, word->term, self.best.term)))
         *correction = self.best;
     return BE_OK;
 }

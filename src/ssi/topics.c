@@ -14,6 +14,9 @@ typedef struct topic_reader {
     size_t id_column, text_column;
     be_json_line object;
     be_buffer id, text;
+    be_lexicon ids;
+    be_buffer text_keys; /* For each id. */
+    bool is_dialogue;
     be_topic_fn *take;
     void *user;
 } topic_reader;
@@ -54,6 +57,21 @@ static be_status offer(const topic_reader *self, const char *id, const char *tex
     return self->take(&(be_topic){text, id, lines->stream->name, lines->number}, self->user);
 }
 
+/* A run with an id twice would merge two rankings. A query that is merely repeated is offered
+ * again only where someone may be waiting for its answer. */
+static be_status offer_once(topic_reader *self) {
+    uint32_t number;
+    be_key key = be_key_of(self->text.data, self->text.size);
+    BE_TRY(be_lexicon_intern(&self->ids, self->id.data, self->id.size, &number));
+    bool is_new = number == self->text_keys.size / sizeof key;
+    if (is_new)
+        BE_TRY(be_buffer_append(&self->text_keys, &key, sizeof key));
+    if (memcmp((const be_key *)self->text_keys.data + number, &key, sizeof key) != 0)
+        return BE_FAIL_AT(&self->sheet.lines, "an earlier query has the id '%.60s' too",
+                          (const char *)self->id.data);
+    return is_new || self->is_dialogue ? offer(self, self->id.data, self->text.data) : BE_OK;
+}
+
 static be_status take_topic(topic_reader *self) {
     const be_lines *lines = &self->sheet.lines;
     if (self->layout == PLAIN) {
@@ -67,7 +85,7 @@ static be_status take_topic(topic_reader *self) {
         return be_fail(status, "%s:%zu: %s", lines->stream->name, lines->number, be_last_error());
     if (self->id.size == 0)
         return BE_FAIL_AT(lines, "the query's id is empty");
-    return offer(self, self->id.data, self->text.data);
+    return offer_once(self);
 }
 
 /* Takes the row for a header if it names the id's column, and the text's unless ids are promised.
@@ -98,6 +116,18 @@ static char find_separator(be_text line) {
     return (char)(has_other ? line.data[word] : '\t');
 }
 
+/* Each line of these would pass for a query. */
+static const char *foreign_layout(be_text line) {
+    static const char *const TAGS[] = {"<top>", "<topic ", "<topics", "<?xml "};
+    for (size_t i = 0; i < BE_COUNT(TAGS); i++)
+        if (line.length >= strlen(TAGS[i]) && memcmp(line.data, TAGS[i], strlen(TAGS[i])) == 0)
+            return "topics in SGML or XML";
+    be_text rest = be_text_trim((be_text){line.data + 1, line.length - 1});
+    bool is_json = rest.length == 0 ? strchr("[{", line.data[0]) != NULL
+                                    : line.data[0] == '[' && be_json_opens(rest, '{');
+    return is_json ? "one JSON value" : NULL;
+}
+
 /* The first line must settle the layout, as someone may be waiting for its answer. */
 static be_status read_first(topic_reader *self, bool has_ids) {
     be_sheet *sheet = &self->sheet;
@@ -107,6 +137,11 @@ static be_status read_first(topic_reader *self, bool has_ids) {
     if (!line.data)
         return BE_OK;
     line = be_text_trim(line);
+    if (foreign_layout(line))
+        return BE_FAIL(BE_ERROR_INPUT,
+                       "%s: holds %s; give a query on each line, as its text, as an id, a tab and "
+                       "its text, or as a JSON object",
+                       sheet->lines.stream->name, foreign_layout(line));
     /* A plain query may start with a brace, but not with a quoted key after it. */
     if (line.data[0] == '{' &&
         be_json_opens(be_text_trim((be_text){line.data + 1, line.length - 1}), '"')) {
@@ -143,10 +178,13 @@ static be_status read_topics(topic_reader *self, const char *path, bool has_ids)
 
 be_status be_topics_read(const char *path, bool has_ids, be_topic_fn *take, void *user) {
     BE_REQUIRE(path, take);
-    topic_reader self = {.text_column = 1, .take = take, .user = user};
+    topic_reader self = {
+        .text_column = 1, .is_dialogue = strcmp(path, "-") == 0, .take = take, .user = user};
     be_status status = read_topics(&self, path, has_ids);
     be_sheet_close(&self.sheet);
     be_json_line_free(&self.object);
+    be_lexicon_free(&self.ids);
+    be_buffer_free(&self.text_keys);
     be_buffer_free(&self.id);
     be_buffer_free(&self.text);
     return status;

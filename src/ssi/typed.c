@@ -8,6 +8,8 @@ static const float POPULARITY_WEIGHT = 0.06F, LEAD_WEIGHT = 0.6F, FEEDBACK_SHARP
 static const float LEAST_TITLE_COSINE = 0.85F, TITLE_WEIGHT = 0.5F;
 /* Stands for the cosine of a title that is the whole query, which then earns 10. */
 static const float WHOLE_TITLE = 3.85F;
+/* The same for a title that is one of the query's phrases, which earns 1. */
+static const float PHRASE_TITLE = 1.15F;
 
 static inline float title_part(float cosine) {
     float excess = cosine - LEAST_TITLE_COSINE;
@@ -35,6 +37,10 @@ static bool match_titles_and_leads(const be_ssi_index *index, const be_text_quer
         be_add_matches(&index->counts[BE_FIELD_LEAD], terms[i].term, terms[i].lead,
                        (be_score_range){leads, first, titles.count});
     }
+    for (size_t i = 0; i < query->phrase_count; i++)
+        for (size_t at = first;
+             (at = be_index_find_title(index, query->phrase_hashes[i], at, end)) < end; at++)
+            titles.scores[at - first] = PHRASE_TITLE;
     bool is_a_title = false;
     for (size_t i = 0; i < BE_COUNT(query->title_hashes); i++)
         for (size_t at = first;

@@ -18,12 +18,16 @@ typedef struct be_text_reader {
 
 void be_text_reader_free(be_text_reader *reader);
 
+enum { BE_MOST_PHRASES = 8 };
+
 /* Start from zero, and use it any number of times. It is ready to be scored once it has been read,
  * matched with every stretch of the documents, and settled. */
 typedef struct be_text_query {
     be_buffer terms;
-    uint64_t title_hashes[3]; /* Of the ways in which it may be a title, or 0. */
-    size_t document;          /* BE_NO_DOCUMENT for a text. */
+    uint64_t title_hashes[3];                /* Of the ways in which it may be a title, or 0. */
+    uint64_t phrase_hashes[BE_MOST_PHRASES]; /* Of its runs of words that end in a stop word. */
+    size_t phrase_count;
+    size_t document; /* BE_NO_DOCUMENT for a text. */
     struct be_stretch_match *stretches;
     float *bm25, *bonuses; /* For each document. The bonus is for title, lead and popularity. */
     float *vector;         /* With its weight in the score, and padded with zeros. */

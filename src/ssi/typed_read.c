@@ -1,7 +1,7 @@
 /* Turns a typed text, or a document, into weighted terms and a vector. */
 #include "ssi/typed_terms.h"
 
-enum { SIMILAR_TERMS = 32 };
+enum { SIMILAR_TERMS = 32, LONGEST_PHRASE = 3, LONGEST_QUERY_WITH_PHRASES = 8 };
 
 void be_text_reader_free(be_text_reader *reader) {
     be_analyzer_free(&reader->analyzer);
@@ -110,6 +110,34 @@ static be_status weigh_terms(const be_ssi_index *index, be_term_counts counts,
     return BE_OK;
 }
 
+static be_status hash_part(const be_ssi_index *index, const char *text, size_t length,
+                           be_text_reader *reader, uint64_t *hash) {
+    reader->terms.size = 0;
+    BE_TRY(be_buffer_append(&reader->terms, text, length));
+    BE_TRY(be_buffer_terminate(&reader->terms));
+    return be_hash_query(index->corpus, reader->terms.data, reader->buffers, hash);
+}
+
+/* A stop word that ends a title tells it from others, as in "Vitamin A" and "The Who", so a short
+ * query is searched for such titles. One that starts a title, as in "The Sun", is met by chance. */
+static be_status hash_phrases(const be_ssi_index *index, const char *text, be_text_reader *reader,
+                              be_text_query *query) {
+    const be_typed_word *words = reader->analyzer.words;
+    size_t count = reader->analyzer.count;
+    for (size_t last = 1; count <= LONGEST_QUERY_WITH_PHRASES && last < count; last++) {
+        if (!words[last].is_stop || !is_in_a_title(index, words[last].term))
+            continue;
+        size_t end = words[last].start + words[last].length;
+        for (size_t first = last; first-- > 0 && last - first < LONGEST_PHRASE;) {
+            if (query->phrase_count == BE_MOST_PHRASES || !is_in_a_title(index, words[first].term))
+                break;
+            BE_TRY(hash_part(index, text + words[first].start, end - words[first].start, reader,
+                             &query->phrase_hashes[query->phrase_count++]));
+        }
+    }
+    return BE_OK;
+}
+
 /* A title is also found with the marks that people end a query with. */
 static be_status hash_titles(const be_ssi_index *index, const char *text, be_text_reader *reader,
                              be_text_query *query) {
@@ -123,11 +151,7 @@ static be_status hash_titles(const be_ssi_index *index, const char *text, be_tex
         length--;
     if (length == 0 || !text[length])
         return BE_OK;
-    reader->terms.size = 0;
-    BE_TRY(be_buffer_append(&reader->terms, text, length));
-    BE_TRY(be_buffer_terminate(&reader->terms));
-    return be_hash_query(index->corpus, reader->terms.data, reader->buffers,
-                         &query->title_hashes[2]);
+    return hash_part(index, text, length, reader, &query->title_hashes[2]);
 }
 
 static be_status read_text(const be_ssi_index *index, const char *text, bool keeps_spelling,
@@ -142,6 +166,7 @@ static be_status read_text(const be_ssi_index *index, const char *text, bool kee
     be_bag bag = {words, weights, BE_DOCUMENT_WORDS, 0, 0};
     BE_TRY(be_bag_of_counts(index->corpus, counts, false, &reader->bagger, &bag));
     be_ssi_embed_bag(index->model, &bag, query->vector);
+    BE_TRY(hash_phrases(index, text, reader, query));
     return hash_titles(index, text, reader, query);
 }
 
@@ -174,7 +199,7 @@ be_status be_read_text_query(const be_ssi_index *index, be_ssi_query given, bool
     memset(query->title_hashes, 0, sizeof query->title_hashes);
     query->bm25 = query->vector + columns;
     query->bonuses = query->bm25 + documents;
-    query->terms.size = query->corrected.size = 0;
+    query->terms.size = query->corrected.size = query->phrase_count = 0;
     query->document = given.text ? BE_NO_DOCUMENT : given.document;
     return given.text ? read_text(index, given.text, keeps_spelling, reader, query)
                       : read_document(index, given.document, reader, query);

@@ -177,6 +177,78 @@ test_a_correction_is_no_stop_word_and_may_make_a_title() {
     search helth --explain --top 1 | grep 'Health.*title=10'
 }
 
+# Each argument is an id, a title and a text.
+make_shelf() {
+    printf '%s\n' "$@" | jq -cR 'split("|") | {_id: .[0], title: .[1], text: .[2]}' >corpus.jsonl
+    besteffort corpus build corpus.jsonl --language "${LANGUAGE_NAME:-english}" -o c.corpus >/dev/null
+    train -o model
+}
+
+test_a_short_word_is_not_turned_into_another() {
+    local shelf=('1|Home|A house has a roof.' '2|Bus|Double deckers carry people.')
+    make_shelf "${shelf[@]}"
+    expect_failure 1 'has no word' search horse
+    expect_equal "$(best huose)" Home
+    make_shelf "${shelf[@]}" "3|Many|$(echo x{a..m}{a..m}{a..m}x)"
+    expect_equal "$(best hoyse)" Home
+    expect_failure 1 'has no word' search docker
+}
+
+test_accents_may_be_left_out() {
+    LANGUAGE_NAME=french make_shelf '1|Un|Les élèves déménagent.' '2|Deux|Le blé.'
+    expect_equal "$(best eleves)/$(best demenagent)/$(best ble 2>err)" Un/Un/Deux
+    expect_in err "searching for 'blé' in place of 'ble'"
+    make_shelf {1..5}'||Gödel proved it.' {6..12}'||A model.' '13||Godel has a model.'
+    search godel 2>err >/dev/null
+    expect_in err "searching for 'gödel'"
+    LANGUAGE_NAME=turkish make_shelf '1|Bir|Iğdır küçüktür' '2|Meyve|Elmalar bahçede'
+    expect_equal "$(best igdir)/$(best bahce)" Bir/Meyve
+}
+
+test_a_correction_late_in_a_long_query_is_named() {
+    make_library
+    search "$(printf 'lava %.0s' {1..80}) photosynthisis plants" 2>err >/dev/null
+    expect_equal "$(<err)" "besteffort: searching for 'photosynthesis' in place of 'photosynthisis'"
+}
+
+test_a_stop_word_that_ends_a_title_counts_in_a_longer_query() {
+    make_shelf '1|Vitamin A|Its deficiency causes night blindness in many children.' \
+        '2|Vitamin C|Vitamin deficiency is scurvy.' '3|The Sun|A newspaper.' '4|Star|A hot sun.'
+    expect_equal "$(best vitamin a deficiency)/$(best vitamin deficiency)" 'Vitamin A/Vitamin C'
+    search how hot is the sun --explain --json >out
+    expect_json out '[.results[].parts.title] | max == 0'
+}
+
+test_the_ids_of_a_trec_run_are_found_again() {
+    make_library
+    printf 'my query\tplacier\n' >queries
+    search --queries queries --query-ids --trec --top 1 | awk '{print $1, 0, $3, 1}' >qrels
+    expect_equal "$(<qrels)" 'my_query 0 twin_b 1'
+    besteffort ssi eval model c.corpus --queries queries --qrels qrels --json >out
+    expect_json out '.ndcg10 == 1'
+    expect_equal "$(search thing --only <(echo twin_b) --trec | cut -d ' ' -f 3)" twin_b
+}
+
+test_a_run_has_each_query_once() {
+    make_library
+    printf 'a\tlava\na\tlava\n' >queries
+    expect_equal "$(search --queries queries --query-ids --trec --top 1 | wc -l)" 1
+    expect_equal "$(search --query-ids --top 1 <queries | wc -l)" 2
+    printf 'a\tcomet\n' >>queries
+    expect_failure 1 "queries:3: an earlier query has the id 'a'" search --queries queries --query-ids --trec
+    expect_failure 1 'topics in SGML' search --queries <(printf '<top>\n<num> 7\n<title> lava\n</top>\n')
+    expect_failure 1 'one JSON value' search --queries <(echo '[{"_id": "a", "text": "lava"}]')
+    expect_failure 1 'one JSON value' search --queries <(jq -n '{a: "lava"}')
+}
+
+test_a_name_of_several_documents_gets_a_note() {
+    make_library
+    search --similar Twin 2>err >/dev/null
+    expect_in err "'Twin' names 2 documents; taking the first with that title, whose id is 'twin-a'"
+    search --similar 'twin b' 2>err >/dev/null
+    [[ ! -s err ]]
+}
+
 test_a_filter_takes_every_document_with_its_title() {
     make_library
     expect_equal "$(search thing --only <(echo Twin) | wc -l)" 2
