@@ -17,6 +17,7 @@ import glvq_tables
 import histogram_speed
 import large_search
 import offload
+import python_speed
 import query_speed
 import rerank_speed
 import scaling
@@ -35,6 +36,7 @@ SUITES: dict[str, Callable[[Bench], None]] = {
     "queries": query_speed.measure,
     "dumps": search_speed.measure_dumps,
     "corpora": corpus_speed.measure,
+    "python": python_speed.measure,
     "tables": table_speed.measure,
     "mf": template_speed.measure_mf,
     "svm": template_speed.measure_svm,

@@ -7,6 +7,7 @@ EXTRA_DIST += %D%/bench.py %D%/defaults.py %D%/eye_speed.py %D%/glvq_speed.py %D
 	%D%/query_speed.py %D%/scaling.py %D%/starspace.py %D%/table_speed.py %D%/template_inputs.py \
 	%D%/template_speed.py %D%/large_search.py %D%/corpus_speed.py %D%/glvq_tables.py \
 	%D%/full_speed.py
+EXTRA_DIST += %D%/python_speed.py
 EXTRA_DIST += %D%/offload.py %D%/bundle/pack.sh %D%/bundle/run.sh
 
 # The baseline gets all that the compiler can give it. Without the last flag it is twice as slow.
