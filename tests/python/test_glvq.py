@@ -83,6 +83,15 @@ def test_columns_are_named_by_their_labels():
     assert be.GLVQ(ignore_columns=[1, 2, 4, 5]).fit(unnamed, y).prototypes_.shape[1] == 4
 
 
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+@pytest.mark.parametrize("names", [["row", "a", "label"], [0, 1, 2]])
+def test_a_last_feature_that_looks_like_the_labels_stays_a_feature(names):
+    X, y = make_samples()
+    frame = pd.DataFrame({0: X[:, 5], 1: X[:, 4], 2: y}).set_axis(names, axis=1)
+    model = be.GLVQ(ignore_columns=names[:1]).fit(frame, y)
+    assert model.score(frame, y) == model.score(frame.to_numpy(), y) == 1
+
+
 def test_validation_folds_and_starting_points_are_the_commands():
     frame, y = make_frame()
     frame = frame.drop(columns="grade")
@@ -108,11 +117,14 @@ def test_a_local_metric_follows_the_order_of_the_classes():
     assert not hasattr(be.GLVQ().fit(X, y), "relevances_")
 
 
-@pytest.mark.parametrize("labels", [[False, True], ["NA", "é, ü"], [-1.0, 1.0], [2**62, 2**62 + 1]])
+@pytest.mark.parametrize(
+    "labels",
+    [[False, True], ["NA", "é, ü"], ["1.1", "1.10"], ["", " "], [-1.0, 1.0], [2**62, 2**62 + 1]],
+)
 def test_labels_come_back_as_they_were_given(labels):
     X, y = make_samples()
     given = np.array(labels)[y % 2]
-    model = be.GLVQ().fit(X, given)
+    model = pickle.loads(pickle.dumps(be.GLVQ().fit(X, given)))
     assert model.predict(X).dtype == given.dtype
     assert model.score(X, given) > 0.9
 

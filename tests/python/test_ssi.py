@@ -54,6 +54,14 @@ def test_a_matrix_and_a_gensim_corpus_train_as_their_file_does(corpus):
         assert_same_file(be.SSI(8, epochs=1).fit(ours), "model")
 
 
+def test_links_between_numeric_ids_must_be_strings():
+    texts = make_documents()[0][:3]
+    by_id = be.Corpus.from_texts(texts, ids=[1, 2, 3], links=[("1", "2")])
+    assert by_id.links.tolist() == [[0, 1]]
+    with pytest.raises(be.ArgumentError, match="ids or places"):
+        be.Corpus.from_texts(texts, ids=[1, 2, 3], links=[(1, 2)])
+
+
 def test_an_encoding_lasts_for_one_call():
     Path("a.txt").write_bytes("вулкан остров".encode("koi8-r"))
     Path("b.txt").write_bytes("вулкан море".encode("koi8-r"))

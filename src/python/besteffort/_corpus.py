@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import ArgumentError, InputError
-from ._job import Job, on_count, run, set_encoding
+from ._job import Job, on_count, run, set_encoding, without_notes
 from ._library import (
     SIZE_MAX,
     CData,
@@ -52,17 +52,24 @@ def _names(values: Iterable[Name] | None, what: str, length: int) -> list[str] |
     return names
 
 
+def _are_other_numbers(ids: list[str] | None) -> bool:
+    """Whether the ids are numbers, but not the documents' places."""
+    if ids is None or not all(map(str.isdecimal, ids)):
+        return False
+    return any(id != str(place) for place, id in enumerate(ids))
+
+
 def _numbering(name: str, base: int | None) -> int:
     bases = {None: lib.BE_UNNUMBERED, 0: lib.BE_FROM_ZERO, 1: lib.BE_FROM_ONE}
     return int(bases[count(name, base, 0, 1)])
 
 
 def _open(path: FilePath) -> CData:
-    return create("be_corpus", lib.be_corpus_open, encode_path(path), release=lib.be_corpus_close)
+    return create("be_corpus", lib.be_corpus_open, encode_path(path))
 
 
 def _create(arrays: CData, team: CData) -> CData:
-    return create("be_corpus", lib.be_corpus_create, arrays, team, release=lib.be_corpus_close)
+    return create("be_corpus", lib.be_corpus_create, arrays, team)
 
 
 def find_documents(job: Job, corpus: CData, names: list[Any]) -> NDArray[np.uintp]:
@@ -84,15 +91,20 @@ def _places(numbers: NDArray[Any], documents: int) -> NDArray[Any]:
 
 
 def _as_pairs(links: Pairs) -> NDArray[Any]:
-    pairs = np.asarray(links if hasattr(links, "shape") else listed(links, "links"), object)
+    pairs = (
+        np.asarray(links) if hasattr(links, "shape") else np.array(listed(links, "links"), object)
+    )
     if pairs.size and (pairs.ndim != 2 or pairs.shape[1] != 2):
         raise InputError("each link must be a pair of a source and a target")
     return pairs.reshape(-1, 2)
 
 
 def _link_array(job: Job, corpus: CData, pairs: NDArray[Any]) -> tuple[CData, int]:
-    places = find_documents(job, corpus, pairs.ravel().tolist()).reshape(-1, 2)
-    known = places[(places != SIZE_MAX).all(axis=1)]
+    if pairs.dtype.kind in "iu":
+        places = known = _places(pairs, lib.be_corpus_documents(corpus))
+    else:
+        places = find_documents(job, corpus, pairs.ravel().tolist()).reshape(-1, 2)
+        known = places[(places != SIZE_MAX).all(axis=1)]
     if len(known) == 0:
         raise InputError("no link is between two of the corpus's documents")
     if len(known) < len(places):
@@ -105,7 +117,7 @@ def read_links(job: Job, corpus: CData, links: FilePath | Pairs, base: int | Non
         read, arguments = lib.be_links_read, (job.path(links), _numbering("link-base", base))  # type: ignore[arg-type]
     else:
         read, arguments = lib.be_links_create, _link_array(job, corpus, _as_pairs(links))  # type: ignore[arg-type]
-    return job.keep(create("be_links", read, corpus, *arguments, release=lib.be_links_destroy))
+    return job.keep(create("be_links", read, corpus, *arguments))
 
 
 def _cell(name: object) -> str:
@@ -131,10 +143,8 @@ def read_judgements(job: Job, corpus: CData, queries: Queries | None, qrels: Jud
             ]
             qrels = Path(folder, "qrels")
             qrels.write_text("\n".join(lines) + "\n", "utf-8-sig")
-        paths, release = (job.path(queries), job.path(qrels)), lib.be_judgements_destroy
-        return job.keep(
-            create("be_judgements", lib.be_judgements_read, corpus, *paths, release=release)
-        )
+        paths = job.path(queries), job.path(qrels)
+        return job.keep(create("be_judgements", lib.be_judgements_read, corpus, *paths))
 
 
 def _copy_links(links: CData) -> NDArray[np.int64]:
@@ -184,6 +194,11 @@ class Corpus:
             "ids": _names(ids, "ids", documents),
         }
         pairs = _as_pairs([] if links is None else links)
+        if len(pairs) > 0 and not isinstance(pairs[0, 0], str) and _are_other_numbers(names["ids"]):
+            raise ArgumentError(
+                "the ids are numbers, so links between integers may mean ids or places; "
+                "give each link as two ids in strings"
+            )
 
         def work(job: Job) -> CData:
             named = {key: job.texts(some, encode_name) for key, some in names.items()}
@@ -197,7 +212,7 @@ class Corpus:
                 **content(job),
             )
             if len(pairs) > 0:
-                directory = _name_only(job, documents, named)
+                directory = without_notes(lambda inner: _name_only(inner, documents, named))
                 arrays.links, arrays.link_count = _link_array(job, directory, pairs)
             return _create(arrays, job.team(threads))
 

@@ -238,7 +238,7 @@ class GLVQ(ClassifierMixin, BaseEstimator, Trainable):  # type: ignore[misc]
         def prepare(job: Job) -> tuple[CData, CData, Classes]:
             initial = self._initial(job, KIND, self.init)
             like = lib.be_glvq_model_prototypes(initial)
-            classes = Classes.of_labels(job, np.unique(labels))
+            classes = Classes.of_labels(np.unique(labels))
             if isinstance(rows, Table) and not initial:
                 samples = rows.read(
                     job, label_name, self.categorical, self.ignore_columns, self.missing

@@ -17,7 +17,7 @@ _DEPTHS = {"u1": lib.BE_DEPTH_8, "u2": lib.BE_DEPTH_16}
 
 
 def _read(path: FilePath) -> CData:
-    return create("be_image", lib.be_image_read, encode_path(path), release=lib.be_image_destroy)
+    return create("be_image", lib.be_image_read, encode_path(path))
 
 
 def read_image(path: FilePath) -> NDArray[Any]:

@@ -9,7 +9,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -108,15 +108,14 @@ class Job:
     def team(self, threads: int | None, backend: str | None = None) -> CData:
         chosen = enumerator("backend", backend or "tbb", "BE_BACKEND_", ["tbb", "openmp", "mpi"])
         size = count("threads", threads, 1, lib.BE_MAX_THREADS) or 0
-        team = create("be_team", lib.be_team_create, chosen, size, release=lib.be_team_destroy)
+        team = create("be_team", lib.be_team_create, chosen, size)
         lib.be_team_watch(team, self.interrupt)
         return self.keep(team)
 
     def device(self, name: str | None) -> CData:
         if name is None:
             return ffi.NULL
-        close = lib.be_device_close
-        return self.keep(create("be_device", lib.be_device_open, encode_name(name), release=close))
+        return self.keep(create("be_device", lib.be_device_open, encode_name(name)))
 
     def perform(self, work: Callable[["Job"], Result], outcome: list[Any]) -> None:
         outer, _thread.job = getattr(_thread, "job", None), self
@@ -184,6 +183,13 @@ def _relay(job: Job) -> None:
             bar.close()
 
 
+def _unpack(outcome: list[Any]) -> Any:
+    """An error is taken out as it is raised, or its traceback would keep it and the data alive."""
+    if outcome[1] is not None:
+        raise outcome.pop()
+    return outcome[0]
+
+
 def run(work: Callable[[Job], Result], *, progress: bool = False, brief: bool = False) -> Result:
     """Does the work and gives its result. Brief work is not worth a thread."""
     job = Job(bool(progress))
@@ -205,10 +211,14 @@ def run(work: Callable[[Job], Result], *, progress: bool = False, brief: bool = 
         job.interrupt[0] = 1
         ended.wait(GRACE_SECONDS)
         raise
-    if outcome[1] is not None:
-        raise outcome.pop()
-    result: Result = outcome[0]
-    return result
+    return cast(Result, _unpack(outcome))
+
+
+def without_notes(work: Callable[[Job], Result]) -> Result:
+    """For a step on data of our own making, whose notes would only mislead."""
+    outcome: list[Any] = []
+    Job(shows_progress=False).perform(work, outcome)
+    return cast(Result, _unpack(outcome))
 
 
 def set_encoding(encoding: str | None) -> None:

@@ -4,8 +4,9 @@ import errno
 import importlib
 import numbers
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -116,6 +117,14 @@ def enumerator(name: str, value: object, prefix: str, choices: Sequence[str]) ->
     return int(getattr(lib, prefix + chosen.upper().replace("-", "_")))
 
 
+def complete(given: Mapping[str, object], options: type, **defaults: object) -> Any:
+    """An attribute for each key of a TypedDict. It is None if it has no value and no default."""
+    if unknown := given.keys() - options.__annotations__.keys():
+        raise TypeError(f"there is no option {min(unknown)!r}")
+    chosen = {name: value for name, value in given.items() if value is not None}
+    return SimpleNamespace(**dict.fromkeys(options.__annotations__) | defaults | chosen)
+
+
 def numeric(values: ArrayLike, what: str) -> NDArray[Any]:
     """Refuses what NumPy would convert by dropping something: text, complex numbers or a mask."""
     if np.ma.is_masked(values):
@@ -126,14 +135,13 @@ def numeric(values: ArrayLike, what: str) -> NDArray[Any]:
     return array
 
 
-def create(
-    kind: str, function: CData, *arguments: object, release: CData, needs: object = None
-) -> CData:
+def create(kind: str, function: CData, *arguments: object, needs: object = None) -> CData:
     """Calls a function whose last argument gets a handle, which lives while anything refers to it.
 
     A running call holds such a reference, so no other thread can free what it is using.
     """
     made = ffi.new(f"{kind} **")
+    release = getattr(lib, f"{kind}_destroy", None) or getattr(lib, f"{kind}_close")
     check(function(*arguments, made))
     return ffi.gc(made[0], lambda handle, _kept=needs: release(handle))
 
@@ -155,7 +163,7 @@ class Model:
 
     def __init__(self, kind: str, function: CData, *arguments: object) -> None:
         self.kind = kind
-        self.handle = create(kind, function, *arguments, release=getattr(lib, f"{kind}_destroy"))
+        self.handle = create(kind, function, *arguments)
 
     @classmethod
     def open(cls, kind: str, path: FilePath) -> "Model":

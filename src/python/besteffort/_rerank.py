@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,6 +15,7 @@ from ._library import (
     borrow,
     check,
     choice,
+    complete,
     count,
     create,
     enumerator,
@@ -47,48 +48,54 @@ class Reranking:
     after: dict[str, float] | None
 
 
-@dataclass(kw_only=True)
-class Settings:
-    method: str = "rlsim"
-    input: str = "auto"
-    metric: str = "euclidean"
-    classes: ArrayLike | None = None
-    probes: ArrayLike | None = None
-    probe_classes: ArrayLike | None = None
-    top: int | None = None
-    length: int | None = None
-    iterations: int | None = None
-    neighbors: int | None = None
-    lambda_: float | None = None
-    expansion: int | None = None
-    measure: str | None = None
-    context: int | None = None
-    votes: str | None = None
-    device: str | None = None
-    cpu_steps: Sequence[str] = ()
-    threads: int | None = None
+class RerankOptions(TypedDict, total=False):
+    method: str
+    input: str
+    metric: str
+    classes: ArrayLike | None
+    probes: ArrayLike | None
+    probe_classes: ArrayLike | None
+    top: int | None
+    length: int | None
+    iterations: int | None
+    neighbors: int | None
+    lambda_: float | None
+    expansion: int | None
+    measure: str | None
+    context: int | None
+    votes: str | None
+    device: str | None
+    cpu_steps: Sequence[str]
+    threads: int | None
 
-    def options(self, job: Job) -> CData:
-        counts = ["top", "iterations", "neighbors", "expansion", "context"]
-        steps = {enumerator("cpu-steps", step, "BE_STEP_", STEPS) for step in self.cpu_steps}
-        options = job.struct(
-            "be_rerank_options",
-            method=enumerator("method", self.method, "BE_RERANK_", METHODS),
-            measure=enumerator("measure", self.measure or MEASURES[0], "BE_MEASURE_", MEASURES),
-            metric=enumerator("metric", self.metric, "BE_METRIC_", ["euclidean", "cosine"]),
-            racy_votes=choice("votes", self.votes or "exact", ["exact", "racy"]),
-            device=job.device(self.device),
-            cpu_steps=sum(1 << step for step in steps),
-            **{name: count(name, getattr(self, name)) for name in counts},
-        )
-        for name, methods in USERS.items():
-            if getattr(self, name) is not None and self.method not in methods:
-                raise ArgumentError(f"{name} does not apply to the method {self.method}")
-        if self.method != "reciprocal":
-            setattr(options, "lambda", count("lambda", self.lambda_) or 0)
-        elif (weight := real("lambda", self.lambda_, lib.BE_RANGE_SHARE)) is not None:
-            options.jaccard_weight = 1 - weight
-        return options
+
+def _complete(options: RerankOptions) -> Any:
+    return complete(
+        options, RerankOptions, method="rlsim", input="auto", metric="euclidean", cpu_steps=()
+    )
+
+
+def _options(job: Job, settings: Any) -> CData:
+    counts = ["top", "iterations", "neighbors", "expansion", "context"]
+    steps = {enumerator("cpu-steps", step, "BE_STEP_", STEPS) for step in settings.cpu_steps}
+    options = job.struct(
+        "be_rerank_options",
+        method=enumerator("method", settings.method, "BE_RERANK_", METHODS),
+        measure=enumerator("measure", settings.measure or MEASURES[0], "BE_MEASURE_", MEASURES),
+        metric=enumerator("metric", settings.metric, "BE_METRIC_", ["euclidean", "cosine"]),
+        racy_votes=choice("votes", settings.votes or "exact", ["exact", "racy"]),
+        device=job.device(settings.device),
+        cpu_steps=sum(1 << step for step in steps),
+        **{name: count(name, getattr(settings, name)) for name in counts},
+    )
+    for name, methods in USERS.items():
+        if getattr(settings, name) is not None and settings.method not in methods:
+            raise ArgumentError(f"{name} does not apply to the method {settings.method}")
+    if settings.method != "reciprocal":
+        setattr(options, "lambda", count("lambda", settings.lambda_) or 0)
+    elif (weight := real("lambda", settings.lambda_, lib.BE_RANGE_SHARE)) is not None:
+        options.jaccard_weight = 1 - weight
+    return options
 
 
 def _describe(job: Job, values: ArrayLike, name: str, kind: int) -> CData:
@@ -120,31 +127,19 @@ def _quality(result: CData) -> list[dict[str, float] | None]:
 
 
 def _rank_probes(
-    job: Job, settings: Settings, collection: CData, options: CData, known: dict[Any, int]
+    job: Job, settings: Any, collection: CData, options: CData, known: dict[Any, int]
 ) -> Reranking:
-    assert settings.probes is not None
-    probes, team = (
-        _describe(job, settings.probes, "probes", collection.kind),
-        job.team(settings.threads),
-    )
+    probes = _describe(job, settings.probes, "probes", collection.kind)
+    team = job.team(settings.threads)
     if collection.kind == lib.BE_INPUT_LISTS or (
         collection.kind == lib.BE_INPUT_FEATURES and probes.columns != collection.columns
     ):
         probes.kind = lib.BE_INPUT_DISTANCES
     labels = settings.probe_classes
     classes = None if labels is None else _number_classes(labels, probes.items, known)
-    gallery = create(
-        "be_gallery",
-        lib.be_gallery_create,
-        collection,
-        options,
-        team,
-        release=lib.be_gallery_destroy,
-    )
+    gallery = create("be_gallery", lib.be_gallery_create, collection, options, team)
     arguments = gallery, probes, job.array("uint32_t", classes), team
-    found = create(
-        "be_probe_lists", lib.be_gallery_rank, *arguments, release=lib.be_probe_lists_destroy
-    )
+    found = create("be_probe_lists", lib.be_gallery_rank, *arguments)
     shape, length = (found.probes, found.length), count("length", settings.length)
     return Reranking(
         borrow(found.lists, found, np.uint32, *shape)[:, :length].astype(np.int64),
@@ -153,36 +148,27 @@ def _rank_probes(
     )
 
 
-def _rerank(inputs: tuple[ArrayLike, ...], settings: Settings, wants_distances: bool) -> Reranking:
+def _rerank(inputs: tuple[ArrayLike, ...], settings: Any, wants_distances: bool) -> Reranking:
     if not inputs or (settings.probes is not None and len(inputs) > 1):
         raise ArgumentError("give an input, and with probes only one")
     if settings.probe_classes is not None and (settings.probes is None or settings.classes is None):
         raise ArgumentError("probe_classes needs probes and classes")
 
     def work(job: Job) -> Reranking:
-        options, team = settings.options(job), job.team(settings.threads)
+        options, team = _options(job, settings), job.team(settings.threads)
         length = count("length", settings.length)
         kind = enumerator("input", settings.input, "BE_INPUT_", KINDS)
-        names = (
-            ["the input"] if len(inputs) == 1 else [f"input {i + 1}" for i in range(len(inputs))]
-        )
-        made = [
-            create(
-                "be_rerank_input",
-                lib.be_rerank_input_create,
-                _describe(job, values, name, kind),
-                team,
-                release=lib.be_rerank_input_destroy,
-            )
-            for values, name in zip(inputs, names, strict=True)
-        ]
+        made = []
+        for number, values in enumerate(inputs, 1):
+            given = _describe(job, values, f"input {number}" if inputs[1:] else "the input", kind)
+            made.append(create("be_rerank_input", lib.be_rerank_input_create, given, team))
         items, known = made[0].items, dict[Any, int]()
         if settings.classes is not None:
             options.classes = job.array("uint32_t", _number_classes(settings.classes, items, known))
         if settings.probes is not None:
             return _rank_probes(job, settings, made[0], options, known)
         arguments = job.pointers("be_rerank_input", made), len(made), options, team
-        found = create("be_reranking", lib.be_rerank, *arguments, release=lib.be_reranking_destroy)
+        found = create("be_reranking", lib.be_rerank, *arguments)
         length = min(lib.be_ranking_length(found.ranking), length or items)
         lists = np.empty((items, length), np.uint32)
         distances = np.empty((items * wants_distances, length), np.float32)
@@ -193,15 +179,15 @@ def _rerank(inputs: tuple[ArrayLike, ...], settings: Settings, wants_distances: 
     return run(work)
 
 
-def rerank(*inputs: ArrayLike, **options: Any) -> NDArray[np.int64]:
+def rerank(*inputs: ArrayLike, **options: Unpack[RerankOptions]) -> NDArray[np.int64]:
     """Gives a row of items for each query, nearest first.
 
     An input is a matrix of distances, similarities, lists or features, and several are fused.
     The options are those of `besteffort rerank`, with arrays for files, and `lambda_` for lambda.
     """
-    return _rerank(inputs, Settings(**options), wants_distances=False).lists
+    return _rerank(inputs, _complete(options), wants_distances=False).lists
 
 
-def reranking(*inputs: ArrayLike, **options: Any) -> Reranking:
+def reranking(*inputs: ArrayLike, **options: Unpack[RerankOptions]) -> Reranking:
     """As `rerank`, with the new distances too, and with `classes` the quality before and after."""
-    return _rerank(inputs, Settings(**options), wants_distances=True)
+    return _rerank(inputs, _complete(options), wants_distances=True)

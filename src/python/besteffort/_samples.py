@@ -1,5 +1,6 @@
 """Describes arrays, data frames and labels to the library."""
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import InputError
-from ._job import Job
+from ._job import Job, without_notes
 from ._library import CData, create, encode_name, encode_prose, ffi, lib, spell, strings
 
 Columns: TypeAlias = str | Sequence[str | int]
@@ -20,9 +21,7 @@ def is_frame(table: object) -> bool:
 
 def _read(job: Job, frame: CData, name: str, **recipe: object) -> CData:
     filled = job.struct("be_samples_recipe", frame=frame, path=job.text(name), quiet=True, **recipe)
-    return job.keep(
-        create("be_samples", lib.be_samples_read, filled, release=lib.be_samples_destroy)
-    )
+    return job.keep(create("be_samples", lib.be_samples_read, filled))
 
 
 def _frame(job: Job, columns: list[NDArray[Any]], names: list[str] | None) -> CData:
@@ -52,15 +51,20 @@ class Classes:
     numbers: NDArray[np.uint32]  # The library's, for each of `labels`.
 
     @classmethod
-    def of_labels(cls, job: Job, labels: NDArray[Any]) -> "Classes":
-        """The library spells and sorts them, reading each twice so that none looks like an id."""
-        cells = np.repeat(labels.astype(object), 2)
-        frame = _frame(job, [np.zeros(len(cells)), cells], None)
-        read = _read(job, frame, "y", label_column=job.text("2"), missing=job.text(""))
-        if (read.count, read.classes) != (len(cells), len(labels)):
-            raise InputError("y: a label is empty, or two differ only in spacing or in spelling")
-        numbers = np.array(ffi.unpack(read.labels, read.count)[::2], np.uint32)
-        return cls(labels, strings(read.class_names, read.classes), numbers)
+    def of_labels(cls, labels: NDArray[Any]) -> "Classes":
+        """The library spells and sorts them, unless it would take two for one, as 1.1 and 1.10."""
+
+        def read(job: Job) -> CData:
+            frame = _frame(job, [np.zeros(len(labels)), labels.astype(object)], None)
+            return _read(job, frame, "y", label_column=job.text("2"), missing=job.text(""))
+
+        with contextlib.suppress(InputError):
+            found = without_notes(read)
+            if found.count == found.classes == len(labels):
+                numbers = np.array(ffi.unpack(found.labels, found.count), np.uint32)
+                return cls(labels, strings(found.class_names, found.classes), numbers)
+        names = [_encode_cell(label).decode() for label in labels]
+        return cls(labels, names, np.arange(len(labels), dtype=np.uint32))
 
     @classmethod
     def of_model(cls, prototypes: CData) -> "Classes":
@@ -76,10 +80,10 @@ class Classes:
 
     def encode(self, labels: NDArray[Any]) -> NDArray[np.uint32]:
         known = dict(zip(self.labels.tolist(), self.numbers, strict=True))
-        distinct, places = np.unique(labels, return_inverse=True)
-        if unknown := [one for one in distinct.tolist() if one not in known]:
-            raise InputError(f"the class {unknown[0]!r} is unknown: training had no such class")
-        return np.array([known[one] for one in distinct.tolist()], np.uint32)[places]
+        try:
+            return np.fromiter(map(known.__getitem__, labels.tolist()), np.uint32, len(labels))
+        except KeyError as label:
+            raise InputError(f"the class {label} is unknown: training had no such class") from None
 
     def decode(self, numbers: NDArray[np.uint32]) -> NDArray[Any]:
         return self.labels[np.argsort(self.numbers)][numbers]
@@ -127,8 +131,14 @@ class Table:
         return ",".join(entries + [f"{place + 1:0{width}}" for place in places]) or None
 
     def read_like(self, job: Job, like: CData) -> CData:
-        frame = _frame(job, self.columns, self.labels if self.has_names else None)
-        return _read(job, frame, "X", like=like, unlabelled=True)
+        """Without names, the label's column is put back, so that no other is taken for it."""
+        columns, label_column = self.columns, None
+        names = self.labels if self.has_names else None
+        if not (names and like.label_name) and like.label_column == len(columns) + 1:
+            columns, names = [*columns, np.zeros(self.rows)], None
+            label_column = job.text(str(len(columns)))
+        frame = _frame(job, columns, names)
+        return _read(job, frame, "X", like=like, unlabelled=True, label_column=label_column)
 
     def read(
         self,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self, overload
+from typing import Any, NamedTuple, Self, overload
 
 import numpy as np
 
@@ -56,6 +56,14 @@ class Hit:
     parts: dict[str, float] | None = None  # The terms that add up to the score.
 
 
+class _Index(NamedTuple):
+    """An index with what it was made of, so that sizes agree even while another thread refits."""
+
+    handle: CData
+    corpus: CData
+    dimensions: int
+
+
 @dataclass(eq=False, repr=False)
 class SSI(Trainable):
     """Learns to rank a corpus's documents, from their text, their links and judged queries.
@@ -104,7 +112,7 @@ class SSI(Trainable):
 
     def save_index(self, path: FilePath) -> None:
         """Writes what `ssi index` does, which spares `load` the work of indexing."""
-        index, _ = self._searcher()
+        index = self._searcher().handle
         run(lambda _: check(lib.be_ssi_index_save(index, encode_path(path))))
 
     @overload
@@ -145,7 +153,7 @@ class SSI(Trainable):
         """
         if sum(one is not None for one in (text, similar, like)) != 1:
             raise ArgumentError("give one of a text, similar and like")
-        index, corpus = self._searcher()
+        index, corpus, _ = self._searcher()
         documents = lib.be_corpus_documents(corpus)
         top = min(count("top", top, 1, SIZE_MAX) or 10, documents)
         is_single = text is None or isinstance(text, str)
@@ -190,7 +198,7 @@ class SSI(Trainable):
         """Measures on held-out links or on judged queries, with the keys of `ssi eval --json`."""
         if (links is None) == (qrels is None) or (queries is None) != (qrels is None):
             raise ArgumentError("give either links, or queries and qrels")
-        index, corpus = self._searcher()
+        index, corpus, _ = self._searcher()
         most = count("max-queries", max_queries, 0)
 
         def work(job: Job) -> dict[str, Any]:
@@ -220,14 +228,14 @@ class SSI(Trainable):
 
     @property
     def document_vectors_(self) -> Floats:
-        index, corpus = self._searcher()
-        shape = lib.be_corpus_documents(corpus), self.word_vectors_.shape[1]
+        index, corpus, dimensions = self._searcher()
+        shape = lib.be_corpus_documents(corpus), dimensions
         return _view(lib.be_ssi_document_vectors(index), index, shape)
 
     def query_vectors(self, texts: str | Iterable[str]) -> Floats:
         """A row for each text. Times a document's vector, it gives the learnt part of a score."""
-        (index, corpus), asked = self._searcher(), _texts(texts)
-        vectors = np.empty((len(asked), self.word_vectors_.shape[1]), np.float32)
+        (index, corpus, dimensions), asked = self._searcher(), _texts(texts)
+        vectors = np.empty((len(asked), dimensions), np.float32)
 
         def work(job: Job) -> None:
             queries = _queries(job, corpus, asked, are_texts=True)
@@ -241,10 +249,10 @@ class SSI(Trainable):
 
     def _attach(self, corpus: CData) -> None:
         self.corpus_ = Corpus._wrap(corpus)
-        self._index: tuple[CData, CData] | None = None
+        self._index: _Index | None = None
 
-    def _searcher(self, path: FilePath | None = None) -> tuple[CData, CData]:
-        """The index, which is made when it is first needed, and the corpus that it is of."""
+    def _searcher(self, path: FilePath | None = None) -> _Index:
+        """The index is made when it is first needed."""
         model = self._fitted().handle
         if (known := self._index) is not None:
             return known
@@ -255,10 +263,9 @@ class SSI(Trainable):
                 call = lib.be_ssi_index_create, model, corpus, job.team(self.threads, self.backend)
             else:
                 call = lib.be_ssi_index_open, job.path(path), model, corpus
-            release = lib.be_ssi_index_destroy
-            return create("be_ssi_index", *call, release=release, needs=(model, corpus))
+            return create("be_ssi_index", *call, needs=(model, corpus))
 
-        self._index = made = run(work), corpus
+        self._index = made = _Index(run(work), corpus, lib.be_ssi_model_dimensions(model))
         return made
 
     def _prepare(

@@ -16,6 +16,7 @@ from ._errors import ArgumentError
 from ._job import Job, current_job, run
 from ._library import CData, FilePath, check, create, encode_path, ffi, lib, spell, string
 from ._ssi import SSI
+from ._training import Trainable
 
 if TYPE_CHECKING:
     from ._glvq import GLVQ
@@ -92,11 +93,8 @@ def _conduct(
     of_fit = set(inspect.signature(estimator.fit).parameters) - {"init_prototypes"}
     if unknown := set(options) - own - of_fit - _STUDY_OPTIONS:
         raise TypeError(f"there is no option {min(unknown)!r}")
-    lists = {name: x for name, x in options.items() if name in own and _is_list(x)}
-    lists = {
-        k: x for k, x in lists.items() if k not in ("categorical", "ignore_columns", "missing")
-    }
-    lists = {name: x for name, x in lists.items() if not isinstance(x, dict)}
+    sweepable = own & (_KNOBS | {one.name for one in dataclasses.fields(Trainable)})
+    lists = {name: x for name, x in options.items() if name in sweepable and _is_list(x)}
     single = {name: x for name, x in options.items() if name in own and name not in lists}
     subject = dataclasses.replace(estimator, **single)
     if subject.checkpoint is not None or subject.log is not None or subject.resume:
@@ -117,7 +115,7 @@ def _conduct(
     settings["command"] = spell(f"besteffort.{next(iter(goal))}({', '.join(words)})")
 
     def work(job: Job) -> dict[str, Any]:
-        made = create("be_study", lib.be_study_create, release=lib.be_study_destroy)
+        made = create("be_study", lib.be_study_create)
         for name, value in ({"data-name": b"the data"} | settings | goal).items():
             check(lib.be_study_set(made, name.encode(), value))
         lib.be_study_watch(made, job.interrupt, on_run, ffi.NULL)

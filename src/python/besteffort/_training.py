@@ -78,6 +78,9 @@ class Trainable:
 
     def _options(self, job: Job) -> CData:
         options = job.struct("be_options", interrupt=job.interrupt, on_progress=on_progress)
+        options.quiet = (
+            self.threads is None
+        )  # Idle threads are news only to one who asked for them.
         values = {name: spell(value) for name, value in self._settings().items()}
         if self.resume:
             values["resume"] = ffi.NULL
