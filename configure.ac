@@ -55,18 +55,8 @@ BE_OPTIONAL([libpfm], [hardware counters], [libpfm4-dev], [
 
 BE_OPTIONAL([opencl], [OpenCL plug-in], [ocl-icd-opencl-dev], [
   PKG_CHECK_MODULES([OPENCL], [OpenCL], [be_found=yes], [:])])
-# poppler's C++ interface changes between versions, so the test is to compile what uses it.
-BE_OPTIONAL([poppler], [comparison of PDFs], [libpoppler-glib-dev libpoppler-private-dev], [
-  PKG_CHECK_MODULES([POPPLER], [poppler-glib poppler >= 22.12], [
-    POPPLER_CXXFLAGS="-std=c++20 $(echo " $POPPLER_CFLAGS" | sed 's/ -I/ -isystem /g')"
-    be_saved_cxxflags=$CXXFLAGS
-    CXXFLAGS="$POPPLER_CXXFLAGS -I$srcdir/src/include -iquote $srcdir/src"
-    AC_LANG_PUSH([C++])
-    AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include "plugins/pdf/drawing.cpp"]])], [be_found=yes],
-      [AC_MSG_WARN([poppler's C++ headers are missing, or of a version that is not supported])])
-    AC_LANG_POP([C++])
-    CXXFLAGS=$be_saved_cxxflags], [:])])
-AC_SUBST([POPPLER_CXXFLAGS])
+BE_OPTIONAL([poppler], [comparison of PDFs], [libpoppler-glib-dev], [
+  PKG_CHECK_MODULES([POPPLER], [poppler-glib >= 0.82 cairo-script zlib], [be_found=yes], [:])])
 BE_OPTIONAL([mpi], [training on several machines], [libmpich-dev], [
   PKG_CHECK_MODULES([MPI], [mpich], [be_found=yes], [
     PKG_CHECK_MODULES([MPI], [mpi-c], [be_found=yes], [:])])])

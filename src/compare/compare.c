@@ -68,9 +68,11 @@ static be_status take_text(const char *page, void *user) {
 
 static void note_gaps(const reader *self, const char *path, const be_document_sink *sink) {
     if (sink->images_left_out > 0)
-        be_note("%s: left out %zu image%s past the limit of %d pixels a side, or %d million in all",
-                path, sink->images_left_out, be_plural(sink->images_left_out), BE_MAX_IMAGE_SIDE,
-                BE_MAX_IMAGE_PIXELS / 1000000);
+        be_note("%s: left out %zu image%s: too large, out of view or part of an annotation", path,
+                sink->images_left_out, be_plural(sink->images_left_out));
+    if (sink->pages_cut_short > 0)
+        be_note("%s: %zu page%s could be drawn only in part", path, sink->pages_cut_short,
+                be_plural(sink->pages_cut_short));
     bool has_text = self->tokens.size > 0, has_paths = self->styles.size > 0;
     if (sink->images == 0)
         be_note("%s: has no images, %s", path,
@@ -84,8 +86,8 @@ static be_status read_pdf(reader *self, const char *path) {
     be_whole_file file = {0};
     const void *table;
     be_document_sink sink = {take_pixels, take_text, take_path, .user = self};
-    be_status status = be_plugin_load("pdf", "be_document_plugin", BE_DOCUMENT_ABI,
-                                      "libpoppler-glib-dev libpoppler-private-dev", &table);
+    be_status status =
+        be_plugin_load("pdf", "be_document_plugin", BE_DOCUMENT_ABI, "libpoppler-glib-dev", &table);
     if (status == BE_OK)
         status = be_whole_file_open(&file, path);
     if (status == BE_OK)

@@ -21,7 +21,7 @@ double be_histogram_overlap(const be_buffer *one, const be_buffer *other);
 
 /* The rest are in graphics.c. */
 
-/* A key for a path's kind, colour and width. `bins` is for each channel. */
+/* A key for a path's kind, colour, width and shape. `bins` is for each channel. */
 uint64_t be_path_style(const be_document_path *path, size_t bins);
 /* Appends to a histogram, from the styles of all a file's paths. */
 be_status be_histogram_count_styles(be_buffer *histogram, be_buffer *styles);

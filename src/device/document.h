@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-enum { BE_DOCUMENT_ABI = 2 };
+enum { BE_DOCUMENT_ABI = 3 };
 
 typedef enum be_paint {
     BE_PAINT_STROKE,
@@ -20,7 +20,10 @@ typedef enum be_paint {
 typedef struct be_document_path {
     be_paint paint;
     size_t segments;
+    size_t reversals; /* How often it turns back, along the axis where it does so least. */
     bool is_closed, is_curved, is_rectangle;
+    bool is_upright;     /* Every segment is horizontal or vertical. */
+    double across, down; /* Its size, in points. */
     uint8_t color[3];
     double width; /* Of a stroke on the page, in points. */
 } be_document_path;
@@ -31,7 +34,8 @@ typedef struct be_document_sink {
     be_status (*text)(const char *page, void *user);
     be_status (*path)(const be_document_path *path, void *user);
     void *user;
-    size_t images, images_left_out; /* Those left out are past the limits on an image's size. */
+    size_t images, images_left_out; /* Those left out are too large, damaged or hidden. */
+    size_t pages_cut_short;         /* A fault in the file ended their drawing. */
     char failure[512];              /* The module's message. It stays empty if a callback failed. */
 } be_document_sink;
 

@@ -30,10 +30,10 @@ endif
 
 if HAVE_POPPLER
 plugin_PROGRAMS += plugins/pdf.so
-plugins_pdf_so_SOURCES = %D%/pdf/drawing.cpp %D%/pdf/drawing.h %D%/pdf/pdf.c
+plugins_pdf_so_SOURCES = %D%/pdf/drawing.c %D%/pdf/drawing.h %D%/pdf/paths.c %D%/pdf/pdf.c \
+	%D%/pdf/pixels.c
 plugins_pdf_so_CFLAGS = $(AM_CFLAGS) -fPIC $(POPPLER_CFLAGS)
-plugins_pdf_so_CXXFLAGS = -fPIC -fvisibility=hidden $(WARNINGS) $(POPPLER_CXXFLAGS)
-plugins_pdf_so_LDADD = $(POPPLER_LIBS) -lstdc++ -lm
+plugins_pdf_so_LDADD = $(POPPLER_LIBS) -lm
 plugins_pdf_so_LINK = $(MODULE_LINK)
 endif
 

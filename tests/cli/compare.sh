@@ -121,6 +121,50 @@ test_what_a_mask_hides_is_not_counted() {
     expect_json out '.color[0] == [1, 0.5, 1, 1, 1]'
 }
 
+test_what_is_drawn_in_a_transparency_group_is_counted() {
+    need_poppler
+    local drawing='0 0 1 RG 3 w 9 9 m 50 70 l S 1 0 0 rg 99 0 0 99 0 0 cm /I Do' image
+    image=$(image_object 5 '/Width 64 /Height 4 /ImageMask true' "$(printf '0f%.0s' {1..32})")
+    RESOURCES='/XObject <</I 5 0 R>>' OBJECTS=$image make_page plain.pdf "$drawing"
+    RESOURCES='/XObject <</I 5 0 R /G 6 0 R>> /ExtGState <</Half <</ca 0.5>>>>' OBJECTS="$image
+6 0 obj <</Subtype /Form /BBox [0 0 400 400] /Group <</S /Transparency /I true>> /Length ${#drawing}>> stream
+$drawing
+endstream endobj" make_page group.pdf '/Half gs /G Do'
+    besteffort compare group.pdf plain.pdf "$CASES/red.pdf" --json >out
+    expect_json out '.color[0] == [1, 1, 1] and .graphics[0][1] == 1 and .paths == [1, 1, 0]'
+}
+
+test_letters_are_neither_paths_nor_images() {
+    need_poppler
+    local glyph='9 0 0 0 9 9 d1 0 0 m 4 9 l 9 0 l f 9 0 0 9 0 0 cm BI /W 8 /H 1 /IM true /F /AHx ID 0f> EI'
+    make_page outlined.pdf 'BT /F 30 Tf 9 99 Td 1 Tr (lava) Tj 2 Tr ( reef) Tj ET'
+    RESOURCES='/Font <</T 5 0 R>>' OBJECTS="5 0 obj <</Type /Font /Subtype /Type3 /FontBBox [0 0 9 9]
+/FontMatrix [0.1 0 0 0.1 0 0] /FirstChar 97 /LastChar 97 /Widths [9] /CharProcs <</a 6 0 R>>
+/Encoding <</Differences [97 /a]>>>> endobj
+6 0 obj <</Length ${#glyph}>> stream
+$glyph
+endstream endobj" make_page drawn.pdf 'BT /T 30 Tf 9 99 Td (aaa) Tj ET'
+    besteffort compare outlined.pdf drawn.pdf --json >out
+    expect_json out '.paths == [0, 0] and .images == [0, 0] and .words == [2, 1]'
+}
+
+test_a_rectangle_may_start_far_off_the_page() {
+    need_poppler
+    make_page far.pdf '-30000 9 30100 50 re f -30000 99 30100 0 re S'
+    besteffort compare far.pdf far.pdf --json >out
+    expect_json out '.paths == [2, 2]'
+}
+
+test_a_large_image_is_counted_pixel_by_pixel() {
+    need_poppler
+    make_picture large.pdf "$(image_object 5 '/Width 9000 /Height 1 /BitsPerComponent 1
+        /ColorSpace [/Indexed /DeviceRGB 1 <ff00000000ff>]' "$(printf '55%.0s' {1..1125})")"
+    make_picture vast.pdf "$(image_object 5 '/Width 900000 /Height 900000 /BitsPerComponent 8
+        /ColorSpace /DeviceRGB' 00)"
+    besteffort compare "$CASES/red.pdf" large.pdf vast.pdf --json >out
+    expect_json out '.color[0] == [1, 0.5, null]'
+}
+
 test_a_wide_image_is_counted_and_one_past_the_limit_is_left_out() {
     need_poppler
     make_picture vast.pdf "$(image_object 5 '/Width 900000 /Height 900000 /ImageMask true' 00)"
@@ -162,15 +206,16 @@ test_two_plots_are_more_alike_than_a_plot_and_a_map() {
     need_poppler
     gnuplot -e 'set terminal pdfcairo' || skip 'gnuplot cannot write PDFs'
     awk 'BEGIN { for (region = 0; region < 40; region++) { for (a = 0; a < 6.3; a += 0.1) {
-            r = 0.5 + sin(7 * a + region) / 9; print region % 8 + r * cos(a), int(region / 8) + r * sin(a), region }
+            r = 0.3 + region / 200 + sin(7 * a + region) / 9; print region % 8 + r * cos(a), int(region / 8) + r * sin(a), region }
         print "" } }' >regions
     draw() { gnuplot -e "set terminal pdfcairo; set output '$1'; $2"; }
     draw lines.pdf 'plot sin(x), cos(x)'
     draw points.pdf 'set samples 500; plot x * rand(0) with points pointtype 7'
     draw map.pdf 'unset border; unset tics; unset key; unset colorbox;
         plot "regions" with filledcurves closed palette, "" with lines linecolor "black"'
-    besteffort compare lines.pdf points.pdf map.pdf --json >out
-    expect_json out '.graphics | .[0][1] > .[0][2] and .[0][1] > .[1][2]'
+    draw outlines.pdf 'plot "regions" with lines' # It has the plots' axes, colour and width.
+    besteffort compare lines.pdf points.pdf map.pdf outlines.pdf --json >out
+    expect_json out '.graphics | .[0][1] > 2 * (.[0][2:] + .[1][2:] | max)'
 }
 
 test_memory_does_not_grow_with_the_pairs() {
