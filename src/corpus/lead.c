@@ -33,6 +33,8 @@ static bool ends_a_sentence(be_text line) {
 
 /* Takes a line off `rest`, and gives it without the blanks at its ends, but for an item's mark. */
 static be_text take_line(be_text *rest) {
+    if (rest->length == 0)
+        return *rest;
     const char *end = memchr(rest->data, '\n', rest->length);
     be_text line = {rest->data, end ? (size_t)(end + 1 - rest->data) : rest->length};
     *rest = (be_text){rest->data + line.length, rest->length - line.length};

@@ -26,7 +26,7 @@ be_status be_visit_scores(const be_assessment *self, be_team *team, be_scores_fn
         visit(0, total, self->scores, user);
         return BE_OK;
     }
-    size_t rows = be_max(BLOCK_SCORES / classes, FEWEST_ROWS);
+    size_t rows = be_max(BLOCK_SCORES / be_max(classes, 1), FEWEST_ROWS);
     size_t features = be_glvq_model_prototypes(self->model)->features;
     float *scores;
     BE_TRY(BE_NEW(scores, rows * classes));

@@ -45,7 +45,7 @@ static be_status run_fold(validation *self, size_t fold) {
     be_glvq_model *model;
     BE_TRY(divide_samples(self, fold));
     const be_samples *held_out = self->held_out;
-    if (held_out->count == 0)
+    if (!held_out || held_out->count == 0)
         return BE_OK;
     BE_TRY(be_glvq_train_aside(self->kept, &self->glvq, NULL, &self->options, &model));
     be_status status = be_glvq_predict(model, self->team, held_out, self->predictions, NULL);

@@ -19,6 +19,6 @@ typedef struct be_page {
 be_status be_page_write_confusion(const be_page *self);
 void be_page_write_roc(const be_page *self);
 void be_page_write_calibration(const be_page *self);
-be_status be_page_write_map(const be_page *self);
+be_status be_page_write_map(const be_page *page);
 
 #endif

@@ -45,7 +45,7 @@ static be_status choose_rows(map *self) {
     const be_samples *prototypes = be_glvq_model_prototypes(model), *samples = &self->page->samples;
     self->columns = be_max(model->scaling.columns,
                            has_one_metric(model) ? be_projected_stride(&model->metric) : 0);
-    size_t most = be_max(MOST_VALUES / self->columns / 2, FEWEST_ROWS);
+    size_t most = be_max(MOST_VALUES / be_max(2 * self->columns, 1), FEWEST_ROWS);
     self->prototypes = be_min(prototypes->count, be_min(most, MOST_PROTOTYPES));
     self->samples = be_min(samples->count, be_min(most, MOST_SAMPLES));
     size_t count = self->prototypes + self->samples;

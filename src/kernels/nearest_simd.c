@@ -133,6 +133,7 @@ INLINE void measure_band(const band *self, const be_rounded *const *vectors, siz
         tile job = {0};
 #pragma GCC unroll 4
         for (size_t r = 0; r < BE_TILE_ROWS; r++)
+            /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): a band is whole tiles. */
             job.rows[r] = self->multiples[first + r];
 #pragma GCC unroll 4
         for (size_t v = 0; v < count; v++)

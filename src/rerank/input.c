@@ -168,13 +168,11 @@ static be_status guess_kind(reader *self, const signs *seen) {
     bool is_square = input->items == input->columns;
     bool is_like_distances = is_square ? mostly(seen, seen->least_on_diagonal)
                                        : seen->zero_on_diagonal == seen->rows && seen->rows > 2;
-    if (!is_like_distances && mostly(seen, seen->start_with_own_number) &&
-        mostly(seen, seen->are_distinct_counts) && input->columns > 1) {
-        self->kind = BE_INPUT_LISTS;
-    } else if (is_like_distances) {
+    if (is_like_distances) {
         self->kind = BE_INPUT_DISTANCES;
-    } else if (!is_square && mostly(seen, seen->are_distinct_counts) &&
-               be_are_neighbor_lists(input)) {
+    } else if (mostly(seen, seen->are_distinct_counts) &&
+               ((mostly(seen, seen->start_with_own_number) && input->columns > 1) ||
+                (!is_square && be_are_neighbor_lists(input)))) {
         self->kind = BE_INPUT_LISTS;
     } else if (is_square) {
         return BE_FAIL(BE_ERROR_INPUT,

@@ -25,7 +25,7 @@ static size_t find_hits(const judging *job, const uint32_t *list, size_t first, 
 
 static void add_query(const judging *job, size_t query, double *sums) {
     enum { STRIDE = 64 };
-    uint32_t class = job->query_classes[query], positions[STRIDE];
+    uint32_t class = job->query_classes[query], positions[STRIDE] = {0};
     size_t length = job->lists.length, size = class < job->lists.items ? job->sizes[class] : 0;
     size_t hits = 0, in_twenty = 0, in_bullseye = 0;
     double precisions = 0;

@@ -65,7 +65,7 @@ static void weigh(be_row_sum *sum, float others) {
 static void encode(const void *user, uint32_t item, be_row_sum *sum) {
     const be_reciprocal_code *code = user;
     const be_ranking *ranking = code->ranking;
-    uint32_t found[BE_MOST_NEIGHBORS + 1];
+    uint32_t found[BE_MOST_NEIGHBORS + 1] = {0};
     enlarge(code, found, find_reciprocal(ranking, item, code->neighbors, found), sum);
     for (size_t i = 0; i < sum->count; i++)
         sum->weights[sum->items[i]] = relative_square(

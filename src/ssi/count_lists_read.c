@@ -96,7 +96,7 @@ static cursor open_list_near(const be_count_lists *lists, uint32_t term, size_t 
         size_t middle = (low + high) / 2;
         *(lists->skips[middle].next_document <= document ? &low : &high) = middle;
     }
-    if (low * BE_BYTES_A_SKIP > start) {
+    if (lists->skips && low * BE_BYTES_A_SKIP > start) {
         entry.at = lists->bytes + be_min(low * BE_BYTES_A_SKIP + lists->skips[low].overhang, end);
         entry.document = (size_t)lists->skips[low].next_document - 1;
     }

@@ -35,7 +35,7 @@ static inline be_estimate be_with_bounds(be_estimate estimate) {
                          isfinite(estimate.high) ? estimate.high : estimate.mean};
 }
 
-void be_plot_trade_off(be_reporter *self);
+void be_plot_trade_off(be_reporter *reporter);
 void be_plot_threads(be_reporter *self);
 void be_plot_curves(be_reporter *self);
 void be_report_profile(be_reporter *self);

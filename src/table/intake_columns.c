@@ -35,7 +35,7 @@ static bool holds_keys(const be_intake *table, size_t column) {
         be_text cell = be_glimpse_cell(glimpse, row, column);
         known += be_lexicon_find(&table->keys, be_key_of(cell.data, cell.length)) != BE_NOT_FOUND;
     }
-    if (10 * known <= 9 * (glimpse->end - glimpse->first))
+    if (!table->label_file || 10 * known <= 9 * (glimpse->end - glimpse->first))
         return false;
     be_contents contents = be_glimpse_column(glimpse, column);
     if (contents.words > 0 || table->names.count == 0)

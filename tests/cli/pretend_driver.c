@@ -26,6 +26,7 @@ __attribute__((constructor)) static void set_clock(void) {
     tick = pretends("quick") ? 1 : pretends("watchdog") ? 1e-7 : 0;
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the system names them. */
 int clock_gettime(clockid_t clock, struct timespec *time) {
     if (tick == 0 || clock != CLOCK_MONOTONIC)
         return ((__typeof__(clock_gettime) *)dlsym(RTLD_NEXT, "clock_gettime"))(clock, time);
@@ -70,3 +71,4 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offsets, sizes, group, waits,
                                         events, event);
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

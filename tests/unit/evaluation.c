@@ -19,7 +19,7 @@ static be_samples make_samples(size_t count, size_t classes, double apart, uint6
         names[c] = texts[c];
     }
     for (size_t i = 0; i < count; i++) {
-        labels[i] = (uint32_t)(i % classes);
+        labels[i] = (uint32_t)(i % be_max(classes, 1));
         for (size_t f = 0; f < FEATURES; f++)
             values[i * FEATURES + f] =
                 (float)(be_random_unit(&random) + (f < 2) * apart * labels[i]);
@@ -99,7 +99,7 @@ START_TEST(a_split_fills_numbers_and_categories_from_what_it_keeps) {
         float blues = 0;
         for (size_t row = 0; row < 3; row++)
             blues += sides[0]->labels[row] < 2 ? sides[0]->values[3 * row] : 0;
-        const float expected[] = {blues > 0, blues == 0, 2 + 3 * blues};
+        const float expected[] = {blues > 0 ? 1.0F : 0, blues == 0 ? 1.0F : 0, 2 + 3 * blues};
         for (size_t side = 0; side < 2; side++) {
             ck_assert_uint_eq(sides[side]->filled_count, 3);
             ASSERT_SAME_BYTES(sides[side]->values + sides[side]->filled[0], expected,

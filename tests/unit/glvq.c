@@ -165,15 +165,15 @@ static size_t default_prototypes(const be_samples *samples) {
 
 START_TEST(noisy_labels_get_fewer_prototypes_and_fine_borders_more) {
     be_samples samples = make_samples(2, 1, 0);
-    ck_assert_uint_eq(default_prototypes(&samples), 7 * CLASSES);
+    ck_assert_uint_eq(default_prototypes(&samples), 7UL * CLASSES);
     for (size_t i = 0; i < COUNT; i += 5)
         labels[i] = (labels[i] + 1) % CLASSES;
-    ck_assert_uint_eq(default_prototypes(&samples), 2 * CLASSES);
+    ck_assert_uint_eq(default_prototypes(&samples), 2UL * CLASSES);
     for (size_t i = 0; i < BE_COUNT(values); i++)
-        values[i] = (float)(i / FEATURES);
+        values[i] = floorf((float)i / FEATURES);
     for (size_t i = 0; i < COUNT; i++)
         labels[i] = (uint32_t)(i / 3 % CLASSES);
-    ck_assert_uint_eq(default_prototypes(&samples), 16 * CLASSES);
+    ck_assert_uint_eq(default_prototypes(&samples), 16UL * CLASSES);
 }
 END_TEST
 

@@ -116,7 +116,7 @@ static be_status keep_precision(const be_view *view, be_span *span) {
 START_TEST(a_loop_learns_its_width_in_every_mode) {
     be_algorithm loop = {.size = sizeof loop,
                          .items = 2000,
-                         .tables = {{1, 1}},
+                         .tables = {{.rows = 1, .columns = 1}},
                          .loop = keep_precision,
                          .precisions = 16 | 8,
                          .default_precision = 16};

@@ -107,7 +107,7 @@ static inline size_t most(size_t a, size_t b) {
 }
 
 static inline size_t divide_up(size_t count, size_t unit) {
-    return (count + unit - 1) / unit;
+    return (count + unit - 1) / most(unit, 1);
 }
 
 be_status cl_list(be_site *site, be_note_fn *found, void *user);

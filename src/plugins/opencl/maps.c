@@ -79,7 +79,8 @@ static void slide_windows(const mapping *self, size_t statistic, size_t offset_g
     size_t columns = self->tile->columns, rows = self->tile->rows,
            steps_a_row = 2 * scan->planes * options->window;
     /* A short run spends its time on filling its first window, and long ones leave units idle. */
-    size_t run = least(rows * columns / (ITEMS_A_UNIT * device->units), MOST_STEPS / steps_a_row);
+    size_t run =
+        least(rows * columns / (ITEMS_A_UNIT * device->units), MOST_STEPS / most(steps_a_row, 1));
     run = least(most(run, options->window), rows);
     size_t in_scratch = least(device->site->largest_buffer, LARGEST_SCRATCH) /
                         (counts.scratch_words * sizeof(cl_uint) + 1);

@@ -94,10 +94,11 @@ be_status cl_sort(be_site *site, be_ranking *ranking) {
     for (size_t first = 0, now = 0; first < ranking->items; first += rows) {
         size_t count = least(rows, ranking->items - first);
         shape all = grid(length, count, 16);
-        LAUNCH(self, SORT_SOURCE, "sort_tiles",
-               ((shape){divide_up(length, tile) * group, count, 64 * tile / group, group, 0}),
-               NUMBER(length), NUMBER(first), NUMBER(tile), BUFFER(copy->slots),
-               BUFFER(copy->distances), BUFFER(keys[now]), LOCAL(tile * sizeof(cl_ulong)));
+        LAUNCH(
+            self, SORT_SOURCE, "sort_tiles",
+            ((shape){divide_up(length, tile) * group, count, 64 * tile / most(group, 1), group, 0}),
+            NUMBER(length), NUMBER(first), NUMBER(tile), BUFFER(copy->slots),
+            BUFFER(copy->distances), BUFFER(keys[now]), LOCAL(tile * sizeof(cl_ulong)));
         for (size_t run = tile; run < length; run *= 2, now = !now)
             LAUNCH(self, SORT_SOURCE, "merge_runs", all, NUMBER(length), NUMBER(run),
                    BUFFER(keys[now]), BUFFER(keys[!now]));
