@@ -11,7 +11,7 @@ enum { FEWEST_LETTERS = 5, MOST_DOCUMENTS = 2, TIMES_AS_COMMON = 5 };
 /* One replaced letter turns many a short word into another, as "horse" into "house", and a small
  * vocabulary lacks most right words. */
 enum { LONGEST_SHORT_WORD = 6, SMALL_VOCABULARY = 2000 };
-enum { FEWEST_ACCENTED_LETTERS = 3, MOST_ACCENTS = 3 };
+enum { FEWEST_ACCENTED_LETTERS = 3, MOST_VARIANTS = 128 };
 enum { GRAM = 4, LONGEST_ENDING = 2, LONG_STEM = 6 };
 /* Scripts from here on are written in syllables or ideographs, which no one mistypes by an edit. */
 enum { LETTERS_END = 0x2000 };
@@ -149,23 +149,30 @@ static bool fits(const be_speller *speller, const spelt *word, size_t place) {
     return true;
 }
 
-/* Puts accents on the letters from `place` on. The letters before it must begin some word of the
- * vocabulary, as far as the grams tell, but for the ending. */
-static be_status try_accents(corrector *self, spelt word, size_t place, size_t accents) {
+/* Puts accents on the letters from left to right. Short of its ending, a variant is kept only
+ * while the vocabulary has its last four letters in a row. */
+static be_status try_accents(corrector *self, const spelt *word) {
     const be_speller *speller = self->speller;
-    for (; place <= word.length && accents < MOST_ACCENTS; place++) {
-        if (place >= GRAM && place + LONGEST_ENDING <= word.length &&
-            !has_gram(speller, word.letters + place - GRAM))
-            return BE_OK;
-        int32_t typed = word.letters[place];
+    spelt variants[MOST_VARIANTS];
+    variants[0] = *word;
+    for (size_t place = 1, count = 1; place <= word->length && count > 0; place++) {
+        int32_t typed = word->letters[place];
+        size_t earlier = count, kept = 0;
         for (size_t i = 0; i < speller->letter_count; i++) {
             if (speller->bare_letters[i] != typed || speller->letters[i] == typed)
                 continue;
-            word.letters[place] = speller->letters[i];
-            BE_TRY(try_word(self, &word, ANY_FORM));
-            BE_TRY(try_accents(self, word, place + 1, accents + 1));
+            for (size_t v = 0; v < earlier && count < MOST_VARIANTS; v++, count++) {
+                variants[count] = variants[v];
+                variants[count].letters[place] = speller->letters[i];
+                BE_TRY(try_word(self, &variants[count], ANY_FORM));
+            }
         }
-        word.letters[place] = typed;
+        if (place + 1 < GRAM || place + LONGEST_ENDING >= word->length)
+            continue;
+        for (size_t v = 0; v < count; v++)
+            if (has_gram(speller, variants[v].letters + place + 1 - GRAM))
+                variants[kept++] = variants[v];
+        count = kept;
     }
     return BE_OK;
 }
@@ -217,7 +224,7 @@ be_status be_correct_word(const be_corpus *corpus, const be_speller *speller,
     self.best.term = BE_NOT_FOUND;
     self.frequency = frequency;
     if (typed.length >= FEWEST_ACCENTED_LETTERS)
-        BE_TRY(try_accents(&self, typed, 1, 0));
+        BE_TRY(try_accents(&self, &typed));
     bool lacks_accents = self.best.term != BE_NOT_FOUND;
     if (!lacks_accents && typed.length >= FEWEST_LETTERS)
         BE_TRY(try_edits(&self, &typed));

@@ -25,6 +25,12 @@ static bool is_in_a_title(const be_ssi_index *index, uint32_t term) {
     return term != BE_NOT_FOUND && be_list_start(titles, term) < be_list_start(titles, term + 1);
 }
 
+/* Capitals mark an abbreviation, unless the whole text is in them. */
+static bool is_abbreviation(const char *text, const be_typed_word *word) {
+    return strspn(text + word->start, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") >= word->length &&
+           strpbrk(text, "abcdefghijklmnopqrstuvwxyz");
+}
+
 /* Copies the text up to the word, and then the word's new spelling. */
 static be_status respell(const char *text, size_t *copied, const be_typed_word *word,
                          const char *spelling, be_buffer *corrected) {
@@ -35,7 +41,7 @@ static be_status respell(const char *text, size_t *copied, const be_typed_word *
 }
 
 /* Counts a text's known terms. Stop words count only where there is nothing else. With `corrected`
- * it corrects the spelling, but trusts a word that is in a title. */
+ * it corrects the spelling, but trusts an abbreviation or a word that is in a title. */
 static be_status read_terms(const be_ssi_index *index, const char *text, be_text_reader *reader,
                             be_buffer *corrected, be_term_counts *counts) {
     const be_corpus *corpus = index->corpus;
@@ -49,7 +55,7 @@ static be_status read_terms(const be_ssi_index *index, const char *text, be_text
     for (size_t i = 0; i < analyzer->count; i++) {
         const be_typed_word *word = &analyzer->words[i];
         be_correction better = {.term = word->term};
-        if (corrected && !is_in_a_title(index, word->term))
+        if (corrected && !is_in_a_title(index, word->term) && !is_abbreviation(text, word))
             BE_TRY(be_correct_word(corpus, index->speller, &index->counts[BE_FIELD_WHOLE], word,
                                    analyzer, &better));
         uint32_t term = better.term;

@@ -188,7 +188,8 @@ test_a_short_word_is_not_turned_into_another() {
     local shelf=('1|Home|A house has a roof.' '2|Bus|Double deckers carry people.')
     make_shelf "${shelf[@]}"
     expect_failure 1 'has no word' search horse
-    expect_equal "$(best huose)" Home
+    expect_equal "$(best huose)/$(best HUOSE)" Home/Home
+    expect_failure 1 'has no word' search 'a HUOSE'
     make_shelf "${shelf[@]}" "3|Many|$(echo x{a..m}{a..m}{a..m}x)"
     expect_equal "$(best hoyse)" Home
     expect_failure 1 'has no word' search docker
