@@ -65,7 +65,7 @@ static void weigh(be_row_sum *sum, float others) {
 static void encode(const void *user, uint32_t item, be_row_sum *sum) {
     const be_reciprocal_code *code = user;
     const be_ranking *ranking = code->ranking;
-    uint32_t found[BE_MOST_NEIGHBORS + 1] = {0};
+    uint32_t found[BE_MOST_NEIGHBORS + 1];
     enlarge(code, found, find_reciprocal(ranking, item, code->neighbors, found), sum);
     for (size_t i = 0; i < sum->count; i++)
         sum->weights[sum->items[i]] = relative_square(
@@ -173,7 +173,7 @@ void be_reciprocal_update_probe(const be_reciprocal_code *code, const uint32_t *
     size_t items = code->ranking->items, length = code->ranking->length;
     float *by_item = scratch, largest = distances[length - 1];
     be_row_sum sum = be_row_sum_in(by_item + items, items);
-    uint32_t found[BE_MOST_NEIGHBORS];
+    uint32_t found[BE_MOST_NEIGHBORS] = {0};
     enlarge(code, found, find_reciprocal_of_probe(code, list, distances, found), &sum);
     for (size_t i = 0; i < sum.count; i++)
         by_item[sum.items[i]] = largest;
