@@ -20,7 +20,8 @@ EXTRA_DIST = bootstrap
 
 nobase_dist_doc_DATA = README.md docs/algorithms.md docs/architecture.md docs/benchmarks.md \
 	docs/classification.md docs/corpora.md docs/devices.md docs/eyes.md docs/file-formats.md docs/input.md docs/library.md \
-	docs/paper.md docs/python.md docs/reranking.md docs/runtime.md docs/search.md docs/study.md docs/texture.md docs/trade-off.svg
+	docs/paper.md docs/python.md docs/reranking.md docs/runtime.md docs/search.md docs/study.md docs/texture.md docs/trade-off.svg \
+	docs/walk-through.md
 
 include src/local.mk
 include apps/local.mk

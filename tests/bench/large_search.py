@@ -56,7 +56,7 @@ class Engine:
     def best(self, queries: Path, top: int) -> list[set[str]]:
         """The ten best titles for each query, out of a search for `top`."""
         lines = run(*self.search, "--queries", queries, "--top", top).output.splitlines()
-        titles = [line.rsplit("\t", 1)[1] for line in lines]
+        titles = [line.split("\t")[2] for line in lines]
         return [set(titles[first : first + TOP]) for first in range(0, len(titles), top)]
 
     def seconds_a_query(self, queries: list[str]) -> float:

@@ -49,8 +49,8 @@ run_page() {
     BESTEFFORT_PLUGIN_PATH=$BUILD_DIR/plugins bash -euxo pipefail commands
 }
 
-for page in README.md docs/{corpora,search,classification,eyes,study,runtime,algorithms,reranking,texture}.md; do
-    name=${page##*/}
+for page in README.md docs/{corpora,search,classification,eyes,study,runtime,algorithms,reranking,texture,walk-through}.md; do
+    name=${page##*/} && name=${name//-/_}
     eval "test_the_commands_in_${name%.md}() { run_page $page; }"
 done
 
