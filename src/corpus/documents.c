@@ -283,6 +283,7 @@ static be_status take_record(be_document_source *self, be_buffer *storage,
     const be_wiki_site *site = self->cirrus.has_site ? &self->cirrus.site : NULL;
     document->form = site ? BE_CIRRUS : BE_RECORD;
     document->line = lines->number;
+    document->number = self->rows.count++ + (self->recipe->link_numbering != BE_FROM_ZERO);
     return store(be_text_of(lines->stream->name), lines->line, site, storage, document);
 }
 

@@ -56,7 +56,7 @@ static be_status parse(be_fields *fields, const be_corpus_recipe *recipe, const 
     if (raw->form == BE_ARTICLE || raw->form == BE_REDIRECT)
         return parse_page(fields, (be_page){be_text_of(name), text, raw->form == BE_REDIRECT,
                                             raw->revision, fields->links.site});
-    be_status status = be_parse_record(fields, recipe, text, raw->form == BE_CIRRUS);
+    be_status status = be_parse_record(fields, recipe, text, raw);
     return status == BE_OK ? BE_OK
                            : be_fail(status, "%s:%zu: %s", name, raw->line, be_last_error());
 }

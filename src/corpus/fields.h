@@ -28,6 +28,7 @@ typedef struct be_raw_document {
     size_t id;    /* Of a row or an extract. */
     size_t text, length;
     size_t line;      /* A record's line, or the index of a text in memory. */
+    size_t number;    /* A record's place among all records and rows. */
     bool is_untitled; /* A row's id or number stands for its title. */
     size_t site;      /* The place of a be_wiki_site, after the name; or 0. */
     be_revision revision;
@@ -63,7 +64,7 @@ void be_fields_free(be_fields *fields);
 
 /* These append the text to `prose`. */
 be_status be_parse_record(be_fields *fields, const be_corpus_recipe *recipe, be_text line,
-                          bool is_cirrus);
+                          const be_raw_document *raw);
 be_status be_parse_html(be_fields *fields, be_text page);
 
 #endif

@@ -96,9 +96,16 @@ static be_status fill_from_text(be_stream *stream, unsigned char *bytes, size_t 
 /* Browsers read some names as the wider encodings that pages under them really use. */
 static const char *declared_encoding(be_text page, char name[LONGEST_CHARSET + 1]) {
     static const char *const WIDER[][2] = {{"iso-8859-1", "WINDOWS-1252"},
+                                           {"latin1", "WINDOWS-1252"},
+                                           {"iso-8859-9", "WINDOWS-1254"},
+                                           {"iso-8859-8-i", "ISO-8859-8"},
+                                           {"tis-620", "CP874"},
                                            {"gb2312", "GB18030"},
                                            {"shift_jis", "CP932"},
-                                           {"euc-kr", "CP949"}};
+                                           {"shift-jis", "CP932"},
+                                           {"x-sjis", "CP932"},
+                                           {"euc-kr", "CP949"},
+                                           {"ks_c_5601-1987", "CP949"}};
     char head[DECLARED_WITHIN];
     be_format(head, sizeof head, "%.*s", (int)be_min(page.length, sizeof head), page.data);
     const char *at = strcasestr(head, "charset=");
@@ -132,13 +139,26 @@ static be_status decode(be_fields *fields, be_text page) {
     return be_append_utf8(&fields->scratch, page.data, page.length);
 }
 
+/* Browsers skip from `<![` to the next `>`, as in Word's <![endif]>, where libxml2 sees text. It
+ * does skip a processing instruction so. */
+static void hide_marked_sections(be_buffer *page) {
+    char *end = be_buffer_end(page);
+    for (char *at = page->data; at < end && (at = memmem(at, (size_t)(end - at), "<![", 3));) {
+        at[1] = '?';
+        at[2] = 'x';
+    }
+}
+
 be_status be_parse_html(be_fields *fields, be_text page) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, xmlInitParser);
     fields->scratch.size = 0;
-    BE_TRY(fields->is_repaired ? decode(fields, page)
-                               : be_buffer_append(&fields->scratch, page.data, page.length));
+    /* ISO-2022-JP has seven bits, and so passes for UTF-8. */
+    BE_TRY(fields->is_repaired || memmem(page.data, page.length, "\x1b$B", 3)
+               ? decode(fields, page)
+               : be_buffer_append(&fields->scratch, page.data, page.length));
     be_decode_later_entities(&fields->scratch);
+    hide_marked_sections(&fields->scratch);
     page = (be_text){fields->scratch.data, fields->scratch.size};
     page_reader self = {.parser = htmlNewParserCtxt(), .prose = &fields->prose};
     if (!self.parser)

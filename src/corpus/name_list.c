@@ -118,6 +118,11 @@ static void report(const reader *self, const char *path) {
     size_t split = 0;
     for (size_t i = 0; i < list->count; i++)
         split += be_list_row_at(list, i)->count > 1;
+    be_row_numbers numbers = {0};
+    for (size_t i = self->cut.first_row; self->cut.column > 0 && i < list->count; i++)
+        if (be_list_row_at(list, i)->count > 0)
+            be_row_numbers_add(&numbers, be_list_cell(list, be_list_row_at(list, i), 0));
+    be_note_if_shuffled(&numbers, path, 0);
     if (self->cut.heading)
         be_note("%s: read %zu %s from the column '%s', under the header on line %zu", path,
                 self->rows, names, self->cut.heading,

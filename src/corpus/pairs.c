@@ -95,6 +95,13 @@ static bool take_header(reader *self) {
         if (be_text_is_one_of(sheet->cells[i], TARGETS, BE_COUNT(TARGETS)))
             target = i;
     }
+    /* pandas and R number columns that have no names, and put nothing above the row names. */
+    if (sheet->count == 3 && sheet->cells[0].length == 0 &&
+        ((be_text_is(sheet->cells[1], "0") && be_text_is(sheet->cells[2], "1")) ||
+         (be_text_is(sheet->cells[1], "v1") && be_text_is(sheet->cells[2], "v2")))) {
+        source = 1;
+        target = 2;
+    }
     /* Split at blanks, a title such as "Links from here to there" would pass for a header. */
     if (source == SIZE_MAX || target == SIZE_MAX || sheet->looks_like_comment ||
         (sheet->separator == ' ' && sheet->count > 3))

@@ -1,4 +1,5 @@
 /* One document of JSON Lines: anyone's, CirrusSearch's, wikiextractor's or segment_wiki's. */
+#include "base/number.h"
 #include "corpus/fields.h"
 #include "corpus/titles.h"
 #include "corpus/wiki/extracts.h"
@@ -9,7 +10,8 @@ static be_text contents(const be_buffer *buffer) {
     return (be_text){buffer->data, buffer->size};
 }
 
-static be_status take_names(be_fields *fields, const be_corpus_recipe *recipe, const char *text) {
+static be_status take_names(be_fields *fields, const be_corpus_recipe *recipe, const char *text,
+                            size_t number) {
     static const char *const STAND_INS[] = {"id", "_id"};
     be_json_line *record = &fields->record;
     be_json_member id = be_json_find(record, recipe->id_key, BE_ID_KEYS, BE_COUNT(BE_ID_KEYS));
@@ -22,6 +24,11 @@ static be_status take_names(be_fields *fields, const be_corpus_recipe *recipe, c
         return BE_FAIL(BE_ERROR_INPUT, "has no id under \"%s\"; --id-key names another key",
                        recipe->id_key);
     fields->is_untitled = !title.key && !recipe->title_key;
+    if (fields->is_untitled && !id.key) {
+        char digits[32];
+        return be_title_clean((be_text){digits, be_format(digits, sizeof digits, "%zu", number)},
+                              &fields->title);
+    }
     if (fields->is_untitled)
         title = be_json_find(record, NULL, STAND_INS, BE_COUNT(STAND_INS));
     BE_TRY(be_json_name(record, fields->is_untitled && !title.key ? id.value : title.value,
@@ -96,7 +103,8 @@ static be_status take_redirects(be_fields *fields, be_text list) {
 }
 
 be_status be_parse_record(be_fields *fields, const be_corpus_recipe *recipe, be_text line,
-                          bool is_cirrus) {
+                          const be_raw_document *raw) {
+    bool is_cirrus = raw->form == BE_CIRRUS;
     be_json_line *record = &fields->record;
     BE_TRY(be_json_line_read(record, line));
     be_text space = be_json_get(record, "namespace");
@@ -113,7 +121,7 @@ be_status be_parse_record(be_fields *fields, const be_corpus_recipe *recipe, be_
     BE_TRY(take_text(fields, body,
                      has_sections && !recipe->text_key ? be_json_get(record, "section_titles")
                                                        : be_text_of("")));
-    BE_TRY(take_names(fields, recipe, body.key));
+    BE_TRY(take_names(fields, recipe, body.key, raw->number));
     if (is_cirrus) {
         BE_TRY(take_links(fields, be_json_get(record, "outgoing_link")));
         return take_redirects(fields, be_json_get(record, "redirect"));

@@ -84,6 +84,16 @@ static bool numbers_the_rows(reader *self, size_t column) {
     return does;
 }
 
+static bool holds_numbers(const reader *self, const be_list_row *header, size_t column) {
+    const be_list_row *end = be_list_row_at(&self->rows, self->rows.count);
+    for (const be_list_row *row = header + 1; row < end; row++) {
+        be_text cell = be_list_cell(&self->rows, row, column);
+        if (row->count > 0 && !be_parse_real(cell.data, cell.length, &(double){0}))
+            return false;
+    }
+    return true;
+}
+
 /* pandas calls a nameless column 0, and R calls it x, beside row names that have no heading. */
 static bool take_header(reader *self, const be_list_row *row) {
     static const char *const IDS[] = {"id", "word_id", "term_id", "token_id", "index", "column"};
@@ -95,6 +105,15 @@ static bool take_header(reader *self, const be_list_row *row) {
     size_t word = be_list_find_column(rows, row, WORD_HEADINGS, BE_COUNT(WORD_HEADINGS));
     if (word == BE_NO_COLUMN && be_list_cell(rows, row, 0).length == 0)
         word = be_list_find_column(rows, row, NAMELESS, BE_COUNT(NAMELESS));
+    /* A dictionary that was saved as a series has its words for row names. */
+    if (word == 1 && be_list_cell(rows, row, 0).length == 0 && holds_numbers(self, row, 1) &&
+        !holds_numbers(self, row, 0)) {
+        self->first_row = (size_t)(row - be_list_row_at(rows, 0)) + 1;
+        self->word = 0;
+        self->width = row->count;
+        self->id = numbers_the_rows(self, 1) ? 1 : BE_NO_COLUMN;
+        return true;
+    }
     size_t id = be_list_find_column(rows, row, IDS, BE_COUNT(IDS));
     /* "word 7" is a row, and "word list" a phrase. */
     if (word == BE_NO_COLUMN || (word == 0 && has_number(self, row, 1)) ||
@@ -170,9 +189,12 @@ static bool take_id_first(reader *self, const be_list_row *row) {
 
 static void report_header(const reader *self, const be_list_row *row) {
     bool has_ids = self->id != BE_NO_COLUMN;
-    be_note("%s: taking the words from the column '%s', in the order of %s%s%s", self->name,
-            be_list_cell(&self->rows, row, self->word).data, has_ids ? "'" : "the file",
-            be_list_cell(&self->rows, row, self->id).data, has_ids ? "'" : "");
+    be_text heading = be_list_cell(&self->rows, row, self->word);
+    bool is_named = heading.length > 0;
+    be_note("%s: taking the words from the %s%s%s, in the order of %s%s%s", self->name,
+            is_named ? "column '" : "row names", heading.data, is_named ? "'" : "",
+            has_ids ? "'" : "the file", be_list_cell(&self->rows, row, self->id).data,
+            has_ids ? "'" : "");
 }
 
 /* Above a table there may be gensim's count of documents, and a title. */

@@ -138,6 +138,15 @@ static be_status read_judgement(qrels_reader *self) {
         self->fields = count;
         return BE_OK;
     }
+    /* Beside row names, BEIR's three columns would pass for TREC's four. */
+    if (is_first && be_is_row_names_heading(fields[0]) &&
+        (count == BEIR_FIELDS + 1 || count == TREC_FIELDS + 1)) {
+        memcpy(columns, (size_t[COLUMNS]){1, count - 2, count - 1}, sizeof self->columns);
+        self->fields = count;
+        be_note("%s: taking '%.*s' for a header, and column 1 for row names",
+                self->sheet.lines.stream->name, BE_QUOTE(line));
+        return BE_OK;
+    }
     if (is_first && count == 1 && self->sheet.usual_count > 1) {
         be_note("%s: taking '%.*s' for a title", self->sheet.lines.stream->name, BE_QUOTE(line));
         return BE_OK;

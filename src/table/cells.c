@@ -73,15 +73,26 @@ static bool feed_line(be_quoted_row *row, char separator, be_text line, size_t *
     }
 }
 
+/* Files with tabs are seldom quoted, so a mark that opens one line's text may find a mate at the
+ * end of a later one's. Such lines show by each being a whole row. */
+static bool is_whole_row(const be_sheet *sheet, be_text line) {
+    size_t cells = 1;
+    for (size_t i = 0; sheet->separator == '\t' && i < line.length; i++)
+        cells += line.data[i] == '\t';
+    return cells > 1 && cells == sheet->columns && line.data[0] != '\t';
+}
+
 /* Reads the quoted cell at `*at` of the row's text, and moves to its end, unless it is malformed.
  */
 static be_status take_quoted(be_sheet *sheet, size_t *at, bool *is_taken) {
     be_quoted_row *row = sheet->quoted;
     be_text line = {row->text.data, row->text.size};
-    size_t end = *at, ahead = 0, lines = 0;
+    size_t end = *at, ahead = 0, lines = 0, before = row->unquoted.size;
+    bool are_rows = true;
     row->has_cell = false;
     while (feed_line(row, sheet->separator, line, &end) && !row->has_cell &&
            sheet->cells_span_lines && ahead <= BE_MAX_LINE) {
+        are_rows = are_rows && is_whole_row(sheet, line);
         BE_TRY(be_lines_look_ahead(&sheet->lines, &ahead, &line));
         if (!line.data)
             break;
@@ -90,8 +101,11 @@ static be_status take_quoted(be_sheet *sheet, size_t *at, bool *is_taken) {
     }
     csv_fini(&row->parser, NULL, NULL, NULL);
     BE_TRY(row->status);
-    if (!(*is_taken = row->has_cell))
+    *is_taken = row->has_cell && !(lines > 0 && are_rows && is_whole_row(sheet, line));
+    if (!*is_taken) {
+        row->unquoted.size = before;
         return BE_OK;
+    }
     for (*at = end; lines > 0; lines--) {
         BE_TRY(be_lines_next(&sheet->lines));
         BE_TRY(be_buffer_append(&row->text, "\n", 1));

@@ -242,3 +242,21 @@ bool be_parse_whole(be_text cell, uint64_t *value) {
     *value = is_whole ? (uint64_t)real : 0;
     return is_whole;
 }
+
+void be_row_numbers_add(be_row_numbers *numbers, be_text cell) {
+    uint64_t number = 0;
+    numbers->has_others |= !be_parse_whole(cell, &number);
+    numbers->has_falls |= number < numbers->last;
+    numbers->least = numbers->count++ == 0 ? number : be_min(numbers->least, number);
+    numbers->most = be_max(numbers->most, number);
+    numbers->sum += numbers->last = number;
+}
+
+void be_note_if_shuffled(const be_row_numbers *numbers, const char *file, size_t column) {
+    if (!numbers->has_others && numbers->has_falls && numbers->least <= 1 &&
+        numbers->most - numbers->least + 1 == numbers->count &&
+        2 * numbers->sum == numbers->count * (numbers->least + numbers->most))
+        be_note("%s: its rows are taken in the file's order, although column %zu numbers them in "
+                "another; if that is the right one, sort the file by it",
+                file, column + 1);
+}

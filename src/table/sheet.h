@@ -82,4 +82,15 @@ be_status be_sheet_fail(const be_sheet *sheet, size_t column, const char *format
 /* A whole number from 0, which NumPy and pandas may write as 7.0 or 7.0e+00. */
 bool be_parse_whole(be_text cell, uint64_t *value);
 
+/* Follows a column, to tell whether it numbers the rows from 0 or 1, but in another order than
+ * theirs. Start from zero. */
+typedef struct be_row_numbers {
+    uint64_t count, last, least, most, sum;
+    bool has_others, has_falls;
+} be_row_numbers;
+
+void be_row_numbers_add(be_row_numbers *numbers, be_text cell);
+/* Says so if it does, since the order of the file is what counts. */
+void be_note_if_shuffled(const be_row_numbers *numbers, const char *file, size_t column);
+
 #endif

@@ -8,6 +8,11 @@
 /* The markup, its prose, and the wiki's language if that is not German. */
 static const char *const PROSE[][3] = {
     {"'''Bold''' [[Target|label]]s, [[plain]] [[a|b|c]].", "Bold labels, plain b|c."},
+    {"L''''eau''' de l'''Iliade''\n'''R'''adar ''Titanic''s", "L'eau de l'Iliade Radar Titanics",
+     "fr"},
+    {"''Titanic'''s '''''bow'''''", "Titanic's bow", "en"},
+    {"[[Rang:Abhainn]]x", "x", "ga"},
+    {"[[Категория:Ріка]]x", "x", "rue"},
     {"a{{outer|{{inner|x}}|[[y]]}}b", "a b"},
     {"a<ref name=\"n\">note {{cite}}</ref>b<ref name=n/>c<br>d", "a b c d"},
     {"a<!-- }} [[hidden]] -->b<!-- never closed", "ab"},

@@ -1,5 +1,7 @@
 #include "corpus/wiki/entities.h"
 
+#include "stream/encoding.h"
+
 #include <libxml/HTMLparser.h>
 #include <utf8proc.h>
 
@@ -43,6 +45,16 @@ static char *put_later_entity(char *out, const char *name) {
     }
     *out = ' ';
     return out + 1;
+}
+
+/* Browsers read a reference to a control code from 128 to 159 as that byte of Windows-1252. Gives 0
+ * for any other. */
+static int32_t windows_character(const char *name) {
+    int32_t number = name[0] == '#' ? numbered_character(name + 1) : 0, character = 0;
+    char byte = (char)number;
+    if (number >= 0x80 && number < NO_BREAK_SPACE)
+        be_decode_character(&byte, &byte + 1, &character);
+    return character;
 }
 
 static char *put_entity(char *out, const char *name) {
@@ -103,6 +115,9 @@ void be_decode_later_entities(be_buffer *page) {
         const char *after = read_name(at, end, name);
         if (after && name[0] != '#' && !htmlEntityLookup((const xmlChar *)name)) {
             out = put_later_entity(out, name);
+            at = after;
+        } else if (after && windows_character(name) != 0) {
+            out += utf8proc_encode_char(windows_character(name), (uint8_t *)out);
             at = after;
         } else {
             *out++ = *at++;

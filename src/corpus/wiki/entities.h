@@ -11,7 +11,7 @@ void be_copy_entity(const char **at, const char *end, char **out);
 /* Replaces the buffer's contents, and ends them with a NUL. */
 be_status be_decode_entities(be_text text, be_buffer *plain);
 
-/* Decodes in place only HTML 5's names, which libxml2 would leave as words. */
+/* Decodes in place only what libxml2 would not: HTML 5's names, and the numbers 128 to 159. */
 void be_decode_later_entities(be_buffer *page);
 
 #endif

@@ -175,19 +175,21 @@ const char *const BE_IMAGE_OPTIONS[] = {
 };
 
 const char BE_CATEGORY_ALIASES[] =
-    "|ab:категория|ace:kategori|aln:kategori|as:cat|as:श्रेणी|as:শ্রেণী|az:kat|ba:төркөм|bcc:رده|"
-    "bjn:kategori|bxr:категория|ce:кадегар|ce:тоба|ckb:پ|crh:kategoriya|crh:категория|cs:kat|"
-    "cu:категория|cu:катигорї\uf011|diq:kategoriye|es:cat|ext:categoria|gag:kategori|gan:cat|"
-    "glk:رده|gom:वर्ग|gom:श्रेणी|gu:cat|gu:શ્રે|he:קט|hi:श्र|hr:ct|hr:kt|hsb:kat|ig:ébéonọr|it:cat|"
-    "ja:カテゴリ|kbd:категориэ|kbd:категория|kiu:kategori|kk:sanat|kk:санат|kk:سانات|kl:kategori|"
-    "km:ចំណាត់ក្រុម|km:ចំនាត់ថ្នាក់ក្រុម|ksh:kategorie|ksh:katejori|ksh:kattejori|ksh:saachjrop|"
-    "ksh:saachjropp|ksh:sachjrop|kw:class|lad:categoría|lad:katēggoría|li:kategorie|"
-    "lij:categoria|lmo:categuria|lzh:cat|lzh:分類|lzz:kategori|mad:kategori|mdf:категория|"
-    "mg:catégorie|mhr:категория|ml:വ|ml:വി|ml:വിഭാഗം|mwl:categoria|mzn:رده|nah:categoría|"
-    "nan:分類|nap:categoria|nds:categorie|nds:kattegerie|ne:श्रे|or:ବିଭାଗ|pdc:kategorie|"
-    "pfl:kadegorie|pfl:kategorie|pt:cat|ru:к|scn:cat|sgs:kategorija|sh:kat|sh:kt|sh:кат|"
-    "sh:категорија|sh:кт|sq:kategori|sr:kategorija|sr:категорија|srn:categorie|sv:kat|"
-    "szl:kategoria|th:cat|tl:kaurian|tr:kat|tt:törkem|tt:категория|tt:төркем|tyv:категория|"
-    "uk:к|uk:категория|uz:kategoriya|wo:catégorie|wuu:分类|xal:янз|yi:קאטעגאריע|yue:cat|"
-    "zh:cat|zh:分类|zh:分類|";
+    "|ab:категория|ace:kategori|aln:kategori|ami:分类|ami:分類|as:cat|as:श्रेणी|as:শ্রেণী|az:kat|"
+    "ba:төркөм|bcc:رده|bjn:kategori|bxr:категория|cdo:分类|ce:кадегар|ce:тоба|ckb:پ|"
+    "crh:kategoriya|crh:категория|cs:kat|cu:категория|cu:катигорї\uf011|diq:kategoriye|es:cat|"
+    "ext:categoria|ff:catégorie|ga:rang|gag:kategori|gan:cat|gan:分类|glk:رده|gom:वर्ग|"
+    "gom:श्रेणी|gu:cat|gu:શ્રે|hak:分类|he:קט|hi:श्र|hr:ct|hr:kt|hsb:kat|hsn:分類|ig:ébéonọr|"
+    "ii:分類|it:cat|ja:カテゴリ|kaa:sanat|kaa:санат|kaa:سانات|kbd:категориэ|kbd:категория|"
+    "kiu:kategori|kk:sanat|kk:санат|kk:سانات|kl:kategori|km:ចំណាត់ក្រុម|km:ចំនាត់ថ្នាក់ក្រុម|"
+    "ksh:kategorie|ksh:katejori|ksh:kattejori|ksh:saachjrop|ksh:saachjropp|ksh:sachjrop|kw:class|"
+    "lad:categoría|lad:katēggoría|li:kategorie|lij:categoria|lmo:categuria|lzh:cat|lzh:分类|"
+    "lzh:分類|lzz:kategori|mad:kategori|mdf:категория|mg:catégorie|mhr:категория|ml:വ|ml:വി|"
+    "ml:വിഭാഗം|mrj:категория|mwl:categoria|mzn:رده|nah:categoría|nan:分类|nan:分類|nap:categoria|"
+    "nds:categorie|nds:kattegerie|ne:श्रे|or:ବିଭାଗ|pdc:kategorie|pfl:kadegorie|pfl:kategorie|"
+    "pt:cat|pwn:分类|pwn:分類|rsk:kategorija|ru:к|rue:категория|scn:cat|sgs:kategorija|sh:kat|"
+    "sh:kt|sh:кат|sh:категорија|sh:кт|sq:kategori|sr:kategorija|sr:категорија|srn:categorie|"
+    "sv:kat|szl:kategoria|szy:分类|szy:分類|tay:分类|tay:分類|th:cat|tl:kaurian|tr:kat|trv:分类|"
+    "trv:分類|tt:törkem|tt:категория|tt:төркем|tyv:категория|uk:к|uk:категория|uz:kategoriya|"
+    "wo:catégorie|wuu:分类|wuu:分類|xal:янз|yi:קאטעגאריע|yue:cat|za:分類|zh:cat|zh:分类|zh:分類|";
 /* clang-format on */

@@ -87,12 +87,14 @@ typedef struct frame {
 
 typedef struct stripper {
     const be_wiki_site *site;
-    const char *at, *end;
+    const char *start, *at, *end;
     char *first, *out;
     frame frames[MOST_DEPTH + 1];
     size_t depth;
     be_missing_closers missing;
     bool in_external_link;
+    const char *counted_to; /* The end of the last line whose emphasis was counted. */
+    bool has_odd_emphasis;
 } stripper;
 
 static void open_bracket(stripper *self, bracket kind, size_t length) {
@@ -232,6 +234,45 @@ static void take_brace(stripper *self) {
     }
 }
 
+static size_t count_apostrophes(const char *at, const char *end) {
+    size_t count = 0;
+    while (at + count < end && at[count] == '\'')
+        count++;
+    return count;
+}
+
+/* Whether the current line leaves both italics and bold open. */
+static bool has_odd_emphasis(stripper *self) {
+    if (self->at < self->counted_to)
+        return self->has_odd_emphasis;
+    const char *at = memrchr(self->start, '\n', (size_t)(self->at - self->start));
+    size_t italics = 0, bold = 0;
+    for (at = at ? at + 1 : self->start; at < self->end && *at != '\n';) {
+        size_t count = count_apostrophes(at, self->end);
+        italics += count == 2 || count > 4;
+        bold += count > 2;
+        at += be_max(count, 1);
+    }
+    self->counted_to = at;
+    return self->has_odd_emphasis = italics % 2 == 1 && bold % 2 == 1;
+}
+
+static bool may_be_in_word(char c) {
+    return is_letter(c) || (unsigned char)c >= 0x80;
+}
+
+/* Two, three and five apostrophes are emphasis. MediaWiki shows any that is left over, as in
+ * L''''eau''', and also one of three if the line does not balance otherwise, as in l'''eau''. */
+static void take_emphasis(stripper *self) {
+    size_t count = count_apostrophes(self->at, self->end);
+    const char *after = self->at + count;
+    if (count == 4 || count > 5 ||
+        (count == 3 && self->at > self->start && may_be_in_word(self->at[-1]) &&
+         after < self->end && may_be_in_word(*after) && has_odd_emphasis(self)))
+        *self->out++ = '\'';
+    self->at = after;
+}
+
 static void take_special(stripper *self) {
     char c = *self->at;
     bool is_doubled = self->end - self->at > 1 && self->at[1] == c;
@@ -258,8 +299,7 @@ static void take_special(stripper *self) {
     } else if (starts_with(self->at, self->end, "__") || starts_with(self->at, self->end, "＿＿")) {
         take_switch(self, c == '_' ? "__" : "＿＿");
     } else if (is_doubled && c == '\'') {
-        while (self->at < self->end && *self->at == '\'')
-            self->at++;
+        take_emphasis(self);
     } else if (is_doubled && c == '/' && self->out > self->first &&
                (self->out[-1] == ':' || self->out[-1] == '[')) {
         drop_address(self);
@@ -275,6 +315,8 @@ be_status be_markup_strip(be_text markup, const be_wiki_site *site, be_buffer *p
         ['['] = true,  [']'] = true, ['_'] = true, ['\''] = true, ['/'] = true};
     BE_TRY(make_room(prose, markup));
     stripper self = {.site = site,
+                     .start = markup.data,
+                     .counted_to = markup.data,
                      .at = markup.data,
                      .end = markup.data + markup.length,
                      .first = prose->data,
