@@ -216,6 +216,8 @@ static be_status settle_kind(reader *self) {
                        input->name, input->items, input->columns);
     if (self->kind != BE_INPUT_FEATURES)
         BE_TRY(be_mirror_triangle(self->made, self->team, rows, count));
+    else
+        be_warn_of_numbering(self->made);
     return be_order_by_names(self->made, self->collection);
 }
 

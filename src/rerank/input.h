@@ -27,6 +27,8 @@ bool be_are_neighbor_lists(const be_rerank_input *input);
  * and the second puts named columns into the order of the named rows. */
 be_status be_drop_numbering(be_owned_input *input);
 be_status be_align_columns(be_owned_input *input);
+/* Notes a table of features whose first one counts the rows. */
+void be_warn_of_numbering(const be_owned_input *input);
 /* These two follow once the kind is known. `rows` are the first `count` of a square matrix. */
 be_status be_mirror_triangle(be_owned_input *input, be_team *team, const float *rows, size_t count);
 be_status be_order_by_names(be_owned_input *input, const be_collection *collection);

@@ -50,7 +50,7 @@ be_status be_starts_with_names(const be_whole_file *file, const be_collection *c
             (sheet.header.count > 0 || !be_text_equals(sheet.cells[0], "0"));
     /* A matrix under a header of names starts with them too. */
     if (*does && (status = next_list(&sheet, collection)) == BE_OK && sheet.count > 0)
-        *does = 2 * count_names(sheet.cells, sheet.count, (void *)collection) >= sheet.count;
+        *does = 2 * count_names(sheet.cells, sheet.count, (void *)collection) > sheet.count;
     be_sheet_close(&sheet);
     return status;
 }

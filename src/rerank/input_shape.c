@@ -35,6 +35,17 @@ be_status be_drop_numbering(be_owned_input *input) {
     return BE_OK;
 }
 
+void be_warn_of_numbering(const be_owned_input *input) {
+    enum { ENOUGH_TO_JUDGE = 10 };
+    const be_rerank_input *shown = &input->shown;
+    /* The reader of tables has warned of a column with a name. */
+    if (input->samples && !input->samples->feature_names && shown->items >= ENOUGH_TO_JUDGE &&
+        shown->columns > 1 && count_up(shown->values, shown->items, shown->columns))
+        be_note("%s: its first column of numbers counts the rows, yet is a feature; if it is an "
+                "id, give --ignore-columns",
+                shown->name);
+}
+
 /* Whether all of the first rows' values on one side of the diagonal are 0, and most on the other
  * are not. */
 static bool is_triangle(const float *values, size_t rows, size_t side, bool is_upper) {

@@ -132,6 +132,9 @@ static be_status compare_features(size_t index, size_t worker, void *user) {
     return BE_OK;
 }
 
+/* One less a cosine comes out this far below 0 by rounding alone. */
+static const float LEAST_ROUNDED_ZERO = -1e-6F;
+
 static be_status fill_rows(size_t first, size_t end, void *scratch, void *user) {
     (void)scratch;
     const be_source *source = user;
@@ -153,6 +156,8 @@ static be_status fill_rows(size_t first, size_t end, void *scratch, void *user) 
             row[i] += 0.0F;
             faults |= !(row[i] >= least) | !(row[i] <= BE_LARGEST_DISTANCE);
         }
+        for (size_t i = 0; faults && least == 0 && i < width; i++)
+            row[i] = row[i] < 0 && row[i] >= LEAST_ROUNDED_ZERO ? 0 : row[i];
         for (size_t i = 0; faults && i < width; i++)
             if (!(row[i] >= least && row[i] <= BE_LARGEST_DISTANCE))
                 return BE_FAIL(BE_ERROR_INPUT, "%s: row %zu, column %zu: %g is %s", input->name,

@@ -63,7 +63,7 @@ static be_status find_key(be_intake *table) {
             return BE_OK;
         BE_TRY(be_lexicon_append(&table->keys, key.data, key.length));
     }
-    for (size_t column = 0; table->keys.slots && column < table->width; column++) {
+    for (size_t column = 0; keys && table->keys.slots && column < table->width; column++) {
         if (holds_keys(table, column)) {
             be_leave_out(&table->columns[table->key = column], "ids");
             break;
@@ -108,10 +108,14 @@ void be_set_aside_row_names(be_assignment *self) {
         be_leave_out(&table->columns[0], "row names");
     else if (table->needs_numbers && table->width > 1 && be_is_free(table, find_item_names(table)))
         be_leave_out(&table->columns[find_item_names(table)], "row names");
+    /* pandas writes each level of an index under no name. */
+    bool is_in_index = true;
     for (size_t column = 0; column < table->names.count; column++) {
         be_text name = be_intake_name(table, column);
+        is_in_index = is_in_index && name.length == 0 &&
+                      (column == 0 || be_glimpse_column(&table->glimpse, column).fractions == 0);
         if (be_is_free(table, column) && be_is_row_names_heading(name) &&
-            (column == 0 || name.length > 0))
+            (is_in_index || name.length > 0))
             be_leave_out(&table->columns[column], "row names");
     }
 }

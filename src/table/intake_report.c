@@ -139,8 +139,12 @@ static bool starts_with_ids(const be_intake *self) {
 static void warn_of_row_numbers(const be_intake *self) {
     for (size_t at = 0, feature = 0; at < self->width; at++) {
         be_schema_column plan = self->columns[at].plan;
-        bool counts = plan.role == BE_NUMBERS && counts_rows(self, feature);
-        if (counts || (plan.role == BE_NUMBERS && at == 0 && starts_with_ids(self))) {
+        /* Ranked lists start with their own numbers, under pandas' 0. */
+        bool may_be_ids = plan.role == BE_NUMBERS &&
+                          (!self->needs_numbers ||
+                           (self->names.count > 0 && !be_is_number(be_intake_name(self, at))));
+        bool counts = may_be_ids && counts_rows(self, feature);
+        if (counts || (may_be_ids && at == 0 && starts_with_ids(self))) {
             line name = {0};
             say_column(&name, self, at);
             be_note("%s: %s %s, yet is a feature; if it is an id, give --ignore-columns %zu",
@@ -174,10 +178,7 @@ be_status be_intake_report(const be_intake *self) {
     report_counts(self);
     if (self->expected)
         return BE_OK;
-    /* Ranked lists start with their own numbers, under pandas' 0. */
-    if (!self->needs_numbers ||
-        (self->names.count > 0 && !be_is_number(be_intake_name(self, self->used[0]))))
-        warn_of_row_numbers(self);
+    warn_of_row_numbers(self);
     warn_of_guessed_label(self);
     for (size_t at = 0; at < self->width; at++)
         if (self->columns[at].plan.role == BE_CATEGORIES)

@@ -102,6 +102,28 @@ static size_t find_key_column(const be_label_file *self, const be_sheet *next) {
     return self->column != 0 && (is_indexed || sheet->columns == 2) ? 0 : BE_NO_COLUMN;
 }
 
+static size_t count_candidates(const be_label_file *self) {
+    size_t count = 0;
+    for (size_t column = 0; column < self->sheet.columns; column++)
+        count += !only_names_rows(self, column);
+    return count;
+}
+
+/* Of two such columns, the first alone tells the classes apart. */
+static bool is_one_hot(const be_label_file *self, const be_sheet *row) {
+    size_t ones = 0;
+    for (size_t column = 0; column < self->sheet.columns; column++) {
+        double value;
+        if (only_names_rows(self, column))
+            continue;
+        if (!be_parse_styled(&(be_number_style){0}, be_sheet_cell(row, column), &value) ||
+            (value != 0 && value != 1))
+            return false;
+        ones += value == 1;
+    }
+    return ones == 1 && count_candidates(self) > 2;
+}
+
 static be_status take_header(be_label_file *self, const be_sheet *next) {
     be_sheet *sheet = &self->sheet;
     forget_rows(self); /* A title may have come before. */
@@ -115,12 +137,20 @@ static be_status take_header(be_label_file *self, const be_sheet *next) {
                                      : be_sheet_find_column(sheet, LABELS, BE_COUNT(LABELS));
     if (!self->wants_names)
         self->key_column = find_key_column(self, next);
+    bool is_doubtful = self->column == BE_NO_COLUMN && count_candidates(self) > 1;
+    if (is_doubtful && is_one_hot(self, next))
+        return BE_FAIL_AT(&sheet->lines,
+                          "seems to have a column for each class; give one label for each row, in "
+                          "a column headed 'label'");
     for (size_t column = 0; self->column == BE_NO_COLUMN; column++)
         if (column + 1 == sheet->columns || !only_names_rows(self, column))
             self->column = column == self->key_column ? column - 1 : column;
-    be_note("%s: has a header, and the %s are in column %zu ('%.*s')", sheet->lines.stream->name,
+    be_note("%s: has a header, and the %s are in column %zu ('%.*s')%s", sheet->lines.stream->name,
             self->wants_names ? "names" : "labels", self->column + 1,
-            BE_QUOTE(be_sheet_name(sheet, self->column)));
+            BE_QUOTE(be_sheet_name(sheet, self->column)),
+            !is_doubtful        ? ""
+            : self->wants_names ? "; if they are in another, head that one 'name'"
+                                : "; if they are in another, head that one 'label'");
     return BE_OK;
 }
 
@@ -263,6 +293,7 @@ be_status be_label_file_arrange(be_label_file *file, const uint32_t *rows, size_
             status =
                 be_buffer_append(&file->lines, (size_t *)old.lines.data + rows[i], sizeof(size_t));
     }
+    be_strings_free(&file->keys);
     be_strings_free(&old.texts);
     be_buffer_free(&old.lines);
     return status;
@@ -317,6 +348,10 @@ be_status be_labels_add_file(be_labels *labels, const be_label_file *file) {
                        count == 1 ? "; put one on each line" : "");
     if (file->column != BE_NO_COLUMN && !file->has_header)
         be_note("%s: is taken for a table, whose labels are in column %zu", name, file->column + 1);
+    be_row_numbers numbers = {0};
+    for (size_t i = first; i < file->keys.count; i++)
+        be_row_numbers_add(&numbers, be_text_of(be_strings_get(&file->keys, i)));
+    be_note_if_shuffled(&numbers, name, file->key_column);
     for (size_t i = first; i < file->texts.count; i++) {
         be_status status = has_comments && may_be_comment(file, i)
                                ? BE_OK

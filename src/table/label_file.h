@@ -24,7 +24,7 @@ typedef struct be_label_file {
 be_status be_label_file_read(be_label_file *file, const char *path);
 /* Whether the keys count up from 0 or 1. */
 bool be_label_file_counts_rows(const be_label_file *file);
-/* Leaves only the texts of these rows, in this order. */
+/* Leaves only the texts of these rows, in this order, and no keys. */
 be_status be_label_file_arrange(be_label_file *file, const uint32_t *rows, size_t count);
 void be_label_file_close(be_label_file *file);
 

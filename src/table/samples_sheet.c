@@ -163,7 +163,7 @@ static be_status judge_header(reader *self, bool *is_header) {
     size_t count = sheet->count - has_corner,
            from_zero = count_rising(sheet->cells + has_corner, count, 0);
     size_t words = seen.words_over_numbers + seen.new_words;
-    bool is_counted = from_zero + seen.new_words >= count && from_zero > 2;
+    bool is_counted = from_zero + words >= count && from_zero > 2;
     bool is_counted_by_r = count > 1 &&
                            count_rising(sheet->cells + has_corner, count, 1) == count &&
                            memchr(sheet->lines.line.data, '"', sheet->lines.line.length);
