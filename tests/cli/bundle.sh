@@ -25,8 +25,10 @@ test_the_bundle_runs_with_only_glibc_and_a_shell() {
     expect_equal "$(grep -c ' same |$' root/work/report.md)" 11
     expect_equal "$(ls root/work)" $'any where\nreport.md'
     if besteffort info --json | jq -e '.devices["opencl:0"]' >/dev/null; then
-        'root/work/any where/run' --quick
-        expect_in report.md '| agrees |'
+        cc -D_GNU_SOURCE -shared -fPIC "$SOURCE_DIR/tests/cli/pretend_driver.c" -o driver.so -ldl
+        PRETEND=single LD_PRELOAD=$PWD/driver.so 'root/work/any where/run' --quick
+        expect_in report.md '--bins 4 -o` | agrees |'
+        expect_in report.md '--nodata 77 -o` | **not checked**'
     fi
 }
 

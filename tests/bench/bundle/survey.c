@@ -120,10 +120,10 @@ static void check_kernels(void) {
         float tolerance;
     } CHECKS[] = {
         {"features color small.ppm --counts --bins 4 -o", 0},
+        {"texture small.pgm --features all --nodata 77 -o", 1e-6F},
         {"features color small.ppm --counts --bins 40 -o", 0},
         {"features texture small.pgm --levels 64 -o", 0},
         {"features gradient small.ppm -o", 1e-4F},
-        {"texture small.pgm --features all --nodata 77 -o", 1e-6F},
         {"texture small.pgm --window 9 --levels 256 --directed -o", 1e-6F},
         {"texture small.pgm --window 40 --levels 128 " FIVE " -o", 0},
         {"rerank few.npy --input features --method none --distances", 0},
@@ -141,14 +141,16 @@ static void check_kernels(void) {
     write_features("many.npy", 4100, 70);
     write_features("long.npy", 2100, 2);
     say("\n## Kernels against the CPU\n\n| Command | Result |\n|---|---|\n");
-    for (size_t i = 0; i < (is_quick ? 1 : LENGTH(CHECKS)); i++) {
-        double seconds =
-            run(CHECKS_END, "besteffort %s cpu.npy --device cpu", CHECKS[i].words) +
-            run(CHECKS_END, "besteffort %s device.npy --device opencl", CHECKS[i].words);
+    for (size_t i = 0; i < (is_quick ? 2 : LENGTH(CHECKS)); i++) {
+        double seconds = run(CHECKS_END, "besteffort %s cpu.npy --device cpu", CHECKS[i].words);
+        seconds +=
+            run(CHECKS_END, "besteffort %s device.npy --device opencl --json", CHECKS[i].words);
         bool agree = !isnan(seconds) && are_close(CHECKS[i].tolerance);
         has_failed |= !agree;
         say("| `%s` | %s |\n", CHECKS[i].words,
-            agree            ? "agrees"
+            agree && isnan(fact("kernel_seconds"))
+                ? "**not checked**: the device left it to the CPU"
+            : agree          ? "agrees"
             : isnan(seconds) ? "**not run**"
                              : "**DIFFERS**");
     }
