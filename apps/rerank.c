@@ -16,7 +16,7 @@ static const option_spec OPTIONS[] = {
     {"probes", "FILE",
      "New items, as feature rows or distances to the collection; each gets a list of its items",
      INPUT_FILE},
-    {"probe-classes", "FILE", "The probes' classes, in their order; gives the measures",
+    {"probe-classes", "FILE", "The probes' classes, by name or in their order; gives the measures",
      INPUT_FILE},
     {"top", "L", "Keep only each item's L nearest, in memory that grows as N x L", SETTING},
     {"iterations", "T",
@@ -187,10 +187,8 @@ static be_status read_inputs(invocation *call, job *self) {
         BE_TRY(be_probes_read(&table, self->inputs[0], self->collection, &self->probes));
     const char *classes = get_text(call, "probe-classes");
     if (classes)
-        BE_TRY(be_probe_classes_read(classes, self->collection, &self->probe_classes));
-    if (classes && self->probe_classes->items != self->probes->items)
-        return FAIL(BE_ERROR_INPUT, "%s: has %zu classes, but %s has %zu probes", classes,
-                    self->probe_classes->items, self->probes->name, self->probes->items);
+        BE_TRY(
+            be_probe_classes_read(classes, self->probes, self->collection, &self->probe_classes));
     return find_queries(call, self);
 }
 
@@ -253,10 +251,11 @@ static be_status rank_for_probes(const invocation *call, job *self) {
     if (get_text(call, "distances"))
         BE_TRY(be_probe_lists_write_distances(result, get_text(call, "distances")));
     return print_facts(
-        call, json_pack("{sssIsIsIso*so*}", "method", METHODS[self->method], "items",
+        call, json_pack("{sssIsIsIso*so*so}", "method", METHODS[self->method], "items",
                         (json_int_t)result->items, "probes", (json_int_t)result->probes, "length",
                         (json_int_t)result->length, "before", describe_quality(result->before),
-                        "after", describe_quality(result->after)));
+                        "after", describe_quality(result->after), "device",
+                        json_text(be_device_name(call->device))));
 }
 
 static be_status rerank(invocation *call, job *self) {

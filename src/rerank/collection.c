@@ -219,12 +219,31 @@ static be_status read_classes(be_owned_collection *self, be_label_file *file, co
     return BE_OK;
 }
 
-static be_status read_both(be_owned_collection *self, be_label_file files[2], const char *names,
+/* The file that has the items' names, and those names if they have been read from it already. */
+typedef struct naming {
+    const char *path, *const *names;
+    size_t count;
+} naming;
+
+static be_status take_names(be_owned_collection *self, naming given) {
+    for (size_t i = 0; i < given.count; i++) {
+        be_text name = be_text_of(given.names[i]);
+        if (be_find_item(&self->shown, name) != BE_NOT_FOUND) {
+            be_lexicon_free(&self->names);
+            self->names = (be_lexicon){0};
+            break;
+        }
+        BE_TRY(be_lexicon_append(&self->names, name.data, name.length));
+    }
+    return BE_OK;
+}
+
+static be_status read_both(be_owned_collection *self, be_label_file files[2], naming names,
                            const char *classes) {
-    if (!(self->path = strdup(names ? names : classes ? classes : "")))
+    if (!(self->path = strdup(names.path ? names.path : classes ? classes : "")))
         return be_fail_memory();
-    if (names)
-        BE_TRY(read_names(self, &files[0], names));
+    if (names.path)
+        BE_TRY(names.names ? take_names(self, names) : read_names(self, &files[0], names.path));
     if (classes)
         BE_TRY(read_classes(self, &files[1], classes));
     size_t count = self->names.strings.count;
@@ -237,7 +256,7 @@ static be_status read_both(be_owned_collection *self, be_label_file files[2], co
     return BE_OK;
 }
 
-be_status be_collection_read(const char *names, const char *classes, be_collection **collection) {
+static be_status make_collection(naming names, const char *classes, be_collection **collection) {
     BE_REQUIRE(collection);
     *collection = NULL;
     be_owned_collection *self;
@@ -251,6 +270,16 @@ be_status be_collection_read(const char *names, const char *classes, be_collecti
     else
         be_collection_destroy(&self->shown);
     return status;
+}
+
+be_status be_collection_read(const char *names, const char *classes, be_collection **collection) {
+    return make_collection((naming){names, NULL, 0}, classes, collection);
+}
+
+be_status be_collection_read_classes(const char *classes, const char *owner,
+                                     const char *const *names, size_t count,
+                                     be_collection **collection) {
+    return make_collection((naming){names ? owner : NULL, names, count}, classes, collection);
 }
 
 void be_collection_destroy(be_collection *collection) {

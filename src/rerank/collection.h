@@ -13,6 +13,11 @@ typedef struct be_owned_collection {
     char *path; /* Of the file that says how many items there are. */
 } be_owned_collection;
 
+/* Reads the classes of items whose names are in the file `owner`. Names that repeat say nothing. */
+be_status be_collection_read_classes(const char *classes, const char *owner,
+                                     const char *const *names, size_t count,
+                                     be_collection **collection);
+
 /* BE_NOT_FOUND if no item has the name. */
 static inline uint32_t be_find_item(const be_collection *collection, be_text name) {
     return collection ? be_lexicon_find(&((const be_owned_collection *)collection)->names,

@@ -16,7 +16,7 @@ typedef struct reader {
     const be_collection *collection;
     be_team *team;
     be_input_kind kind;
-    bool ignores_lines;
+    bool ignores_lines, has_probes;
     float *rows;
 } reader;
 
@@ -111,7 +111,7 @@ static be_status read_table(reader *self) {
     /* The first list of all may well be 0, 1, 2... */
     if (self->table.header == BE_AUTO && self->made->text.count > 0 && !self->made->text.has_commas)
         self->table.header = BE_NO;
-    BE_TRY(be_samples_read_stream(&self->table, stream, &made->samples));
+    BE_TRY(be_samples_read_stream(&self->table, stream, self->has_probes, &made->samples));
     be_whole_file_release(&made->file, 0, made->file.bytes.size);
     made->shown.items = made->samples->count;
     made->shown.columns = made->samples->features;
@@ -285,14 +285,21 @@ be_status be_rerank_input_create(const be_rerank_input *given, be_team *team,
     return hand_over(&self, take_input(&self, given), input);
 }
 
+static be_status make_input(reader self, const be_samples_recipe *table, be_rerank_input **input) {
+    BE_REQUIRE(input);
+    *input = NULL;
+    BE_TRY(BE_NEW(self.made, 1));
+    return hand_over(&self, read_input(&self, table), input);
+}
+
 be_status be_rerank_input_read(const be_samples_recipe *table, be_input_kind kind,
                                const be_collection *collection, be_team *team,
                                be_rerank_input **input) {
-    BE_REQUIRE(input);
-    *input = NULL;
-    reader self = {.collection = collection, .team = team, .kind = kind};
-    BE_TRY(BE_NEW(self.made, 1));
-    return hand_over(&self, read_input(&self, table), input);
+    return make_input((reader){.collection = collection, .team = team, .kind = kind}, table, input);
+}
+
+be_status be_read_probe_rows(const be_samples_recipe *table, be_rerank_input **input) {
+    return make_input((reader){.kind = BE_INPUT_FEATURES, .has_probes = true}, table, input);
 }
 
 void be_rerank_input_destroy(be_rerank_input *input) {

@@ -14,6 +14,11 @@ typedef struct be_owned_input {
     be_buffer lists;
 } be_owned_input;
 
+/* As features. The recipe is the collection's, so its label and other columns may be absent. */
+be_status be_read_probe_rows(const be_samples_recipe *table, be_rerank_input **input);
+
+/* Whether names only count up, as those do that are made up on saving. */
+bool be_are_row_numbers(const char *const *names, size_t count);
 /* Whether the file starts with the name of an item, in a list that is not one of numbers. */
 be_status be_starts_with_names(const be_whole_file *file, const be_collection *collection,
                                bool *does);

@@ -64,7 +64,7 @@ be_status be_align_columns(be_owned_input *input) {
     return status;
 }
 
-static bool are_row_numbers(const char *const *names, size_t count) {
+bool be_are_row_numbers(const char *const *names, size_t count) {
     uint64_t first, number;
     for (size_t i = 0; i < count; i++)
         if (!be_parse_count(names[i], strlen(names[i]), i ? &number : &first) ||
@@ -81,7 +81,7 @@ static be_status order(be_owned_input *input, const be_owned_collection *collect
         be_note("%s: its rows are matched by name with %s", input->shown.name, collection->path);
         return move(input, places, input->shown.kind == BE_INPUT_FEATURES ? NULL : places);
     }
-    if (known == count || are_row_numbers(names, count))
+    if (known == count || be_are_row_numbers(names, count))
         return BE_OK;
     while (places[stranger] != BE_NOT_FOUND)
         stranger++;
@@ -102,7 +102,7 @@ be_status be_order_by_names(be_owned_input *input, const be_collection *collecti
         return BE_OK;
     bool is_matrix = input->shown.kind != BE_INPUT_FEATURES;
     const char *const *names = table->kept && !(is_matrix && table->feature_names &&
-                                                are_row_numbers(table->kept, table->count))
+                                                be_are_row_numbers(table->kept, table->count))
                                    ? table->kept
                                : is_matrix && table->features == table->count ? table->feature_names
                                                                               : NULL;

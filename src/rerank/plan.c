@@ -149,8 +149,12 @@ be_status be_rerank_plan_create(be_rerank_plan *plan, const be_rerank_input *con
     for (be_rerank_input *input = plan->inputs; input < plan->inputs + count; input++) {
         BE_TRY(adopt_input(input, inputs[input - plan->inputs]));
         if (input->items != plan->inputs->items)
-            return BE_FAIL(BE_ERROR_INPUT, "%s: has %zu items, but %s has %zu", input->name,
-                           input->items, plan->inputs->name, plan->inputs->items);
+            return BE_FAIL(BE_ERROR_INPUT, "%s: has %zu item%s, but %s has %zu%s", input->name,
+                           input->items, be_plural(input->items), plan->inputs->name,
+                           plan->inputs->items,
+                           input->kind == BE_INPUT_FEATURES
+                               ? "; to rank a collection for new items, give those as --probes"
+                               : "");
         plan->length = be_max(plan->length, length_of(plan, input));
         shortest = be_min(shortest, length_of(plan, input));
     }

@@ -1,6 +1,8 @@
 /* Reads probes, and their classes. */
 #include "rerank/input.h"
 
+#include "stream/array.h"
+
 /* Matches the probes' columns by name, where both they and `names` have any in common. */
 static be_status match_columns(be_owned_input *probes, const char *const *names,
                                const char *owner) {
@@ -21,6 +23,12 @@ static be_status settle_kind(be_owned_input *probes, const be_owned_input *input
     be_rerank_input *shown = &probes->shown;
     const be_rerank_input *known = &input->shown;
     bool has_features = known->kind == BE_INPUT_FEATURES;
+    /* An array with one axis is read as a column, but is one probe. */
+    if (be_is_array(probes->file.bytes) && shown->columns == 1 && known->columns > 1 &&
+        shown->items == (has_features ? known->columns : known->items)) {
+        shown->columns = shown->items;
+        shown->items = 1;
+    }
     if (has_features && shown->columns == known->columns)
         return match_columns(probes, input->samples ? input->samples->feature_names : NULL,
                              known->name);
@@ -52,7 +60,7 @@ be_status be_probes_read(const be_samples_recipe *table, const be_rerank_input *
     BE_REQUIRE(probes);
     *probes = NULL;
     BE_REQUIRE(input);
-    BE_TRY(be_rerank_input_read(table, BE_INPUT_FEATURES, NULL, NULL, probes));
+    BE_TRY(be_read_probe_rows(table, probes));
     be_status status =
         settle_kind((be_owned_input *)*probes, (const be_owned_input *)input, collection);
     if (status != BE_OK) {
@@ -62,13 +70,23 @@ be_status be_probes_read(const be_samples_recipe *table, const be_rerank_input *
     return status;
 }
 
-be_status be_probe_classes_read(const char *path, const be_collection *collection,
-                                be_collection **probes) {
-    BE_REQUIRE(probes);
-    *probes = NULL;
-    BE_REQUIRE(path, collection);
-    BE_TRY(be_collection_read(NULL, path, probes));
-    const be_labels *own = &((be_owned_collection *)*probes)->labels,
+be_status be_probe_classes_read(const char *path, const be_rerank_input *probes,
+                                const be_collection *collection, be_collection **result) {
+    BE_REQUIRE(result);
+    *result = NULL;
+    BE_REQUIRE(path, probes, collection);
+    const be_samples *table = ((const be_owned_input *)probes)->samples;
+    bool has_names = table && table->kept && !be_are_row_numbers(table->kept, probes->items);
+    BE_TRY(be_collection_read_classes(path, probes->name, has_names ? table->kept : NULL,
+                                      has_names ? probes->items : 0, result));
+    if ((*result)->items != probes->items) {
+        be_status status = BE_FAIL(BE_ERROR_INPUT, "%s: has %zu classes, but %s has %zu probes",
+                                   path, (*result)->items, probes->name, probes->items);
+        be_collection_destroy(*result);
+        *result = NULL;
+        return status;
+    }
+    const be_labels *own = &((be_owned_collection *)*result)->labels,
                     *known = &((const be_owned_collection *)collection)->labels;
     uint32_t *classes = own->numbers.data;
     for (size_t i = 0; i < be_labels_count(own); i++) {

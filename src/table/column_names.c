@@ -58,7 +58,9 @@ static be_status fail_unknown(const be_column_names *index, const char *option, 
 be_status be_find_option_column(be_column_names *index, const char *option, be_text value,
                                 size_t *column) {
     BE_TRY(find_name_or_number(index, value, column));
-    return *column < index->width ? BE_OK : fail_unknown(index, option, value);
+    return *column < index->width || index->passes_over_unknown
+               ? BE_OK
+               : fail_unknown(index, option, value);
 }
 
 /* Names may hold dashes too, so each dash is tried. `first` is the width if it is no range. */
@@ -85,9 +87,9 @@ be_status be_list_columns(be_column_names *index, const char *option, const char
         size_t length = strcspn(list, ","), first, last;
         be_text entry = be_text_trim((be_text){list, length});
         BE_TRY(find_range(index, entry, &first, &last));
-        if (first == index->width)
+        if (first == index->width && !index->passes_over_unknown)
             return fail_unknown(index, option, entry);
-        for (; first <= last; first++)
+        for (; first <= last && first < index->width; first++)
             BE_TRY(be_buffer_append(columns, &first, sizeof first));
         list += length + (list[length] == ',');
     }

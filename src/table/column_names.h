@@ -8,6 +8,7 @@
 /* Start from zero. */
 typedef struct be_column_names {
     size_t width;
+    bool passes_over_unknown; /* An option may name columns that are not there. */
     be_lexicon exact, folded;
     be_buffer spelling;
 } be_column_names;

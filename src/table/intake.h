@@ -51,6 +51,7 @@ typedef struct be_intake {
     const char *name;
     /* For matrices and vectors: a word or a gap is an error, and row names are kept. */
     bool needs_numbers;
+    bool may_lack_columns; /* The recipe's lists were written for another table. */
     be_owned_samples *samples;
     const be_label_file *label_file; /* Or NULL. */
 

@@ -179,6 +179,7 @@ static be_status assign(be_assignment *self) {
     be_intake *table = self->table;
     BE_TRY(BE_NEW(table->used, table->width));
     BE_TRY(be_column_names_index(&self->names, &table->names, table->width));
+    self->names.passes_over_unknown = table->may_lack_columns;
     BE_TRY(find_key(table));
     BE_TRY(apply_options(self));
     BE_TRY(self->like ? be_assign_as_before(self) : assign_anew(self));

@@ -33,9 +33,10 @@ be_status be_samples_copy_layout(const be_samples *like, be_samples **layout);
 be_status be_samples_allocate(be_owned_samples *samples, const char *name, size_t rows);
 
 /* Reads a matrix or vectors from a stream that is decoded already, and takes that over. Every value
- * must be a number. A first column that is left out, as row names are, is kept as text. */
+ * must be a number. A first column that is left out, as row names are, is kept as text. With
+ * `may_lack_columns`, the recipe may name columns that are not there. */
 be_status be_samples_read_stream(const be_samples_recipe *recipe, be_stream *stream,
-                                 be_samples **samples);
+                                 bool may_lack_columns, be_samples **samples);
 
 /* Copies a caller's struct, and checks it. */
 be_status be_samples_adopt(be_samples *ours, const be_samples *theirs);

@@ -154,8 +154,10 @@ static be_status read_all(reader *self, const be_samples_recipe *given) {
 }
 
 be_status be_samples_read_stream(const be_samples_recipe *recipe, be_stream *stream,
-                                 be_samples **samples) {
-    reader self = {.sheet.lines.stream = stream, .table.needs_numbers = stream != NULL};
+                                 bool may_lack_columns, be_samples **samples) {
+    reader self = {.sheet.lines.stream = stream,
+                   .table.needs_numbers = stream != NULL,
+                   .table.may_lack_columns = may_lack_columns};
     self.table.recipe = &self.recipe;
     be_status status = read_all(&self, recipe);
     be_intake_free(&self.table);
@@ -170,5 +172,5 @@ be_status be_samples_read_stream(const be_samples_recipe *recipe, be_stream *str
 
 be_status be_samples_read(const be_samples_recipe *recipe, be_samples **samples) {
     BE_REQUIRE(samples);
-    return be_samples_read_stream(recipe, NULL, samples);
+    return be_samples_read_stream(recipe, NULL, false, samples);
 }

@@ -122,7 +122,26 @@ test_probes_come_in_every_form_and_a_wrong_width_is_refused() {
     sed '3s/ [^ ]* / -1 /' probes >negative
     expect_failure 1 'negative: row 3, column 2' rerank collection --probes negative -o bad
     expect_failure 2 'takes one input' rerank collection collection --probes probes -o bad
+    expect_failure 1 'give those as --probes' rerank features new --input features -o bad
     [[ ! -e bad ]]
+}
+
+test_probes_need_not_have_the_collections_label_and_a_vector_is_one_probe() {
+    make_probes
+    rerank features --probes new -o expected
+    awk 'BEGIN { print "kind,x,batch,y" } { print NR % 3 "," $1 "," NR % 7 "," $2 }' features >labelled.csv
+    { echo x,y && tr ' ' , <new; } >new.csv
+    local columns=(--label-column kind --ignore-columns batch)
+    for probes in new.csv new; do
+        rerank labelled.csv "${columns[@]}" --probes $probes -o lists
+        cmp lists expected
+    done
+    expect_failure 1 "names 'bach'" rerank labelled.csv --ignore-columns bach --probes new.csv -o bad
+    printf '\223NUMPY\1\0\066\0%s\n\1\2' "{'descr':'|u1','fortran_order':False,'shape':(2,)}   " >vector.npy
+    echo 1 2 >row
+    rerank features --probes row -o expected
+    rerank features --probes vector.npy -o lists
+    cmp lists expected
 }
 
 test_probes_are_measured_by_the_names_of_their_classes() {
@@ -132,6 +151,11 @@ test_probes_are_measured_by_the_names_of_their_classes() {
     expect_json out '.probes == 3 and .items == 4 and (.before.map - (1 + (1 / 2 + 2 / 4) / 2) / 2 | fabs) < 1e-8'
     expect_in errors 'leave out 1 of the 3 probes'
     expect_failure 1 'has 4 classes, but new has 3 probes' rerank items --input features --classes labels --probes new --probe-classes labels
+    printf '%s\n' id,x p,12 q,5.4 r,7 >named.csv && printf '%s\n' r:c p:b q:b >pairs
+    rerank items --input features --classes labels --probes named.csv --probe-classes pairs --method none --json >by-name
+    expect_json by-name ".before.map == $(jq .before.map out)"
+    sed -i s/r:/s:/ pairs
+    expect_failure 1 "'s' is not among the names in named.csv" rerank items --input features --classes labels --probes named.csv --probe-classes pairs
 }
 
 test_the_newer_methods_reach_their_values_on_shapes_and_digits() {

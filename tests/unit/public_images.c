@@ -261,7 +261,7 @@ END_TEST
 START_TEST(probes_and_their_classes_are_read_by_the_names_of_a_collection) {
     write_text("classes", "a:red\nb:blue\n");
     write_text("matrix", "0 1\n1 0\n");
-    write_text("probes", "b,a\n0.5,2\n");
+    write_text("probes", "b,a\n0.5,2\n1,1\n3,1\n");
     write_text("truth", "blue\ngreen\nred\n");
     be_collection *collection, *truth;
     be_rerank_input *input, *probes;
@@ -270,14 +270,14 @@ START_TEST(probes_and_their_classes_are_read_by_the_names_of_a_collection) {
     ASSERT_OK(be_rerank_input_read(&table, BE_INPUT_DISTANCES, collection, NULL, &input));
     table.path = "probes";
     ASSERT_OK(be_probes_read(&table, input, collection, &probes));
-    ck_assert(probes->kind == BE_INPUT_DISTANCES && probes->items == 1 && probes->values[0] == 2);
-    be_rerank_input_destroy(probes);
-    ASSERT_OK(be_probe_classes_read("truth", collection, &truth));
+    ck_assert(probes->kind == BE_INPUT_DISTANCES && probes->items == 3 && probes->values[0] == 2);
+    ASSERT_OK(be_probe_classes_read("truth", probes, collection, &truth));
     ck_assert(truth->classes[0] == collection->classes[1] && truth->classes[1] >= 2 &&
               truth->classes[2] == collection->classes[0]);
     be_collection_destroy(truth);
+    ASSERT_REFUSED(be_probe_classes_read("truth", probes, NULL, &truth));
+    be_rerank_input_destroy(probes);
     ASSERT_REFUSED(be_probes_read(&table, NULL, NULL, &probes));
-    ASSERT_REFUSED(be_probe_classes_read("truth", NULL, &truth));
     be_rerank_input_destroy(input);
     be_collection_destroy(collection);
 }

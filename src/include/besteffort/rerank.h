@@ -196,10 +196,11 @@ BE_API void be_probe_lists_destroy(be_probe_lists *result);
  * NULL. Free the probes with be_rerank_input_destroy. */
 BE_API be_status be_probes_read(const be_samples_recipe *table, const be_rerank_input *input,
                                 const be_collection *collection, be_rerank_input **probes);
-/* Reads the probes' classes, in any form that be_collection_read takes, and numbers them as
- * `collection`, which that function made, does. */
-BE_API be_status be_probe_classes_read(const char *path, const be_collection *collection,
-                                       be_collection **probes);
+/* Reads a class for each of the `probes` that be_probes_read made, in any form that
+ * be_collection_read takes, and numbers them as `collection`, which that function made, does. They
+ * are matched by name where the probes' rows have names. */
+BE_API be_status be_probe_classes_read(const char *path, const be_rerank_input *probes,
+                                       const be_collection *collection, be_collection **result);
 
 /* As be_ranking_write_lists and be_ranking_write_distances do. */
 BE_API be_status be_probe_lists_write(const be_probe_lists *result, be_team *team, size_t length,
