@@ -134,7 +134,7 @@ static bool is_worthwhile(be_device *device, const be_trial *trial) {
         start(device, trial->choice);
     return is_ready(device) &&
            (trial->choice == BE_GPU_FOR_MAPS ? device->site.has_doubles
-                                             : device->site.rounds_division) &&
+                                             : device->site.has_exact_floats) &&
            wins_trial(device, trial);
 }
 

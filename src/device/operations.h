@@ -17,7 +17,7 @@ typedef struct be_site {
     be_team *team; /* For the CPU. */
     void *context; /* A plug-in's own. */
     size_t largest_buffer;
-    bool has_doubles, rounds_division;
+    bool has_doubles, has_exact_floats;
     char name[BE_DEVICE_TEXT];
     char failure[BE_DEVICE_TEXT];                             /* A plug-in's message. */
     double startup_seconds, transfer_seconds, kernel_seconds; /* Running totals. */

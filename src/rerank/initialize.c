@@ -190,7 +190,7 @@ be_status be_ranking_initialize(be_ranking *ranking, const be_rerank_input *inpu
 /* Sending a matrix would take longer than choosing from it here. The device pads the features. */
 bool be_device_can_initialize(const be_device *device, const be_rerank_input *inputs,
                               size_t count) {
-    return device && device->site.rounds_division && count == 1 &&
+    return device && device->site.has_exact_floats && count == 1 &&
            inputs->kind == BE_INPUT_FEATURES &&
            (inputs->items + 96) * (inputs->columns + BE_DENSE_UNIT) * sizeof(float) <=
                device->site.largest_buffer;

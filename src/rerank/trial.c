@@ -71,5 +71,8 @@ be_device *be_device_for_ranking(const be_rerank_plan *plan, be_team *team) {
         sample.items -= sample.items / 8;
     be_trial trial = {BE_GPU_FOR_RANKING, whole / (double)be_team_size(team),
                       guess_seconds(plan, sample.items) / whole, rerank_noise, &sample};
-    return be_device_for(plan->options.device, &trial);
+    be_device *device = be_device_for(plan->options.device, &trial);
+    if (device && !device->site.has_exact_floats)
+        be_note("%s: does not round as the CPU does, so the lists may differ", device->site.name);
+    return device;
 }

@@ -54,6 +54,11 @@ test_reranking_on_the_device_matches_the_cpu() {
     expect_json out '.steps | .normalize.device == "cpu" and (.sort.device | test("OpenCL")) and .normalize.transfer_seconds > 0'
     on_device rerank matrix.txt -o lists --json >out
     expect_json out '.steps.normalize.transfer_seconds == 0'
+    head -n 3 points.txt >new
+    besteffort rerank points.txt --probes new --device cpu -o expected
+    on_device rerank points.txt --probes new -o lists --json >out
+    expect_json out '.device | test("OpenCL")'
+    cmp lists expected
 }
 
 # Rows of fractions, whose sums depend on their order. The last few are duplicates of the first.
@@ -203,6 +208,20 @@ test_launches_end_before_a_watchdog_and_fill_a_wide_device() {
     done
 }
 
+test_a_kernels_fast_path_does_not_size_the_launches_of_its_slow_one() {
+    need_pretence
+    { echo 'P5 512 512 255' && head -c $((512 * 512)) /dev/zero; } >blank.pgm
+    pretend watchdog,uneven texture blank.pgm --nodata 0 --window 64 --offset 1,0 --features entropy --device opencl --threads 1 -o maps.npy
+}
+
+test_a_device_that_flushes_tiny_floats_is_not_trusted_with_distances() {
+    need_pretence
+    make_matrix 30
+    pretend flushing rerank points.txt --device opencl -o lists --json >out 2>notes
+    expect_in notes 'the lists may differ'
+    expect_json out '.steps.initialize.device == "cpu"'
+}
+
 test_auto_tries_a_gpu_and_needs_its_double_precision_for_maps() {
     need_pretence
     make_image grey.pgm 16 16
@@ -215,6 +234,17 @@ test_auto_tries_a_gpu_and_needs_its_double_precision_for_maps() {
     { echo 'P5 1000 1000 255' && head -c 1000000 /dev/zero; } >blank.pgm
     pretend quick texture blank.pgm --nodata 0 --window 64 --features sum_entropy,entropy,asm,max_probability --threads 1 -o got.npy --json >out
     expect_json out '.device | test("GPU")'
+}
+
+# The trial's sample fits the device and the whole does not, so only a trial that was won fails so.
+test_auto_tries_a_gpu_for_reranking_and_starts_again_if_it_fails() {
+    need_pretence
+    make_features 1500 2
+    BESTEFFORT_DEVICE_BUFFER=3000000 pretend quick rerank features --iterations 90 --lambda 1 --neighbors 1 \
+        --device auto --cpu-steps sort --threads 1 --length 1 -o lists --json >out 2>notes
+    expect_in notes 'needs a buffer of 9000000 bytes, and allows 3000000; using the CPU instead'
+    expect_json out '.device == "cpu" and .iterations == 90'
+    seq 0 1499 | cmp - lists
 }
 
 test_a_driver_without_its_icd_file_is_named() {

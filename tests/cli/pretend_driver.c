@@ -11,10 +11,11 @@
 
 #define REAL(name) ((__typeof__(name) *)dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #name))
 
-enum { NARROW_GROUP = 24, ITEMS_A_SECOND = 1000000 };
+enum { NARROW_GROUP = 24, ITEMS_A_SECOND = 1000000, COUNTING_ITEMS_A_SECOND = 200 };
 
 /* Only the main thread's clock is false, so that the driver's own threads keep time. */
 static _Thread_local double now, tick;
+static size_t local_size; /* Of the last argument in local memory. */
 
 static bool pretends(const char *habit) {
     const char *habits = getenv("PRETEND");
@@ -44,6 +45,10 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, vo
         *(cl_uint *)value = 100;
     if (value && name == CL_DEVICE_DOUBLE_FP_CONFIG && pretends("single"))
         *(cl_device_fp_config *)value = 0;
+    if (value && name == CL_DEVICE_MAX_COMPUTE_UNITS && pretends("uneven"))
+        *(cl_uint *)value = 1;
+    if (value && name == CL_DEVICE_SINGLE_FP_CONFIG && pretends("flushing"))
+        *(cl_device_fp_config *)value &= ~(cl_device_fp_config)CL_FP_DENORM;
     return error;
 }
 
@@ -56,10 +61,19 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
     return error;
 }
 
+cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value) {
+    local_size = !value ? size : index > 0 ? local_size : 0;
+    return REAL(clSetKernelArg)(kernel, index, size, value);
+}
+
+/* With `uneven`, a kernel is far slower when it keeps counts in local memory. */
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t *offsets, const size_t *sizes, const size_t *group,
                               cl_uint waits, const cl_event *events, cl_event *event) {
-    double seconds = pretends("watchdog") ? (double)(sizes[0] * sizes[1]) / ITEMS_A_SECOND : 0;
+    bool is_slow = pretends("uneven") && local_size > sizeof(cl_uint);
+    double seconds = pretends("watchdog") ? (double)(sizes[0] * sizes[1]) /
+                                                (is_slow ? COUNTING_ITEMS_A_SECOND : ITEMS_A_SECOND)
+                                          : 0;
     if (pretends("narrow") && group[0] * group[1] > NARROW_GROUP)
         return CL_INVALID_WORK_GROUP_SIZE;
     if (seconds > 1)

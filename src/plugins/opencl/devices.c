@@ -67,9 +67,15 @@ static bool rounds_division(cl_device_id device) {
                           CL_FP_ROUND_TO_NEAREST | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
 }
 
+/* Where subnormal numbers are flushed to zero, tiny distances would tie. */
+static bool has_exact_floats(cl_device_id device) {
+    return rounds_division(device) &&
+           has_arithmetic(device, CL_DEVICE_SINGLE_FP_CONFIG, CL_FP_DENORM);
+}
+
 static bool is_chosen(cl_device_id device, int choice) {
     return is_gpu(device) && (choice != BE_GPU_FOR_MAPS || has_doubles(device)) &&
-           (choice != BE_GPU_FOR_RANKING || rounds_division(device));
+           (choice != BE_GPU_FOR_RANKING || has_exact_floats(device));
 }
 
 static void learn_limits(host *self) {
@@ -82,7 +88,8 @@ static void learn_limits(host *self) {
     self->site->largest_buffer =
         cap && strtoull(cap, NULL, 10) > 0 ? least(strtoull(cap, NULL, 10), largest) : largest;
     self->site->has_doubles = has_doubles(self->device);
-    self->site->rounds_division = rounds_division(self->device);
+    self->site->has_exact_floats = has_exact_floats(self->device);
+    self->rounds_division = rounds_division(self->device);
     /* A driver keeps a little for itself. */
     self->local_size = least(local_size, 48 << 10) / 32 * 31;
     self->units = most(units, 1);

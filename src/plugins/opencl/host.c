@@ -29,8 +29,8 @@ be_status cl_outcome(host *self) {
 
 cl_mem cl_buffer(host *self, size_t size) {
     if (size > self->site->largest_buffer)
-        cl_fail(self, BE_ERROR_MEMORY, "needs a buffer of %.1f MB, and allows %.1f MB",
-                (double)size / 1e6, (double)self->site->largest_buffer / 1e6);
+        cl_fail(self, BE_ERROR_MEMORY, "needs a buffer of %zu bytes, and allows %zu", size,
+                self->site->largest_buffer);
     if (self->status != BE_OK)
         return NULL;
     cl_int error;

@@ -11,14 +11,14 @@
 
 #include <CL/cl.h>
 
-enum { GROUP = 256, MOST_KERNELS = 32, LARGEST_SCRATCH = 256 << 20 };
+enum { GROUP = 256, MOST_KERNELS = 32, VARIANTS = 8, LARGEST_SCRATCH = 256 << 20 };
 
 typedef struct compiled {
     const char *source, *name;
     cl_program program;
     cl_kernel kernel;
     size_t largest_group;
-    double steps_a_launch; /* What it was last seen to do in a launch's time. */
+    double steps_a_launch[VARIANTS]; /* What each was last seen to do in a launch's time. */
 } compiled;
 
 typedef struct host {
@@ -28,6 +28,7 @@ typedef struct host {
     cl_context context;
     cl_command_queue queue;
     size_t local_size, units;
+    bool rounds_division;
     compiled kernels[MOST_KERNELS];
 } host;
 
@@ -78,15 +79,17 @@ typedef struct shape {
     size_t steps;     /* Roughly, of one work-item. */
     size_t group;     /* From cl_group. 0 for work-items that share nothing. */
     size_t most_rows; /* Of one launch, or 0. */
+    /* Where its arguments send a kernel down paths of unlike speed, each is timed by itself. */
+    size_t variant;
 } shape;
 
 static inline shape grid(size_t across, size_t down, size_t steps) {
-    return (shape){across, down, steps, 0, 0};
+    return (shape){across, down, steps, 0, 0, 0};
 }
 
 /* One group for each row. */
 static inline shape groups(size_t group, size_t down, size_t steps_a_group) {
-    return (shape){group, down, steps_a_group / group + 1, group, 0};
+    return (shape){group, down, steps_a_group / group + 1, group, 0, 0};
 }
 
 /* `wanted`, or as many as the driver allows this kernel. A source is compiled on its first use. */

@@ -29,7 +29,7 @@ static cl_program build(host *self, const char *source) {
     cl_int error;
     cl_program program = clCreateProgramWithSource(self->context, 1, &source, NULL, &error);
     cl_check(self, error, "compiling");
-    const char *options = self->site->rounds_division
+    const char *options = self->rounds_division
                               ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
                               : "-cl-std=CL1.2 -w";
     if (!program || clBuildProgram(program, 1, &self->device, options, NULL, NULL) == CL_SUCCESS)
@@ -66,8 +66,9 @@ static compiled *find_kernel(host *self, const char *source, const char *name) {
     else if (!(program = build(self, source)))
         return NULL;
     cl_int error;
-    *entry =
-        (compiled){source, name, program, clCreateKernel(program, name, &error), 1, FIRST_STEPS};
+    *entry = (compiled){source, name, program, clCreateKernel(program, name, &error), 1, {0}};
+    for (size_t variant = 0; variant < VARIANTS; variant++)
+        entry->steps_a_launch[variant] = FIRST_STEPS;
     cl_check(self, error, name);
     if (entry->kernel)
         learn_largest_group(self, entry);
@@ -86,7 +87,8 @@ size_t cl_group(host *self, const char *source, const char *name, size_t wanted)
 static size_t launch_rows(host *self, compiled *entry, shape range, size_t first) {
     size_t groups_a_row = divide_up(range.across, range.group);
     double steps_a_row = (double)range.across * (double)most(range.steps, 1), start = be_now();
-    size_t rows = (size_t)fmin(entry->steps_a_launch / steps_a_row, MOST_ROWS_A_LAUNCH);
+    double *steps_a_launch = &entry->steps_a_launch[range.variant];
+    size_t rows = (size_t)fmin(*steps_a_launch / steps_a_row, MOST_ROWS_A_LAUNCH);
     rows = least(most(rows, divide_up(self->units, groups_a_row)), range.down - first);
     rows = range.most_rows > 0 ? least(rows, range.most_rows) : rows;
     cl_int error = clEnqueueNDRangeKernel(self->queue, entry->kernel, 2, (size_t[]){0, first},
@@ -95,8 +97,7 @@ static size_t launch_rows(host *self, compiled *entry, shape range, size_t first
     cl_check(self, error == CL_SUCCESS ? clFinish(self->queue) : error, entry->name);
     double seconds = be_now() - start,
            possible = steps_a_row * (double)rows * fmin(LAUNCH_SECONDS / seconds, FASTEST_GROWTH);
-    entry->steps_a_launch =
-        seconds > LAUNCH_SECONDS ? possible : fmax(entry->steps_a_launch, possible);
+    *steps_a_launch = seconds > LAUNCH_SECONDS ? possible : fmax(*steps_a_launch, possible);
     self->site->kernel_seconds += seconds;
     return rows;
 }

@@ -89,7 +89,9 @@ static void slide_windows(const mapping *self, size_t statistic, size_t offset_g
     group =
         cl_group(device, MAP_SOURCE, "slide_windows", group > WARP ? group / WARP * WARP : group);
     size_t blocks = divide_up(columns, group);
-    shape range = {group, blocks * divide_up(rows, run), steps_a_row * run + 2 * pairs, group, 0};
+    shape range =
+        groups(group, blocks * divide_up(rows, run), group * (steps_a_row * run + 2 * pairs));
+    range.variant = 2 * (size_t)counts.kind + (scan->kind == BE_WINDOW_MOST);
     if (counts.scratch_words > 0)
         range.most_rows = least(most(in_scratch / group, 1),
                                 least(range.down, 2 * device->units * ITEMS_A_UNIT / group));

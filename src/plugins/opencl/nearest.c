@@ -25,8 +25,12 @@ static void find_members(host *self, const be_ranking *ranking, const remote *co
     for (size_t first = 0; first < items; first += rows) {
         size_t count = least(rows, items - first),
                group = cl_group(self, NEAREST_SOURCE, "select_nearest", GROUP);
-        shape tiles = {divide_up(items, width) * side * side, divide_up(count, width),
-                       4 * job->columns, side * side, 0};
+        shape tiles = {divide_up(items, width) * side * side,
+                       divide_up(count, width),
+                       4 * job->columns,
+                       side * side,
+                       0,
+                       0};
         LAUNCH(self, NEAREST_SOURCE, "measure_pairs", tiles, BUFFER(arranged), NUMBER(items),
                NUMBER(job->columns), NUMBER(job->lanes), NUMBER(job->fuses), NUMBER(pitch),
                BUFFER(squares), NUMBER(job->is_cosine), NUMBER(first), NUMBER(count), NUMBER(side),
@@ -49,8 +53,12 @@ be_status cl_find_nearest(be_site *site, be_ranking *ranking, const be_feature_j
     cl_mem features = cl_copy_of(self, job->features, items * job->columns * sizeof(float));
     find_members(self, ranking, copy, job, features);
     size_t group = cl_group(self, NEAREST_SOURCE, "measure_members", MEMBERS_AT_ONCE * job->lanes);
-    shape members = {divide_up(length, MEMBERS_AT_ONCE) * group, items,
-                     MEMBERS_AT_ONCE * job->columns / group, group, 0};
+    shape members = {divide_up(length, MEMBERS_AT_ONCE) * group,
+                     items,
+                     MEMBERS_AT_ONCE * job->columns / group,
+                     group,
+                     0,
+                     0};
     if (job->squares)
         LAUNCH(self, NEAREST_SOURCE, "measure_members", members, BUFFER(features),
                NUMBER(job->columns), NUMBER(job->lanes), NUMBER(job->fuses), NUMBER(job->is_cosine),

@@ -6,6 +6,7 @@ EMBED(CONTEXTUAL_SOURCE, "contextual.cl");
 EMBED(SORT_SOURCE, "sort.cl");
 
 enum { KEYS_AT_ONCE = 1 << 24 };
+_Static_assert((int)BE_MEASURE_GOODMAN < (int)VARIANTS, "Each measure is a variant of its kernel.");
 
 /* What every kernel that looks up a distance starts with. */
 #define RANKING(ranking, copy)                                                                     \
@@ -20,6 +21,7 @@ static void update_rlsim(host *self, const be_ranking *ranking, const remote *co
            BUFFER(positions));
     all.steps *=
         update->neighbors * (update->options.measure > BE_MEASURE_RBO ? update->neighbors : 1);
+    all.variant = update->options.measure;
     LAUNCH(self, RERANK_SOURCE, "update_rlsim", all, RANKING(ranking, copy), BUFFER(positions),
            NUMBER(update->neighbors), NUMBER(update->options.lambda),
            NUMBER(update->options.measure), BUFFER(copy->updated));
@@ -36,8 +38,12 @@ static void update_contextual(host *self, const be_ranking *ranking, const remot
                neighbors, most(least(GROUP / side, self->local_size / (image_size + row_size)), 1)),
            group =
                cl_group(self, CONTEXTUAL_SOURCE, "cast_votes", divide_up(at_once * side, 32) * 32);
-    shape images = {divide_up(neighbors, at_once) * group, ranking->items,
-                    32 * at_once * side * side / group, group, 0};
+    shape images = {divide_up(neighbors, at_once) * group,
+                    ranking->items,
+                    32 * at_once * side * side / group,
+                    group,
+                    0,
+                    0};
     for (be_ranking *voter = update->voters; voter < update->voters + update->voter_count;
          voter++) {
         const remote *own = cl_fetch(self, voter, BE_MEMBERS | BE_DISTANCES | BE_ORDER);
@@ -94,11 +100,11 @@ be_status cl_sort(be_site *site, be_ranking *ranking) {
     for (size_t first = 0, now = 0; first < ranking->items; first += rows) {
         size_t count = least(rows, ranking->items - first);
         shape all = grid(length, count, 16);
-        LAUNCH(
-            self, SORT_SOURCE, "sort_tiles",
-            ((shape){divide_up(length, tile) * group, count, 64 * tile / most(group, 1), group, 0}),
-            NUMBER(length), NUMBER(first), NUMBER(tile), BUFFER(copy->slots),
-            BUFFER(copy->distances), BUFFER(keys[now]), LOCAL(tile * sizeof(cl_ulong)));
+        LAUNCH(self, SORT_SOURCE, "sort_tiles",
+               ((shape){divide_up(length, tile) * group, count, 64 * tile / most(group, 1), group,
+                        0, 0}),
+               NUMBER(length), NUMBER(first), NUMBER(tile), BUFFER(copy->slots),
+               BUFFER(copy->distances), BUFFER(keys[now]), LOCAL(tile * sizeof(cl_ulong)));
         for (size_t run = tile; run < length; run *= 2, now = !now)
             LAUNCH(self, SORT_SOURCE, "merge_runs", all, NUMBER(length), NUMBER(run),
                    BUFFER(keys[now]), BUFFER(keys[!now]));
