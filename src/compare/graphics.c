@@ -46,8 +46,9 @@ static uint64_t color_of(const be_document_path *path, size_t bins) {
 }
 
 static uint64_t detail_of(const be_document_path *path) {
-    bool is_circle = path->is_curved && path->segments <= MOST_SEGMENTS_OF_A_SYMBOL &&
-                     fabs(path->across - path->down) <= path->across / 20;
+    /* gnuplot draws a circle as many short lines, and goes round it twice. */
+    bool is_circle = (path->is_curved || path->segments > MOST_SEGMENTS_OF_A_SYMBOL) &&
+                     path->reversals <= 4 && fabs(path->across - path->down) <= path->across / 20;
     if (path->paint == BE_PAINT_PATTERN || path->is_upright || is_circle)
         return 0;
     return be_min(1 + path->reversals, MOST_DETAIL);

@@ -7,6 +7,9 @@ CASES=$SOURCE_DIR/tests/cases/rasters
 
 need_poppler() {
     [[ -e $BUILD_DIR/plugins/pdf.so ]] || skip 'the PDF module is not built'
+    # poppler, cairo's script surface and fontconfig each leak a little.
+    printf 'leak:%s\n' GfxColorSpace::parse libcairo.so libfontconfig.so >known
+    export LSAN_OPTIONS=suppressions=$PWD/known:print_suppressions=0
 }
 
 # make_page FILE CONTENT [TRAILER]: one page, with no table of offsets, which readers rebuild. More
@@ -75,8 +78,7 @@ test_an_encrypted_or_damaged_pdf_is_named_with_its_cause() {
 test_real_pdfs_give_their_images_and_the_parts_are_weighed() {
     need_poppler
     need_data pdf
-    echo leak:GfxColorSpace::parse >known # Within poppler.
-    LSAN_OPTIONS=suppressions=known besteffort compare "$DATA"/pdf/*.pdf --color-weight 3 --text-weight 1 --json >out
+    besteffort compare "$DATA"/pdf/*.pdf --color-weight 3 --text-weight 1 --json >out
     expect_json out '.images == [1, 1, 6, 1, 1, 1] and .text[1][4] > 0 and .color[1][4] > 0'
     expect_json out '(.similarity[1][4] - 0.75 * .color[1][4] - 0.25 * .text[1][4] | fabs) < 1e-6'
 }
@@ -103,9 +105,10 @@ test_a_stencil_has_the_colour_that_it_paints() {
     expect_json out '.color[0][1] == 1'
     make_picture holes.pdf "$(image_object 5 '/Width 8 /Height 1 /ImageMask true' 0f)"
     make_picture blank.pdf "$(image_object 5 '/Width 8 /Height 1 /ImageMask true /Decode [1 0]' 00)"
+    make_picture dot.pdf "$(image_object 5 '/Width 1 /Height 1 /ImageMask true' 00)"
     make_page inline.pdf '0 1 1 0 k BI /W 8 /H 1 /IM true /F /AHx ID 0f> EI'
-    besteffort compare "$CASES/red.pdf" holes.pdf blank.pdf inline.pdf --json >out
-    expect_json out '.color[0] == [1, 1, null, 1] and .images == [1, 1, 1, 1]'
+    besteffort compare "$CASES/red.pdf" holes.pdf blank.pdf inline.pdf dot.pdf --json >out
+    expect_json out '.color[0] == [1, 1, null, 1, 1] and .images == [1, 1, 1, 1, 1]'
 }
 
 test_what_a_mask_hides_is_not_counted() {
@@ -132,6 +135,18 @@ $drawing
 endstream endobj" make_page group.pdf '/Half gs /G Do'
     besteffort compare group.pdf plain.pdf "$CASES/red.pdf" --json >out
     expect_json out '.color[0] == [1, 1, 1] and .graphics[0][1] == 1 and .paths == [1, 1, 0]'
+}
+
+test_drawing_goes_on_after_a_soft_mask() {
+    need_poppler
+    local mask='0.5 g 0 0 200 200 re f'
+    RESOURCES='/XObject <</I 5 0 R>> /ExtGState <</M <</SMask <</S /Luminosity /G 6 0 R>>>>>>' \
+        OBJECTS="$(image_object 5 '/Width 8 /Height 1 /ImageMask true' 0f)
+6 0 obj <</Subtype /Form /BBox [0 0 400 400] /Group <</S /Transparency /CS /DeviceGray>> /Length ${#mask}>> stream
+$mask
+endstream endobj" make_page masked.pdf 'q /M gs 9 9 99 99 re f Q 1 0 0 rg 99 0 0 99 0 0 cm /I Do'
+    besteffort compare masked.pdf "$CASES/red.pdf" --json >out
+    expect_json out '.color[0][1] == 1'
 }
 
 test_letters_are_neither_paths_nor_images() {
@@ -213,9 +228,10 @@ test_two_plots_are_more_alike_than_a_plot_and_a_map() {
     draw points.pdf 'set samples 500; plot x * rand(0) with points pointtype 7'
     draw map.pdf 'unset border; unset tics; unset key; unset colorbox;
         plot "regions" with filledcurves closed palette, "" with lines linecolor "black"'
+    draw circles.pdf 'plot [-20:20] [-5:5] sample [x=-9:9] "+" using (x):(sin(x)):(1 + x / 20) with circles'
     draw outlines.pdf 'plot "regions" with lines' # It has the plots' axes, colour and width.
-    besteffort compare lines.pdf points.pdf map.pdf outlines.pdf --json >out
-    expect_json out '.graphics | .[0][1] > 2 * (.[0][2:] + .[1][2:] | max)'
+    besteffort compare lines.pdf points.pdf circles.pdf map.pdf outlines.pdf --json >out
+    expect_json out '.graphics[:3] | ([.[][:3][]] | min) > 2 * ([.[][3:][]] | max)'
 }
 
 test_memory_does_not_grow_with_the_pairs() {

@@ -30,6 +30,7 @@ struct be_pdf_reader {
     char *mask;             /* The last mask's dictionary, until its operation is known. */
     cairo_matrix_t to_mask; /* From the device to that mask's pixels. */
     cairo_surface_t *image; /* The source, until its operation is known. */
+    GByteArray *squares;    /* The colours of the unit squares that the page has filled. */
 };
 
 /* The script would spend most of the time in compressing images, so it is left blank ones. */
@@ -80,6 +81,28 @@ static be_status pass_masked(be_pdf_reader *self) {
     return status;
 }
 
+/* poppler draws a stencil of one pixel by filling the unit square. */
+static void note_unit_square(be_pdf_reader *self) {
+    cairo_path_t *path = cairo_copy_path(self->page.context);
+    const cairo_path_data_t *at = path->data;
+    uint8_t color[3];
+    if (path->num_data == 11 && hypot(at[1].point.x, at[1].point.y) < 0.1 &&
+        at[4].header.type == CAIRO_PATH_LINE_TO &&
+        hypot(at[5].point.x - 1, at[5].point.y - 1) < 0.1 &&
+        be_pdf_solid_color(self->page.context, color))
+        g_byte_array_append(self->squares, color, sizeof color);
+    cairo_path_destroy(path);
+}
+
+/* Unit squares are taken for stencils only while some of the page's images are missing. */
+static void pass_unit_squares(be_pdf_reader *self, size_t expected) {
+    be_pdf_mask pixel = {1, 1, 8, (uint8_t[]){UINT8_MAX}};
+    for (guint i = 0;
+         self->status == BE_OK && i < self->squares->len && self->sink->images < expected; i += 3)
+        self->status = be_pdf_pass_stencil(self->squares->data + i, &pixel, self->sink);
+    g_byte_array_set_size(self->squares, 0);
+}
+
 static void read_matrix(char *text, cairo_matrix_t *matrix) {
     double *entries[] = {&matrix->xx, &matrix->yx, &matrix->xy, &matrix->yy};
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
@@ -101,6 +124,8 @@ static void read_line(be_pdf_reader *self) {
     } else if (self->mask && ends_with(line, "] set-matrix") && strchr(line->str, '[')) {
         read_matrix(strchr(line->str, '[') + 1, &self->to_mask);
     } else if (is_filled || is_masked || ends_with(line, "stroke+") || ends_with(line, "paint")) {
+        if (is_filled)
+            note_unit_square(self);
         self->status = is_masked     ? pass_masked(self)
                        : self->image ? be_pdf_pass_image(self->image, NULL, self->sink)
                                      : be_pdf_pass_path(&self->page, is_filled, self->sink);
@@ -152,6 +177,7 @@ be_pdf_reader *be_pdf_reader_create(const char *bytes, size_t size, be_document_
     self->sink = sink;
     self->prints = suits_printing(bytes, size);
     self->line = g_string_new("");
+    self->squares = g_byte_array_new();
     self->script = cairo_script_create_for_stream(read_script, self);
     return self;
 }
@@ -161,13 +187,17 @@ void be_pdf_reader_destroy(be_pdf_reader *self) {
     cairo_device_destroy(self->script);
     cairo_surface_destroy(self->image);
     g_string_free(self->line, TRUE);
+    g_byte_array_unref(self->squares);
     g_free(self->mask);
     g_free(self);
 }
 
 static cairo_t *create_context(cairo_device_t *script, be_pdf_page *page) {
-    cairo_surface_t *surface =
-        cairo_script_surface_create(script, CAIRO_CONTENT_COLOR_ALPHA, CANVAS, CANVAS);
+    /* poppler reads a soft mask's pixels back, and a script alone has none. */
+    cairo_surface_t *recording = cairo_recording_surface_create(
+        CAIRO_CONTENT_COLOR_ALPHA, &(cairo_rectangle_t){0, 0, CANVAS, CANVAS});
+    cairo_surface_t *surface = cairo_script_surface_create_for_target(script, recording);
+    cairo_surface_destroy(recording);
     cairo_t *context = cairo_create(surface);
     cairo_surface_destroy(surface);
     double scale = CANVAS / fmax(hypot(page->width, page->height), 1);
@@ -192,6 +222,7 @@ be_status be_pdf_read_drawing(be_pdf_reader *self, PopplerPage *page) {
         poppler_page_render_for_printing_with_options(page, drawn->context, POPPLER_PRINT_DOCUMENT);
     else
         poppler_page_render(page, drawn->context);
+    pass_unit_squares(self, expected);
     self->sink->images_left_out += expected - MIN(expected, self->sink->images);
     self->sink->pages_cut_short += cairo_status(drawn->context) != CAIRO_STATUS_SUCCESS;
     g_clear_pointer(&drawn->context, cairo_destroy);
