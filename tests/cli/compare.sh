@@ -172,8 +172,8 @@ test_a_rectangle_may_start_far_off_the_page() {
 
 test_a_large_image_is_counted_pixel_by_pixel() {
     need_poppler
-    make_picture large.pdf "$(image_object 5 '/Width 9000 /Height 1 /BitsPerComponent 1
-        /ColorSpace [/Indexed /DeviceRGB 1 <ff00000000ff>]' "$(printf '55%.0s' {1..1125})")"
+    make_picture large.pdf "$(image_object 5 '/Width 9000 /Height 2 /BitsPerComponent 1
+        /ColorSpace [/Indexed /DeviceRGB 1 <ff00000000ff>]' "$(printf '55%.0s' {1..2250})")"
     make_picture vast.pdf "$(image_object 5 '/Width 900000 /Height 900000 /BitsPerComponent 8
         /ColorSpace /DeviceRGB' 00)"
     besteffort compare "$CASES/red.pdf" large.pdf vast.pdf --json >out
