@@ -44,7 +44,7 @@ CLI_TESTS = \
 	%D%/cli/templates.sh \
 	%D%/cli/texture.sh \
 	%D%/cli/usage.sh
-EXTRA_DIST += $(CLI_TESTS) %D%/cli/support.sh %D%/cli/pretend_driver.c %D%/cross %D%/fuzz/found %D%/fuzz/seeds.sh \
+EXTRA_DIST += $(CLI_TESTS) %D%/cli/support.sh %D%/cli/leaks.txt %D%/cli/pretend_driver.c %D%/cross %D%/fuzz/found %D%/fuzz/seeds.sh \
 	%D%/cases %D%/fuzz/uninstrumented.txt %D%/peers %D%/python %D%/released %D%/unit/missing_check.sh
 
 check_PROGRAMS = %D%/cli/dump_image %D%/cli/faulty %D%/cli/guest %D%/cli/rerank_oracle \

@@ -6,6 +6,7 @@
 PATH=$BUILD_DIR:$BUILD_DIR/templates:$BUILD_DIR/tests/cli:$PATH
 DATA=${BESTEFFORT_DATA:-$SOURCE_DIR/../shared/data}
 SKIPPED=77
+export LSAN_OPTIONS=suppressions=$SOURCE_DIR/tests/cli/leaks.txt:print_suppressions=0
 
 fail() {
     echo "called from lines ${BASH_LINENO[*]}: $*" >&2
