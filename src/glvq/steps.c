@@ -18,7 +18,8 @@ static const float RUNAWAY_DISTANCE = 1e12F;
 
 /* Halfway to its class's mean, a sample keeps its direction and loses much of its noise. But a
  * class may have clusters with nothing between them, so it goes at most twice as far as a near
- * neighbour is. */
+ * neighbour is. Its own copies are no neighbours: where rows repeat, prototypes of two classes
+ * would then start on one point, from which no step moves either. */
 static void place_prototype(const be_view *view, size_t label, size_t row) {
     const be_glvq_steps *self = view->user;
     float *values = be_row(view, 0, row);
@@ -36,8 +37,9 @@ static void place_prototype(const be_view *view, size_t label, size_t row) {
     float nearest = INFINITY;
     for (size_t i = 1; i < be_min(order.count, NEIGHBOURS_TRIED); i++) {
         size_t other = self->members[first + be_shuffle_at(&order, (place + i) % order.count)];
-        nearest = fminf(
-            nearest, self->nearest->squared_distance(sample, be_glvq_sample(self, other), columns));
+        float distance =
+            self->nearest->squared_distance(sample, be_glvq_sample(self, other), columns);
+        nearest = distance > 0 ? fminf(nearest, distance) : nearest;
     }
     float whole = self->nearest->squared_distance(sample, centre, columns);
     float share = 16 * nearest < whole ? 2 * sqrtf(nearest / whole) : 0.5F;

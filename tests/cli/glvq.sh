@@ -66,6 +66,17 @@ test_classes_take_counts_and_prototypes_go_out_and_in() {
     expect_failure 2 "'plum' is unknown" besteffort glvq train table.csv --class-weights plum=2 -o again
 }
 
+test_a_row_that_repeats_gets_its_commonest_class() {
+    printf '%s\n' a,a,no=240 a,a,yes=25 a,b,no=150 a,b,yes=80 b,a,no=90 b,a,yes=170 b,b,no=45 b,b,yes=200 |
+        awk -F= 'NR == 1 { print "p,q,label" } { while ($2--) print $1 }' >votes.csv
+    for kind in none matrix; do
+        for seed in 1 2 3; do
+            besteffort glvq train votes.csv --relevance $kind --seed $seed --threads 1 --json -o model >out
+            expect_json out '.accuracy == 76'
+        done
+    done
+}
+
 # The options that follow the first are left out of the resumed run.
 expect_resuming_to_change_nothing() {
     local train=(besteffort glvq train table.csv --epochs 10000 --drop-settled 3 --threads 1 "$1") status=0
