@@ -54,7 +54,9 @@ static be_status check_for_ids(const be_intake *self, size_t at, cells column) {
     if (has_fractions(column))
         return BE_OK;
     BE_TRY(count_distinct(column, column.rows, &distinct));
-    if (self->used_count > 1 && distinct > 2 && 10 * distinct >= 9 * column.rows)
+    const be_words *words = self->columns[at].words;
+    size_t present = column.rows - (words ? words->missing : 0);
+    if (self->used_count > 1 && distinct > 2 && 10 * distinct >= 9 * present)
         be_leave_out(&self->columns[at], "ids");
     return BE_OK;
 }
@@ -148,7 +150,7 @@ static be_status settle_kind(be_intake *self, size_t at, cells values) {
         return BE_OK;
     }
     if (column->words->count == 0)
-        return BE_OK;
+        return check_for_ids(self, at, values);
     if (column->plan.role != BE_CATEGORIES)
         BE_TRY(refuse_strays(self, at, values));
     return make_categories(column, values);

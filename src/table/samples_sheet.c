@@ -1,5 +1,6 @@
 /* Samples from delimited text: tells titles, comments and the header from the rows. */
 #include "base/number.h"
+#include "table/cells.h"
 #include "table/intake.h"
 
 enum { ENOUGH_TO_JUDGE = 20, FEW_COLUMNS = 4, ROWS_A_SHORT_ONE = 500, MOST_HEADER_ROWS = 3 };
@@ -12,6 +13,7 @@ typedef struct reader {
     size_t comment_line, header_rows;
     bool starts_by_counting; /* The first sample is 0, 1, 2... */
     size_t short_rows, first_short_line, first_short_width, last_short_line;
+    size_t empty_rows; /* Those since the last sample that would be samples if another followed. */
     size_t first_numbers; /* The first column that holds mostly numbers, or BE_NO_COLUMN. */
 } reader;
 
@@ -264,6 +266,10 @@ static be_status take_short_row(reader *self) {
     return be_intake_row(self->table, sheet->cells, be_min(sheet->count, sheet->width - 1), NULL);
 }
 
+static bool has_fillings(const be_intake *table) {
+    return table->expected && table->expected == table->recipe->like->schema;
+}
+
 static be_status check_short_rows(reader *self) {
     be_intake *table = self->table;
     if (self->short_rows == 0)
@@ -303,6 +309,20 @@ static bool repeats_header(const be_sheet *sheet) {
     return count_numbers(sheet->cells, sheet->count) == 0;
 }
 
+/* A row whose every value is missing gets a prediction too, or all later ones would be out of line.
+ * At the end of a file, such rows are more likely what a spreadsheet left. */
+static be_status next_row(reader *self) {
+    be_sheet *sheet = self->sheet;
+    const be_intake *table = self->table;
+    for (;;) {
+        BE_TRY(be_cells_read(sheet));
+        if (sheet->count > 0 || !sheet->lines.line.data)
+            return BE_OK;
+        self->empty_rows += table->recipe->unlabelled && has_fillings(table) &&
+                            sheet->width == sheet->columns && sheet->lines.line.length > 0;
+    }
+}
+
 static be_status take_row(reader *self) {
     const be_sheet *sheet = self->sheet;
     be_intake *table = self->table;
@@ -317,8 +337,9 @@ static be_status take_row(reader *self) {
                 BE_QUOTE(sheet->lines.line));
         return BE_OK;
     }
-    if (sheet->width < sheet->columns && sheet->width > 1 && table->expected &&
-        table->expected == table->recipe->like->schema &&
+    for (; self->empty_rows > 0; self->empty_rows--)
+        BE_TRY(be_intake_row(table, sheet->cells, 0, NULL));
+    if (sheet->width < sheet->columns && sheet->width > 1 && has_fillings(table) &&
         (table->label == table->width || table->label + 1 < sheet->width))
         return take_short_row(self);
     BE_TRY(be_sheet_check_row(self->sheet));
@@ -408,13 +429,16 @@ static be_status read_rows(reader *self, be_sheet *ahead) {
     self->table->separator = sheet->separator;
     BE_TRY(fill_glimpse(self, ahead));
     for (;;) {
-        BE_TRY(be_sheet_next(sheet));
+        BE_TRY(next_row(self));
         if (sheet->count == 0)
             break;
         BE_TRY(is_comment(self) ? keep_comment(self)
                : sheet->columns ? take_row(self)
                                 : take_first_row(self));
     }
+    if (self->empty_rows > 0)
+        be_note("%s: skipped %zu row%s of empty cells at the end", self->table->name,
+                self->empty_rows, be_plural(self->empty_rows));
     BE_TRY(check_short_rows(self));
     BE_TRY(check_first_sample(self));
     if (self->starts_by_counting && !self->table->needs_numbers &&
