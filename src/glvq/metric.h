@@ -19,6 +19,11 @@ static inline size_t be_metric_rows(be_relevance kind, size_t classes, size_t ra
     return kind == BE_RELEVANCE_DIAGONAL ? 1 : kind == BE_RELEVANCE_LOCAL ? classes * rank : rank;
 }
 
+/* Whether Omega sees so few directions that the classes may overlap in them. */
+static inline bool be_is_low_rank(size_t rank, size_t features) {
+    return rank < features && rank <= 32;
+}
+
 /* Sets the shape, and allocates the rows. `rank` counts only for matrices. */
 be_status be_metric_create(be_metric *metric, be_relevance kind, size_t features, size_t classes,
                            size_t rank);

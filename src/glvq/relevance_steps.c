@@ -6,11 +6,15 @@
  * The second is the cost's gradient. The first is the gradient in the projected space, so that a
  * prototype stays among the samples even in directions that Omega ignores.
  *
+ * At a low rank the classes overlap, and pushes can outweigh pulls. They would drive a prototype
+ * ever further in those directions, so there a push follows the gradient in the samples' space.
+ *
  * Every iteration writes all of Omega, so the model has no parts, and the schedule is lanes. Omega
  * is held still for a period, in which the prototypes are projected once and then moved in both
  * spaces. Winners are found for several samples at once; their steps are then taken in order. */
 #include "glvq/steps.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -29,10 +33,11 @@ typedef struct lane {
     be_metric metric, change;
     be_matrix prototypes; /* As the period began. */
     float *projected;
-    float *difference, *projected_differences[2];
+    float *difference, *direction, *projected_differences[2];
     be_metric_search search;
     be_glvq_pace pace;
     float metric_pace;
+    bool has_low_rank;
 } lane;
 
 static float *take(float *memory, size_t *used, size_t floats) {
@@ -51,6 +56,7 @@ static size_t lay_out(lane *self, const be_glvq_model *model, float *memory) {
         matrices[i]->values = take(memory, &used, matrices[i]->rows * matrices[i]->stride);
     self->projected = take(memory, &used, model->weights.rows * stride);
     self->difference = take(memory, &used, model->weights.columns);
+    self->direction = take(memory, &used, model->weights.columns);
     for (size_t side = BE_RIGHT; side <= BE_WRONG; side++)
         self->projected_differences[side] = take(memory, &used, stride);
     float *search = take(memory, &used, be_metric_search_size(&model->metric));
@@ -81,13 +87,15 @@ static void begin_period(const lane *self) {
 /* It adds the difference, so that a racing thread's own is kept. */
 static void end_period(const lane *self) {
     const be_kernels *kernels = self->steps->kernels;
+    /* At a low rank nearly every change reaches the limit, so that must fall as the rate does. */
+    float largest = LARGEST_CHANGE * (self->has_low_rank ? 1 - self->pace.done : 1);
     for (size_t index = 0; index < self->metric.matrices; index++) {
         be_matrix change = be_metric_matrix(&self->change, index);
         const float *old = be_metric_matrix(&self->metric, index).values;
         size_t length = change.rows * change.stride;
         float share = sqrtf(kernels->dot(change.values, change.values, length) /
                             (float)self->metric.features);
-        float kept = share > LARGEST_CHANGE ? LARGEST_CHANGE / share : 1;
+        float kept = share > largest ? largest / share : 1;
         for (size_t i = 0; i < length; i++)
             change.values[i] = old[i] + kept * change.values[i];
     }
@@ -102,25 +110,61 @@ static void end_period(const lane *self) {
     }
 }
 
-/* Moves a prototype in both spaces, and adds its term of Omega's gradient. */
-static void move(const lane *self, const float *sample, size_t label, size_t row, float step,
-                 float sum, float *projected_difference) {
-    const be_kernels *kernels = self->steps->kernels;
-    size_t columns = self->prototypes.columns, rank = self->metric.rank;
+/* These two move a prototype in both spaces, and leave the old x - w in `difference`. */
+static void move_straight(const lane *self, const float *sample, size_t row, float step,
+                          const float *projected_difference) {
+    size_t columns = self->prototypes.columns;
     float *restrict difference = self->difference;
     float *restrict own = self->prototypes.values + row * columns;
     for (size_t i = 0; i < columns; i++) {
         difference[i] = sample[i] - own[i];
         own[i] += step * difference[i];
     }
-    kernels->add(be_write_begin(self->view, PROTOTYPES, row), step, difference, columns);
+    self->steps->kernels->add(be_write_begin(self->view, PROTOTYPES, row), step, difference,
+                              columns);
     be_write_end(self->view, PROTOTYPES, row);
     float *restrict projected = self->projected + row * be_projected_stride(&self->metric);
-    float weight = -self->metric_pace * step / sum;
-    for (size_t r = 0; r < rank; r++) {
+    for (size_t r = 0; r < self->metric.rank; r++)
         projected[r] += step * projected_difference[r];
-        projected_difference[r] *= weight;
+}
+
+/* It takes only that part of the straight step which lies along Omega^T Omega (x - w). */
+static void move_along_gradient(const lane *self, const float *sample, size_t label, size_t row,
+                                float step, const float *projected_difference) {
+    const be_kernels *kernels = self->steps->kernels;
+    be_matrix omega = be_metric_matrix(&self->metric, be_metric_index(&self->metric, label));
+    size_t columns = self->prototypes.columns;
+    float *own = self->prototypes.values + row * columns, *direction = self->direction;
+    for (size_t i = 0; i < columns; i++) {
+        self->difference[i] = sample[i] - own[i];
+        direction[i] = 0;
     }
+    for (size_t r = 0; r < omega.rows; r++)
+        kernels->add(direction, projected_difference[r], omega.values + r * omega.stride, columns);
+    float square = kernels->dot(direction, direction, columns);
+    if (square < FLT_MIN)
+        return;
+    step *= kernels->dot(direction, self->difference, columns) / square;
+    kernels->add(own, step, direction, columns);
+    kernels->add(be_write_begin(self->view, PROTOTYPES, row), step, direction, columns);
+    be_write_end(self->view, PROTOTYPES, row);
+    float *projected = self->projected + row * be_projected_stride(&self->metric);
+    for (size_t r = 0; r < omega.rows; r++)
+        projected[r] += step * kernels->dot(direction, omega.values + r * omega.stride, columns);
+}
+
+/* Moves a prototype, and adds its term of Omega's gradient. */
+static void move(const lane *self, const float *sample, size_t label, size_t row, float step,
+                 float sum, float *projected_difference) {
+    if (self->has_low_rank && step < 0)
+        move_along_gradient(self, sample, label, row, step, projected_difference);
+    else
+        move_straight(self, sample, row, step, projected_difference);
+    size_t rank = self->metric.rank;
+    const float *restrict difference = self->difference;
+    float weight = -self->metric_pace * step / sum;
+    for (size_t r = 0; r < rank; r++)
+        projected_difference[r] *= weight;
     be_matrix change = be_metric_matrix(&self->change, be_metric_index(&self->change, label));
     if (self->metric.kind != BE_RELEVANCE_DIAGONAL) {
         self->steps->nearest->add_outer_product(&change, projected_difference, difference);
@@ -214,6 +258,7 @@ static be_status run_span(const be_view *view, be_span *span) {
     self.pace = (be_glvq_pace){.rate = span->rate,
                                .done = fminf((float)(((double)span->epoch + 0.5) / epochs), 1)};
     self.metric_pace = metric_pace(&self.metric, view->planned_iterations);
+    self.has_low_rank = be_is_low_rank(self.metric.rank, self.metric.features);
     /* The period grows with the features, as the cost of projecting the prototypes does. */
     size_t period = be_max(SHORTEST_PERIOD, 2 * self.prototypes.columns);
     for (size_t first = 0; first < span->count; first += period) {

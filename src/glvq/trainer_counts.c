@@ -17,12 +17,24 @@ static be_status choose_factor(be_glvq_trainer *self, double *factor) {
     return BE_OK;
 }
 
+/* Many prototypes crowd a few dimensions, until every sample is near one of each class. That comes
+ * sooner where a class has its dimensions to itself. */
+static double most_at_rank(const be_glvq_trainer *self) {
+    const be_glvq_options *options = &self->options;
+    if (options->relevance < BE_RELEVANCE_MATRIX ||
+        !be_is_low_rank(options->rank, self->samples.features))
+        return MOST_PROTOTYPES;
+    double rank = (double)options->rank;
+    return options->relevance == BE_RELEVANCE_LOCAL ? fmax(1, pow(rank / 2, 3)) : 2 * rank * rank;
+}
+
 /* A large class can afford its usual number whatever the noise. */
 static size_t default_count(const be_glvq_trainer *self, size_t class_size) {
     double usual = sqrt((double)class_size) * 2 / 3, count = usual * self->prototype_factor;
     count = fmax(count, fmin(usual, fmax(2, (double)class_size / SAMPLES_A_PROTOTYPE)));
     if (self->options.relevance == BE_RELEVANCE_NONE)
         count = fmin(count, fmax(usual, MOST_RAISED_WITHOUT_A_METRIC));
+    count = fmin(count, most_at_rank(self));
     return be_min((size_t)lround(count), be_min(class_size, MOST_PROTOTYPES));
 }
 

@@ -35,6 +35,16 @@ test_letter_with_a_matrix_and_with_one_for_each_class() {
     expect_accuracy "$TABLES/letter" 97.2 1 --label-column 1 --relevance local
 }
 
+# Two discriminant axes and a vote among 25 neighbours reach 43% on letter.
+test_a_low_rank_learns_overlapping_classes() {
+    need_data tables
+    need_speed
+    local letter=(--label-column 1 --epochs 15 --threads 1)
+    expect_accuracy "$TABLES/letter" 40 1 "${letter[@]}" --relevance matrix --rank 2
+    expect_accuracy "$TABLES/letter" 50 1 "${letter[@]}" --relevance matrix --prototypes 1 --rank 4
+    expect_accuracy "$TABLES/letter" 55 1 "${letter[@]}" --relevance local --rank 2
+}
+
 test_a_diagonal_sees_through_columns_of_noise() {
     need_data tables
     for side in train test; do
