@@ -7,9 +7,6 @@ CASES=$SOURCE_DIR/tests/cases/rasters
 
 need_poppler() {
     [[ -e $BUILD_DIR/plugins/pdf.so ]] || skip 'the PDF module is not built'
-    # poppler, cairo's script surface and fontconfig each leak a little.
-    printf 'leak:%s\n' GfxColorSpace::parse libcairo.so libfontconfig.so >known
-    export LSAN_OPTIONS=suppressions=$PWD/known:print_suppressions=0
 }
 
 # make_page FILE CONTENT [TRAILER]: one page, with no table of offsets, which readers rebuild. More
