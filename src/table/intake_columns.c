@@ -163,6 +163,7 @@ static be_status keep_texts(be_intake *table) {
     if (table->needs_numbers && table->kept_count == 0) {
         size_t names = find_item_names(table);
         names = names < table->width ? names : 0;
+        free(table->kept);
         BE_TRY(BE_NEW(table->kept, 1));
         table->kept[0] = names;
         table->kept_count = table->columns[names].plan.role == BE_LEFT_OUT;
