@@ -7,7 +7,7 @@ lib_LTLIBRARIES = libbesteffort.la
 libbesteffort_la_SOURCES =
 libbesteffort_la_LIBTOOLFLAGS =
 libbesteffort_la_LIBADD = libcore.la
-libbesteffort_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^be_' $(OPENMP_CFLAGS)
+libbesteffort_la_LDFLAGS = -version-info 1:0:1 -export-symbols-regex '^be_' $(OPENMP_CFLAGS)
 
 # It holds the folder of the modules, which a new prefix changes.
 %D%/base/plugin.lo: Makefile

@@ -20,8 +20,8 @@ SAMPLE
 
 test_every_exported_function_is_called_by_a_test() {
     sed -zE 's/\n/ /g; s/BE_API /\n/g' "$SOURCE_DIR"/src/include/besteffort/*.h |
-        sed -nE 's/^[a-z0-9_ *]*\b(be_[a-z0-9_]+)\(.*/\1/p' | LC_ALL=C sort -u >exported
-    expect_equal "$(LC_ALL=C comm -13 exported "$SOURCE_DIR/tests/released/symbols.txt")" ''
+        sed -nE 's/^[A-Za-z0-9_ *]*\b(be_[a-z0-9_]+)\(.*/\1/p' | LC_ALL=C sort -u >exported
+    expect_equal "$(list_released symbols | LC_ALL=C comm -13 exported -)" ''
     # A benchmark checks no result, and a fuzzer only that there is no crash.
     mapfile -t sources < <(find "$SOURCE_DIR/tests" \( -name bench -o -name fuzz \) -prune -o -name '*.[ch]' -print)
     list_calls "${sources[@]}" >called

@@ -30,7 +30,7 @@ test_the_libraries_are_versioned_and_export_only_their_own_names() {
     install_once
     objdump -p "$PREFIX/lib/libbesteffort.so" | grep 'SONAME *libbesteffort\.so\.[0-9]'
     nm -D --defined-only --format=just-symbols "$PREFIX/lib/libbesteffort.so" | LC_ALL=C sort >exported
-    expect_equal "$(LC_ALL=C comm -23 "$SOURCE_DIR/tests/released/symbols.txt" exported)" ''
+    expect_equal "$(list_released symbols | LC_ALL=C comm -23 - exported)" ''
     sed -nE 's/^BE_API [^(]*\b(be_[a-z0-9_]+)\(.*/\1/p' "$PREFIX"/include/besteffort/*.h | LC_ALL=C sort |
         diff - exported
     nm -g --defined-only "$PREFIX/lib/libbesteffort.a" | awk '$2 ~ /[TDBR]/ && tolower($3) !~ /^be_/' >foreign
@@ -61,16 +61,17 @@ test_the_templates_build_with_pkg_config_alone() {
     if [[ -e $BUILD_DIR/plugins/mpi.so ]]; then ./svm points --backend mpi | cmp - <(svm points); fi
 }
 
-# The archive holds that release's headers and two of its templates.
-test_a_program_of_the_first_release_gives_the_weights_that_it_gave() {
+# Each archive holds a release's headers and some of its templates.
+test_the_programs_of_every_release_give_the_weights_that_they_gave() {
     install_once
-    local release=$SOURCE_DIR/tests/released/0.1.0
-    tar xf "$release/programs.tar.gz"
     make_points
-    for name in svm kmeans; do
-        cc -O2 -ffp-contract=off -Iinclude templates/$name.c -L"$PREFIX/lib" -lbesteffort -o $name
+    for release in "$SOURCE_DIR"/tests/released/*/; do
+        rm -rf include templates && tar xf "$release/programs.tar.gz"
+        for source in templates/*.c; do
+            cc -O2 -ffp-contract=off -Iinclude "$source" -L"$PREFIX/lib" -lbesteffort -lm -o "$(basename "$source" .c)"
+        done
+        LD_LIBRARY_PATH=$PREFIX/lib bash "$release/programs.sh" | diff - "$release/programs.txt"
     done
-    LD_LIBRARY_PATH=$PREFIX/lib bash "$release/programs.sh" | diff - "$release/programs.txt"
 }
 
 test_every_command_has_a_man_page_and_completes() {

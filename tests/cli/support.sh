@@ -49,6 +49,11 @@ list_commands() {
     besteffort --help | sed -nE '/^Example:/,$d; s/^  ([a-z]+( [a-z]+)?) .*/\1/p'
 }
 
+# The symbols or the options of all releases. The first release's lists are at the top.
+list_released() {
+    LC_ALL=C sort -u "$SOURCE_DIR"/tests/released/{,*/}"$1.txt"
+}
+
 await_file() {
     for _ in $(seq 3000); do
         [[ -s $1 ]] && return

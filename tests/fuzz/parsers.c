@@ -25,10 +25,15 @@
 #include <unistd.h>
 
 #define TINY BE_RELEASED_FOLDER "/0.1.0/"
+#define TYPED BE_RELEASED_FOLDER "/0.2.0/"
 
 static char path[64];
 static be_corpus *tiny_corpus, *stemmed_corpus;
 static be_ssi_model *tiny_model;
+static struct {
+    be_corpus *corpus;
+    be_ssi_model *model;
+} second_format;
 
 static void require(bool holds) {
     if (!holds)
@@ -365,13 +370,17 @@ static void use_stored_file(be_kind kind) {
     if (kind == BE_KIND_CORPUS && works(be_corpus_open(path, &corpus))) {
         read_terms(corpus);
         search(tiny_model, corpus, NULL);
+        search(second_format.model, corpus, NULL);
         train(corpus, NULL);
     } else if (kind == BE_KIND_SSI_MODEL && works(be_ssi_model_open(path, &model))) {
         search(model, tiny_corpus, NULL);
+        search(model, second_format.corpus, NULL);
     } else if (kind == BE_KIND_SSI_INDEX) {
         search(tiny_model, tiny_corpus, path);
+        search(second_format.model, second_format.corpus, path);
     } else if (kind == BE_KIND_CHECKPOINT) {
         train(tiny_corpus, path);
+        train(second_format.corpus, path);
     } else if (kind == BE_KIND_GLVQ_MODEL && works(be_glvq_model_open(path, &classifier))) {
         works(
             be_glvq_evaluate(classifier, NULL, be_glvq_model_prototypes(classifier), &evaluation));
@@ -413,7 +422,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *name = getenv("BESTEFFORT_FUZZ");
     if (!tiny_corpus)
         require(be_corpus_open(TINY "tiny.corpus", &tiny_corpus) == BE_OK &&
-                be_ssi_model_open(TINY "full.model", &tiny_model) == BE_OK);
+                be_ssi_model_open(TINY "full.model", &tiny_model) == BE_OK &&
+                be_corpus_open(TYPED "tiny.corpus", &second_format.corpus) == BE_OK &&
+                be_ssi_model_open(TYPED "full.model", &second_format.model) == BE_OK);
     if (!stemmed_corpus)
         require(be_corpus_create(
                     &(be_corpus_arrays){.size = sizeof(be_corpus_arrays),

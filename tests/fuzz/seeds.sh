@@ -20,10 +20,15 @@ npy() {
     seed npy "\x93NUMPY\x01\x00\x46\x00$(printf '%-69s' "{'descr': '$1', 'fortran_order': $2, 'shape': ($3), }")\n$4"
 }
 
-cp -f "$here"/../released/0.1.0/{tiny.corpus,basic.model,full.*,glvq.model} stored
+for file in "$here"/../released/*/*.{corpus,model,index,checkpoint}; do
+    count=$((count + 1))
+    # An eye model is two GLVQ models, and so large that it would slow the whole search.
+    [[ $file == */eyes.model ]] || cp -f "$file" "stored/seed-$count"
+done
 seed table 'a,b,class\n1,2.5,x\n3e1,-4,1\n' '\xef\xbb\xbfTitle\r\n\r\n"b";a;Label\r\n1,5;2;"x"\r\n# c\r\n' \
     '1 1:0.5 2:1 # c\nx qid:3 2:1e-3\n' '0 1 2\n1 0 3\n2 3 0\n' '0 1 2\n1 2 0\n2 0 1\n' 'a.gif:1\nb.gif:2\n' \
-    'source\ttarget\nLava\tBasalt\n%43omet\tTide\n' '1|2\n2|3\n' 'source_id,target_id\n1,%232\nLava,1\n' \ '\xff\xfe1\0\t\0002\0\n\0003\0\t\0x\0' \
+    'source\ttarget\nLava\tBasalt\n%43omet\tTide\n' '1|2\n2|3\n' 'source_id,target_id\n1,%232\nLava,1\n' \
+    '\xff\xfe1\0\t\0002\0\n\0003\0\t\0x\0' \
     'file left_x left_y right_x right_y\nface.png 59 80 111 80\n' 'sep=;\n1.234,5;2;caf\xe9\n'
 seed samples 'id,a,hue,label\n1,"1,277",red,x\n2,NA,,y\n3,5%,blue,x\n4,€3.5,red,y\n\fhue,a\ngreen,?\nred,1\n\fid,y\n4,a\n3,b\n2,a\n1,b\n' \
     '"a" "b" "c"\n"7" 1.5 "p \\"q\\" r" "x"\n"2" 2 "s\nt" "y"\n\f1 s\n2 s\n\f"x"\n"2" "u"\n"7" "v"\n' \
