@@ -44,12 +44,12 @@ CLI_TESTS = \
 	%D%/cli/templates.sh \
 	%D%/cli/texture.sh \
 	%D%/cli/usage.sh
-EXTRA_DIST += $(CLI_TESTS) %D%/cli/support.sh %D%/cli/leaks.txt %D%/cli/pretend_driver.c %D%/cross %D%/fuzz/found %D%/fuzz/seeds.sh \
-	%D%/cases %D%/fuzz/uninstrumented.txt %D%/peers %D%/python %D%/released %D%/unit/missing_check.sh
+EXTRA_DIST += $(CLI_TESTS) %D%/cases %D%/cli/leaks.txt %D%/cli/pretend_driver.c %D%/cli/support.sh \
+	%D%/cross %D%/fuzz/found %D%/fuzz/seeds.sh %D%/fuzz/uninstrumented.txt %D%/peers %D%/python \
+	%D%/released %D%/unit/missing_check.sh
 
 check_PROGRAMS = %D%/cli/dump_image %D%/cli/faulty %D%/cli/guest %D%/cli/rerank_oracle \
-	%D%/cli/shared_besteffort %D%/fuzz/replay
-check_PROGRAMS += %D%/cross/train_basic
+	%D%/cli/shared_besteffort %D%/cross/train_basic %D%/fuzz/replay
 tests_cross_train_basic_LDADD = libcore.la
 tests_cli_guest_LDADD = libcore.la
 tests_cli_faulty_LDADD = $(besteffort_OBJECTS) libcore.la
@@ -81,15 +81,12 @@ if HAVE_CHECK
 RUNTIME_TESTS = %D%/unit/converge %D%/unit/crews %D%/unit/glvq %D%/unit/loops %D%/unit/modes \
 	%D%/unit/relaxed %D%/unit/team
 UNIT_TESTS = $(RUNTIME_TESTS) %D%/unit/base %D%/unit/container %D%/unit/dense_kernels \
-	%D%/unit/fork %D%/unit/from_memory %D%/unit/kernels %D%/unit/large_search %D%/unit/misuse %D%/unit/programs \
-	%D%/unit/public_images %D%/unit/public_models %D%/unit/public_runs %D%/unit/readers \
-	%D%/unit/row_kernels %D%/unit/ssi %D%/unit/study %D%/unit/terms %D%/unit/texture \
-	%D%/unit/toolkit %D%/unit/typed %D%/unit/vision %D%/unit/wiki %D%/unit/words
-UNIT_TESTS += %D%/unit/device
-UNIT_TESTS += %D%/unit/integer_kernels %D%/unit/precision
-UNIT_TESTS += %D%/unit/list_kernels
-UNIT_TESTS += %D%/unit/evaluation
-UNIT_TESTS += %D%/unit/embedding_kernels
+	%D%/unit/device %D%/unit/embedding_kernels %D%/unit/evaluation %D%/unit/fork %D%/unit/from_memory \
+	%D%/unit/integer_kernels %D%/unit/kernels %D%/unit/large_search %D%/unit/list_kernels \
+	%D%/unit/misuse %D%/unit/precision %D%/unit/programs %D%/unit/public_images %D%/unit/public_models \
+	%D%/unit/public_runs %D%/unit/readers %D%/unit/row_kernels %D%/unit/ssi %D%/unit/study \
+	%D%/unit/terms %D%/unit/texture %D%/unit/toolkit %D%/unit/typed %D%/unit/vision %D%/unit/wiki \
+	%D%/unit/words
 check_PROGRAMS += $(UNIT_TESTS)
 tests_unit_study_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=clock_gettime
 tests_unit_crews_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=be_team_cpus

@@ -2,13 +2,11 @@ BENCH_TOOLS = %D%/hogwild %D%/textbook_glvq %D%/textbook_rerank %D%/textbook_ssi
 EXTRA_PROGRAMS += $(BENCH_TOOLS)
 EXTRA_LTLIBRARIES = libtextbook.la
 CLEANFILES += $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
-EXTRA_DIST += %D%/bench.py %D%/defaults.py %D%/eye_speed.py %D%/glvq_speed.py %D%/harness.py %D%/peers \
-	%D%/histogram_speed.py %D%/rerank_speed.py %D%/search_speed.py %D%/ssi_speed.py \
-	%D%/query_speed.py %D%/scaling.py %D%/starspace.py %D%/table_speed.py %D%/template_inputs.py \
-	%D%/template_speed.py %D%/large_search.py %D%/corpus_speed.py %D%/glvq_tables.py \
-	%D%/full_speed.py
-EXTRA_DIST += %D%/python_speed.py
-EXTRA_DIST += %D%/offload.py %D%/bundle/pack.sh %D%/bundle/run.sh
+EXTRA_DIST += %D%/bench.py %D%/bundle/pack.sh %D%/bundle/run.sh %D%/corpus_speed.py %D%/defaults.py \
+	%D%/eye_speed.py %D%/full_speed.py %D%/glvq_speed.py %D%/glvq_tables.py %D%/harness.py \
+	%D%/histogram_speed.py %D%/large_search.py %D%/offload.py %D%/peers %D%/python_speed.py \
+	%D%/query_speed.py %D%/rerank_speed.py %D%/scaling.py %D%/search_speed.py %D%/ssi_speed.py \
+	%D%/starspace.py %D%/table_speed.py %D%/template_inputs.py %D%/template_speed.py
 
 # The baseline gets all that the compiler can give it. Without the last flag it is twice as slow.
 libtextbook_la_SOURCES = %D%/textbook_loops.c %D%/textbook_loops.h
