@@ -85,6 +85,7 @@ static be_status read_line(be_lines *lines, be_text *line) {
         text->size--;
     if (!lines->is_terminated && text->size == 0)
         return BE_OK;
+    lines->ends_within_line = !lines->is_terminated;
     BE_TRY(be_buffer_terminate(text));
     *line = (be_text){text->data, text->size};
     return be_is_ascii(line->data, line->length) ? BE_OK : repair(lines, line);

@@ -18,7 +18,8 @@ typedef struct be_lines {
     size_t number; /* Of the current line, from 1. */
     be_text line;  /* Ends in a NUL. Its data is NULL after the last line. */
     bool is_terminated;
-    bool is_repaired; /* A line so far was not UTF-8, and a note has said so. */
+    bool ends_within_line; /* The last line has been reached, and has no line ending. */
+    bool is_repaired;      /* A line so far was not UTF-8, and a note has said so. */
     be_buffer raw, repaired;
     be_buffer ahead; /* Lines that were looked at before their turn, each with a line feed. */
     size_t ahead_start, ahead_count;

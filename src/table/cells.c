@@ -6,6 +6,7 @@
 #include "stream/encoding.h"
 
 #include <csv.h>
+#include <string.h>
 
 struct be_quoted_row {
     struct csv_parser parser;
@@ -101,6 +102,8 @@ static be_status take_quoted(be_sheet *sheet, size_t *at, bool *is_taken) {
     }
     csv_fini(&row->parser, NULL, NULL, NULL);
     BE_TRY(row->status);
+    if (!line.data && lines == 0 && sheet->lines.ends_within_line && strchr(",;", sheet->separator))
+        return BE_FAIL_AT(&sheet->lines, "the file is truncated: it ends within a quoted cell");
     *is_taken = row->has_cell && !(lines > 0 && are_rows && is_whole_row(sheet, line));
     if (!*is_taken) {
         row->unquoted.size = before;
