@@ -6,7 +6,9 @@ import besteffort as be
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 from conftest import assert_same_file, command, make_samples
+from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -144,3 +146,56 @@ def test_an_interrupted_fit_resumes_to_the_same_bytes():
     stopped = be.GLVQ(epochs=300, checkpoint=Path("run"), time_limit=1e-4).fit(X, y)
     assert stopped.summary_["stop"] == "time"
     assert_same_file(be.GLVQ(epochs=300, checkpoint="run", resume=True).fit(X, y), "whole")
+
+
+def test_a_saved_model_of_booleans_predicts_booleans():
+    X, y = make_samples()
+    be.GLVQ().fit(X, y > 0).save("model")
+    assert be.GLVQ.load("model").predict(X).dtype == bool
+    assert be.GLVQ.load("model").score(X, y > 0) > 0.9
+
+
+def test_columns_and_marks_may_be_an_index_an_array_or_one_number():
+    frame, y = make_frame()
+    for columns in (frame.columns[1:], frame.columns[1:].to_numpy()):
+        assert be.GLVQ(ignore_columns=columns).fit(frame, y).encoded_features_ == ["a"]
+    X, y = make_samples()
+    assert be.GLVQ(ignore_columns=0).fit(X, y).prototypes_.shape[1] == 5
+    X[:4, 0] = -999
+    with pytest.warns(be.Note, match="filled 4 missing"):
+        be.GLVQ(missing=-999).fit(X, y)
+
+
+@pytest.mark.parametrize("dtype", [object, "string", "category"])
+def test_a_missing_label_is_refused_with_its_place(dtype):
+    frame, y = make_frame()
+    y[5] = None
+    with pytest.raises(be.InputError, match=r"y\[5\] is missing"):
+        be.GLVQ().fit(frame, y.astype(dtype))
+
+
+def test_a_model_of_a_frame_says_what_is_wrong_with_other_input():
+    X, y = make_samples()
+    model = be.GLVQ().fit(pd.DataFrame(X), y)
+    with pytest.raises(ValueError, match="Reshape your data"):
+        model.predict(X[0])
+    with pytest.raises(TypeError, match="dense data is required"):
+        model.predict(scipy.sparse.csr_matrix(X))
+
+
+def test_validation_data_must_be_a_pair():
+    frame, y = make_frame()
+    for valid in (frame, [(frame, y)]):
+        with pytest.raises(TypeError, match="valid must be a pair"):
+            be.GLVQ().fit(frame, y, valid=valid)
+
+
+def test_a_model_to_start_from_that_does_not_suit_is_explained(searcher):
+    X, y = make_samples()
+    with pytest.raises(TypeError, match="init must be a path or a fitted GLVQ, not SSI"):
+        be.GLVQ(init=searcher).fit(X, y)
+    first = be.GLVQ().fit(X, y)
+    with pytest.raises(be.ArgumentError, match="give the path"):
+        clone(be.GLVQ(init=first)).fit(X, y)
+    first.save("first")
+    assert clone(be.GLVQ(init="first")).fit(X, y).score(X, y) > 0.9

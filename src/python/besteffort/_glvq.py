@@ -1,6 +1,6 @@
 """GLVQ as a scikit-learn classifier."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self, TypeAlias
 
@@ -26,7 +26,7 @@ from ._library import (
     real,
     strings,
 )
-from ._samples import Classes, Columns, Table, describe, is_frame
+from ._samples import Classes, Columns, Marks, Table, describe, is_frame
 from ._training import Trainable
 
 Labelled: TypeAlias = tuple[ArrayLike, ArrayLike]
@@ -40,10 +40,19 @@ def _length(rows: Rows) -> int:
     return rows.rows if isinstance(rows, Table) else len(rows)
 
 
+def _is_dense_matrix(X: Any) -> bool:
+    """Anything else is left to scikit-learn, which says what is wrong with it."""
+    return not hasattr(X, "toarray") and np.ndim(X) == 2
+
+
 def _check_labels(y: ArrayLike | None, rows: Rows) -> NDArray[Any]:
     if y is None:
         raise ValueError("GLVQ requires y to be passed, but the target y is None")
     labels: NDArray[Any] = column_or_1d(y, warn=True)
+    if labels.dtype == object:
+        absent = y.isna() if hasattr(y, "isna") else [one is None for one in labels]
+        if (places := np.flatnonzero(np.asarray(absent))).size:
+            raise InputError(f"y[{places[0]}] is missing; leave out the samples with no label")
     validation.assert_all_finite(labels, input_name="y")
     check_classification_targets(labels)
     if len(labels) != _length(rows):
@@ -72,7 +81,7 @@ class GLVQ(ClassifierMixin, BaseEstimator, Trainable):  # type: ignore[misc]
     class_weights: Mapping[Any, float] | str | None = None
     categorical: Columns | None = None
     ignore_columns: Columns | None = None
-    missing: str | Sequence[object] | None = None
+    missing: Marks | None = None
     init: "FilePath | GLVQ | None" = None
     folds: int | None = None
 
@@ -202,10 +211,10 @@ class GLVQ(ClassifierMixin, BaseEstimator, Trainable):  # type: ignore[misc]
 
     def _check_rows(self, X: Any, reset: bool = False) -> Rows:
         if reset:
-            wants_frame = (self.categorical, self.ignore_columns, self.missing) != (None,) * 3
-            self._reads_frames = is_frame(X) or wants_frame
+            of_frames = self.categorical, self.ignore_columns, self.missing
+            self._reads_frames = is_frame(X) or any(one is not None for one in of_frames)
         is_loaded = not reset and not hasattr(self, "n_features_in_")
-        if self._reads_frames and (is_frame(X) or not is_loaded):
+        if self._reads_frames and (is_frame(X) or (not is_loaded and _is_dense_matrix(X))):
             if not is_loaded:
                 self._check_columns(X, reset)
             import pandas  # type: ignore[import-untyped, unused-ignore]
@@ -224,6 +233,9 @@ class GLVQ(ClassifierMixin, BaseEstimator, Trainable):  # type: ignore[misc]
         self, X: ArrayLike, y: ArrayLike, valid: Labelled | None, start: Labelled | None
     ) -> Callable[[Job], tuple[CData, CData, Classes]]:
         """Checks the data, and gives a function that describes it and the options in C."""
+        for keyword, pair in {"valid": valid, "init_prototypes": start}.items():
+            if pair is not None and not (isinstance(pair, tuple | list) and len(pair) == 2):
+                raise TypeError(f"{keyword} must be a pair (X, y)")
         rows = self._check_rows(X, reset=True)
         labels = _check_labels(y, rows)
         label_name = name if isinstance(name := getattr(y, "name", None), str) else "label"

@@ -1,7 +1,7 @@
 """Describes arrays, data frames and labels to the library."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -12,11 +12,16 @@ from ._errors import InputError
 from ._job import Job, without_notes
 from ._library import CData, create, encode_name, encode_prose, ffi, lib, spell, strings
 
-Columns: TypeAlias = str | Sequence[str | int]
+Columns: TypeAlias = str | int | Iterable[str | int]
+Marks: TypeAlias = str | float | Iterable[object]
 
 
 def is_frame(table: object) -> bool:
     return hasattr(table, "iloc") and hasattr(table, "columns")
+
+
+def _several(given: object) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) else [given]
 
 
 def _read(job: Job, frame: CData, name: str, **recipe: object) -> CData:
@@ -68,13 +73,15 @@ class Classes:
 
     @classmethod
     def of_model(cls, prototypes: CData) -> "Classes":
-        """A file holds names. They are taken for integers if all of them are written as such."""
+        """A file holds names. They are taken for integers or booleans if all are written so."""
         names = strings(prototypes.class_names, prototypes.classes)
         digits = [name.removeprefix("-") for name in names]
         are_integers = all(one.isdecimal() and len(one) < 19 for one in digits) and all(
             str(int(name)) == name for name in names
         )
         labels = np.array([int(name) for name in names] if are_integers else names)
+        if sorted(names) == ["False", "True"]:
+            labels = labels == "True"
         order = np.argsort(labels)
         return cls(labels[order], names, order.astype(np.uint32))
 
@@ -122,6 +129,7 @@ class Table:
         """A string is the command's list. Otherwise each is a column's label."""
         entries = [columns] if isinstance(columns, str) else []
         if columns is not None and not isinstance(columns, str):
+            columns = _several(columns)
             if unknown := [one for one in columns if one not in self.labels]:
                 raise InputError(f"X has no column {unknown[0]!r}")
             places = [*places, *(self.labels.index(one) for one in columns)]
@@ -146,14 +154,14 @@ class Table:
         label_name: str,
         categorical: Columns | None,
         ignored: Columns | None,
-        missing: str | Sequence[object] | None,
+        missing: Marks | None,
     ) -> CData:
         """The model will expect its labels in a last column, for which one word stands in here."""
         while label_name in self.labels:
             label_name += "_"
         names = [*self.labels, label_name] if self.has_names else None
         if missing is not None and not isinstance(missing, str):
-            missing = b",".join(map(spell, missing)).decode()
+            missing = b",".join(map(spell, _several(missing))).decode()
         return _read(
             job,
             _frame(job, [*self.columns, np.full(self.rows, "class", object)], names),

@@ -1,5 +1,6 @@
 """The runtime's options, which every estimator has, and the record of a training."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any
@@ -118,8 +119,19 @@ class Trainable:
     def _initial(self, job: Job, kind: str, init: "FilePath | Trainable | None") -> CData:
         if init is None:
             return ffi.NULL
-        model = init._fitted() if isinstance(init, Trainable) else Model.open(kind, init)
-        return job.keep(model.handle)
+        if isinstance(init, str | bytes | os.PathLike):
+            return job.keep(Model.open(kind, init).handle)
+        if not isinstance(init, Trainable) or (
+            hasattr(init, "_model") and init._model.kind != kind
+        ):
+            wanted, given = type(self).__name__, type(init).__name__
+            raise TypeError(f"init must be a path or a fitted {wanted}, not {given}")
+        if not hasattr(init, "_model"):
+            raise ArgumentError(
+                "init is not fitted; scikit-learn's searches and clone drop a fit, "
+                "so there give the path of a saved model"
+            )
+        return job.keep(init._model.handle)
 
     def save(self, path: FilePath) -> None:
         """Writes the file that the command would have written."""
