@@ -127,3 +127,36 @@ def test_vectors_are_the_exported_ones_and_outlive_their_model(corpus, searcher)
     np.testing.assert_allclose(query[0], np.load("queries.npy")[0], atol=1e-4)
     with pytest.raises(ValueError, match="WRITEABLE"):
         documents.flags.writeable = True
+
+
+def test_faults_in_judgements_name_the_arguments_and_no_temporary_file(searcher):
+    with pytest.raises(be.InputError, match="^qrels: no judgement matches: queries has no query"):
+        searcher.evaluate(queries=QUERIES, qrels={"other": {"Page 003": 1}})
+    with pytest.warns(be.Note, match="^qrels: "):
+        searcher.evaluate(queries=QUERIES, qrels=QRELS)
+    with pytest.raises(TypeError, match="{document: gain}"):
+        searcher.evaluate(queries=QUERIES, qrels={"q0": ["Page 003"]})
+    with pytest.raises(TypeError, match="{id: text}"):
+        searcher.evaluate(queries=["lava"], qrels=QRELS)
+
+
+def test_documents_need_an_order_and_a_text():
+    with pytest.raises(TypeError, match="titles .* order"):
+        be.Corpus.from_texts(["lava", "reef"], titles={"Lava", "Reef"})
+    with pytest.raises(TypeError, match="texts .* order"):
+        be.Corpus.from_texts({"lava", "reef"})
+    for absent in (None, np.nan):
+        with pytest.raises(TypeError, match=r"texts\[1\] must be a string"):
+            be.Corpus.from_texts(["lava", absent])
+        with pytest.raises(TypeError, match=r"titles\[1\] must be a string"):
+            be.Corpus.from_texts(["lava", "reef"], titles=["Lava", absent])
+
+
+def test_what_is_no_gensim_corpus_is_refused():
+    for wrong in ([[0, 1, 2, 3], [1, 2, 3, 4]], [[(0.5, 1)], [(1, 1)]], [["lava", "reef"]]):
+        with pytest.raises(be.InputError, match="document 0 .* pairs"):
+            be.Corpus.from_gensim(wrong)
+    for dictionary in ({0: "lava", 1: "reef"}, {0: "lava", 1: "reef", 5: "ash"}):
+        with pytest.raises(be.InputError, match="dictionary has no word 2"):
+            be.Corpus.from_gensim([[(0, 1)], [(2, 1)]], dictionary)
+    assert len(be.Corpus.from_gensim([[(0, 1)], [], [(1, 1)]])) == 3

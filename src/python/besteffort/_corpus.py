@@ -1,5 +1,6 @@
 """Corpora, and the links and judgements that name their documents."""
 
+import contextlib
 import json
 import operator
 import tempfile
@@ -43,10 +44,20 @@ def listed(values: Iterable[Any], what: str) -> list[Any]:
     return list(values)
 
 
+def _strings(values: Iterable[Any], what: str, kinds: tuple[type, ...] = (str,)) -> list[str]:
+    if isinstance(values, set | frozenset):
+        raise TypeError(f"{what} must be in order, which a set is not")
+    given = listed(values, what)
+    for place, one in enumerate(given):
+        if not isinstance(one, kinds):
+            raise TypeError(f"{what}[{place}] must be a string, not {one!r:.40}")
+    return [one if isinstance(one, str) else str(operator.index(one)) for one in given]
+
+
 def _names(values: Iterable[Name] | None, what: str, length: int) -> list[str] | None:
     if values is None:
         return None
-    names = [x if isinstance(x, str) else str(operator.index(x)) for x in listed(values, what)]
+    names = _strings(values, what, (str, int, np.integer))
     if len(names) != length:
         raise InputError(f"there are {len(names)} {what}, but there should be {length}")
     return names
@@ -130,7 +141,12 @@ def read_judgements(job: Job, corpus: CData, queries: Queries | None, qrels: Jud
     """Dicts pass through BEIR's files, so that unknown ids count exactly as they do there."""
     if queries is None:
         raise ArgumentError("judgements need queries")
-    with tempfile.TemporaryDirectory() as folder:
+    if not (is_path(queries) or isinstance(queries, Mapping)):
+        raise TypeError("queries must be a path, or a dict of {id: text}")
+    is_nested = isinstance(qrels, Mapping) and all(hasattr(x, "items") for x in qrels.values())
+    if not (is_path(qrels) or is_nested):
+        raise TypeError("judgements must be a path, or a dict of {query: {document: gain}}")
+    with job.scratch() as folder:
         if isinstance(queries, Mapping):
             lines = [json.dumps({"_id": str(id), "text": text}) for id, text in queries.items()]
             queries = Path(folder, "queries")
@@ -145,6 +161,15 @@ def read_judgements(job: Job, corpus: CData, queries: Queries | None, qrels: Jud
             qrels.write_text("\n".join(lines) + "\n", "utf-8-sig")
         paths = job.path(queries), job.path(qrels)
         return job.keep(create("be_judgements", lib.be_judgements_read, corpus, *paths))
+
+
+def _bag(document: Iterable[tuple[int, float]], place: int) -> NDArray[np.float64]:
+    with contextlib.suppress(TypeError, ValueError):
+        pairs = [(number, weight) for number, weight in document]
+        bag = np.array(pairs, np.float64).reshape(-1, 2)
+        if (bag[:, 0] == bag[:, 0].round()).all():
+            return bag
+    raise InputError(f"document {place} must be a list of pairs of a word's number and its weight")
 
 
 def _copy_links(links: CData) -> NDArray[np.int64]:
@@ -232,7 +257,7 @@ class Corpus:
         threads: int | None = None,
     ) -> Self:
         """The corpus that `corpus build` makes of the same documents in JSON Lines."""
-        all_texts = listed(texts, "texts")
+        all_texts = _strings(texts, "texts")
         return cls._from_arrays(
             len(all_texts),
             lambda job: {"texts": job.texts(all_texts, encode_prose)},
@@ -284,13 +309,16 @@ class Corpus:
         """From documents of (word number, TF-IDF weight). The options are `from_matrix`'s."""
         from scipy import sparse
 
-        documents = [np.array(list(one), np.float64).reshape(-1, 2) for one in corpus]
+        documents = [_bag(one, place) for place, one in enumerate(corpus)]
         entries = np.concatenate([np.empty((0, 2)), *documents])
         starts = np.cumsum([0, *map(len, documents)])
-        columns = int(entries[:, 0].max(initial=0)) + 1 if dictionary is None else len(dictionary)
+        columns = max(int(entries[:, 0].max(initial=0)) + 1, len(dictionary or ()))
         arrays = entries[:, 1], entries[:, 0].astype(np.int64), starts
         if dictionary is not None:
-            options["words"] = [dictionary[i] for i in range(columns)]
+            try:
+                options["words"] = [dictionary[i] for i in range(columns)]
+            except KeyError as number:
+                raise InputError(f"the dictionary has no word {number}") from None
         return cls.from_matrix(sparse.csr_matrix(arrays, (len(documents), columns)), **options)
 
     @classmethod
@@ -353,7 +381,7 @@ class Corpus:
 
     @classmethod
     def open(cls, path: FilePath) -> Self:
-        """Maps a file that `save` or the command wrote."""
+        """Maps a file that `save` or the command wrote. It must not be overwritten in place."""
         return cls._wrap(run(lambda _: _open(path)))
 
     def save(self, path: FilePath) -> None:

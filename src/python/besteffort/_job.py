@@ -4,17 +4,20 @@ Python handles a signal only between two bytecodes of its main thread. So long w
 of its own, while the caller waits for its notes and its progress, and for KeyboardInterrupt.
 """
 
+import contextlib
 import queue
+import re
 import sys
+import tempfile
 import threading
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._errors import Note
+from ._errors import Error, Note
 from ._library import (
     CData,
     FilePath,
@@ -59,13 +62,30 @@ class Job:
             queue.SimpleQueue()
         )
         self._kept: list[object] = []
+        self._scratch: str | None = None
 
     def keep(self, value: CData) -> CData:
         self._kept.append(value)
         return value
 
     def note(self, message: str) -> None:
-        self.events.put(message)
+        self.events.put(self._without_scratch(message))
+
+    @contextlib.contextmanager
+    def scratch(self) -> Iterator[str]:
+        """A folder for files that stand for arguments, which messages call by their bare names."""
+        with tempfile.TemporaryDirectory() as folder:
+            self._scratch = folder
+            try:
+                yield folder
+            except Error as error:
+                error.args = (self._without_scratch(str(error)),)
+                raise
+
+    def _without_scratch(self, message: str) -> str:
+        if self._scratch is None:
+            return message
+        return re.sub(re.escape(self._scratch) + r"/(\w+)(:\d+)?", r"\1", message)
 
     def show(self, done: float, total: float | None, remark: str = "") -> None:
         if self.shows_progress:

@@ -233,7 +233,7 @@ class SSI(Trainable):
         return _view(lib.be_ssi_document_vectors(index), index, shape)
 
     def query_vectors(self, texts: str | Iterable[str]) -> Floats:
-        """A row for each text. Times a document's vector, it gives the learnt part of a score."""
+        """A row for each text. In a model of links these, like the other vectors, predict links."""
         (index, corpus, dimensions), asked = self._searcher(), _texts(texts)
         vectors = np.empty((len(asked), dimensions), np.float32)
 
