@@ -91,3 +91,20 @@ def test_the_eye_detector_is_the_commands():
     np.testing.assert_array_equal(be.EyeDetector.load("model").detect(FACE), faces)
     assert detector.errors([FACE], [eyes]) < 0.1
     assert detector.detect(np.zeros((30, 30), np.uint8)).shape == (0, 5)
+
+
+@pytest.mark.parametrize("kind", ["gradient", "color", "texture"])
+def test_the_rows_of_one_colour_image_do_not_pass_for_images(kind):
+    with pytest.raises(TypeError, match="list of images"):
+        getattr(be, f"{kind}_features")(np.dstack([be.read_image(FACE)] * 3))
+
+
+def test_the_maps_are_named_under_the_options_that_made_them():
+    options = {"window": 5, "edges": "nan", "features": "contrast"}
+    assert len(be.texture(FACE, **options)) == len(be.texture_names(**options))
+
+
+def test_one_probe_or_one_step_needs_no_list():
+    X, _ = make_samples(60)
+    np.testing.assert_array_equal(be.rerank(X, probes=X[0]), be.rerank(X, probes=X[:1]))
+    np.testing.assert_array_equal(be.rerank(X, cpu_steps="update,sort"), be.rerank(X))

@@ -49,8 +49,9 @@ def describe_image(job: Job, image: Any) -> CData:
 
 
 def list_images(images: Iterable[Image]) -> list[Any]:
-    """One array is refused, since its rows would pass for images."""
-    if is_path(images) or getattr(images, "ndim", None) == 2:
+    """One array, grey or with channels, is refused, since its rows would pass for images."""
+    shape: tuple[int, ...] = getattr(images, "shape", ())
+    if is_path(images) or len(shape) == 2 or (len(shape) == 3 and shape[2] <= 4):
         raise TypeError("expected a list of images, or an array with one for each first index")
     return list(images)
 

@@ -77,7 +77,9 @@ def _complete(options: RerankOptions) -> Any:
 
 def _options(job: Job, settings: Any) -> CData:
     counts = ["top", "iterations", "neighbors", "expansion", "context"]
-    steps = {enumerator("cpu-steps", step, "BE_STEP_", STEPS) for step in settings.cpu_steps}
+    names = settings.cpu_steps
+    names = names.split(",") if isinstance(names, str) else names
+    steps = {enumerator("cpu-steps", step, "BE_STEP_", STEPS) for step in names}
     options = job.struct(
         "be_rerank_options",
         method=enumerator("method", settings.method, "BE_RERANK_", METHODS),
@@ -129,7 +131,8 @@ def _quality(result: CData) -> list[dict[str, float] | None]:
 def _rank_probes(
     job: Job, settings: Any, collection: CData, options: CData, known: dict[Any, int]
 ) -> Reranking:
-    probes = _describe(job, settings.probes, "probes", collection.kind)
+    rows = np.atleast_2d(numeric(settings.probes, "probes"))
+    probes = _describe(job, rows, "probes", collection.kind)
     team = job.team(settings.threads)
     if collection.kind == lib.BE_INPUT_LISTS or (
         collection.kind == lib.BE_INPUT_FEATURES and probes.columns != collection.columns

@@ -155,8 +155,10 @@ def texture_features(
     return rows
 
 
-def texture_names(**options: Unpack[TextureOptions]) -> list[str]:
-    """The names of the maps, or of the columns, that these options give."""
+def texture_names(
+    *, window: int = 7, edges: str = "crop", **options: Unpack[TextureOptions]
+) -> list[str]:
+    """The names of the maps, or of the columns, that these options give, whatever the window."""
     settings = _complete(options)
     settings.device = None
 
