@@ -41,3 +41,12 @@ def test_tuning_gives_an_estimator_that_trains_as_its_options_do(corpus):
     assert Path("ours").read_bytes() == Path("model").read_bytes()
     assert pd.DataFrame(found.configurations)["options"][0] == found.options
     assert html.escape(found.conclusion) in found._repr_html_()
+
+
+@pytest.mark.parametrize(
+    "option",
+    [{"random_state": [1, 2]}, {"target_accuracy": [60, 70]}, {"relevance": ["none", "matrix"]}],
+)
+def test_a_list_that_cannot_be_swept_is_refused_by_its_name(option):
+    with pytest.raises(be.ArgumentError, match=f"{min(option)} takes one value"):
+        be.study(be.GLVQ(), *make_samples(), **option)

@@ -25,6 +25,7 @@ _FLAGS = {"characterize", "paper", "pdf", "no_profile", "count_conflicts"}
 _STUDY_OPTIONS = _FLAGS | {"repeats", "measure", "events", "max_loss", "data_name"}
 # What the command passes on to a study by name, beside the runtime's options.
 _KNOBS = {"prototypes", "steepness", "dim", "drop_read", "drop_write"}
+_NOT_SWEPT = {"seed", "random_state", "target_accuracy", "variant", "relevance", "rank"}
 _RELAXATIONS = {"mode", "batch", "mitigate", "precision", "drop_share", "drop_settled"}
 
 
@@ -93,6 +94,8 @@ def _conduct(
     of_fit = set(inspect.signature(estimator.fit).parameters) - {"init_prototypes"}
     if unknown := set(options) - own - of_fit - _STUDY_OPTIONS:
         raise TypeError(f"there is no option {min(unknown)!r}")
+    if refused := [name for name in options if name in _NOT_SWEPT and _is_list(options[name])]:
+        raise ArgumentError(f"{refused[0]} takes one value in a study; make a study of each")
     sweepable = own & (_KNOBS | {one.name for one in dataclasses.fields(Trainable)})
     lists = {name: x for name, x in options.items() if name in sweepable and _is_list(x)}
     single = {name: x for name, x in options.items() if name in own and name not in lists}
