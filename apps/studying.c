@@ -45,6 +45,8 @@ static be_status pass_on(const invocation *call, const option_spec *options, be_
         double percent;
         if (value && strcmp(name, "target-accuracy") == 0) {
             BE_TRY(get_real(call, name, BE_RANGE_PERCENT, &percent));
+            if (strchr(value, ','))
+                note("--target-accuracy takes no list, so '%s' is read as %g", value, percent);
             name = "target";
         }
         if (value)

@@ -40,7 +40,7 @@ static be_status hash_title(const be_corpus *corpus, const char *title, be_buffe
 be_status be_hash_query(const be_corpus *corpus, const char *text, be_buffer buffers[2],
                         uint64_t *hash) {
     BE_TRY(hash_title(corpus, text, buffers, hash));
-    if (buffers[0].size == 0 && corpus->ids.count > 0)
+    if (buffers[0].size == 0)
         *hash = 0;
     return BE_OK;
 }

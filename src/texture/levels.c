@@ -68,6 +68,8 @@ be_status be_levels_open(be_levels *levels, const be_texture_source *given,
     BE_TRY(be_raster_open(raster, source.image, source.path, options->band, options->no_data));
     if (source.mask || source.mask_path)
         BE_TRY(be_raster_open(&levels->mask, source.mask, source.mask_path, 0, 0));
+    if (source.mask && !source.mask_path)
+        levels->mask.name = "the mask";
     levels->reading_seconds = be_now() - start;
     if (levels->mask.name &&
         (levels->mask.width != raster->width || levels->mask.height != raster->height))

@@ -21,6 +21,13 @@ test_every_valid_combination_runs_and_repeats_under_train() {
     expect_failure 2 '--mode takes' besteffort study ssi "${SSI[@]}" --mode lockstep,fast -o x
 }
 
+test_a_comma_in_the_target_is_said_to_be_decimal() {
+    make_corpus
+    besteffort study ssi "${SSI[@]}" --mode lockstep --target-accuracy 10,20 --repeats 1 --no-profile \
+        -o out >result 2>err
+    expect_in err "'10,20' is read as 10.2"
+}
+
 test_with_no_lists_it_runs_the_papers_comparison() {
     make_corpus
     besteffort study ssi "${SSI[@]}" --threads 2 --repeats 1 -o out --json >result

@@ -108,3 +108,12 @@ def test_one_probe_or_one_step_needs_no_list():
     X, _ = make_samples(60)
     np.testing.assert_array_equal(be.rerank(X, probes=X[0]), be.rerank(X, probes=X[:1]))
     np.testing.assert_array_equal(be.rerank(X, cpu_steps="update,sort"), be.rerank(X))
+
+
+def test_a_wrong_shape_is_blamed_on_the_right_argument():
+    X, _ = make_samples(60)
+    with pytest.raises(be.InputError, match=f"2 columns, but .* {X.shape[1]} features"):
+        be.rerank(X, probes=X[:3, :2])
+    image = be.read_image(FACE)
+    with pytest.raises(be.InputError, match="the mask: is .* but the image is"):
+        be.texture(image, mask=image[:5])

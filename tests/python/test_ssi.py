@@ -160,3 +160,10 @@ def test_what_is_no_gensim_corpus_is_refused():
         with pytest.raises(be.InputError, match="dictionary has no word 2"):
             be.Corpus.from_gensim([[(0, 1)], [(2, 1)]], dictionary)
     assert len(be.Corpus.from_gensim([[(0, 1)], [], [(1, 1)]])) == 3
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_an_empty_query_is_not_the_title_of_untitled_documents():
+    searcher = be.SSI().fit(be.Corpus.from_texts(["lava rock", "violin bow", "reef fish"]))
+    assert len(searcher.search("lava")) > 0
+    assert len(searcher.search("")) == 0

@@ -135,7 +135,8 @@ def _rank_probes(
     probes = _describe(job, rows, "probes", collection.kind)
     team = job.team(settings.threads)
     if collection.kind == lib.BE_INPUT_LISTS or (
-        collection.kind == lib.BE_INPUT_FEATURES and probes.columns != collection.columns
+        collection.kind == lib.BE_INPUT_FEATURES
+        and collection.columns != probes.columns == collection.items
     ):
         probes.kind = lib.BE_INPUT_DISTANCES
     labels = settings.probe_classes
