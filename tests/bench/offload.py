@@ -23,7 +23,7 @@ def measure(bench: Bench) -> None:
     jobs: dict[str, tuple[list[object], int]] = {
         "texture": ([image, *maps], SIDE * SIDE * (1 + 5 * 4)),
         "rerank": (
-            [features, "--input", "features", "--top", TOP],
+            [features, "--input", "features", "--top", TOP, "-o", bench.work / "lists.npy"],
             4 * ITEMS * (COLUMNS + 2 * TOP),
         ),
     }
