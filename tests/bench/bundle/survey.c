@@ -161,12 +161,12 @@ static void time_device(void) {
         "texture large.pgm --window 15 " FIVE " -o maps.npy",
         "features color large.ppm -o counts.npy",
         "features texture large.pgm -o counts.npy",
-        "rerank long.npy --input features --method rlsim",
-        "rerank long.npy --input features --method contextual",
-        "rerank long.npy --input features --method spaces",
+        "rerank long.npy --input features --method rlsim -o lists.npy",
+        "rerank long.npy --input features --method contextual -o lists.npy",
+        "rerank long.npy --input features --method spaces -o lists.npy",
         "texture large.pgm --window 7 -o maps.npy",
         "texture large.pgm --window 15 --levels 256 " FIVE " -o maps.npy",
-        "rerank large.npy --input features --top 200",
+        "rerank large.npy --input features --top 200 -o lists.npy",
         "texture large.pgm --window 64 " FIVE " -o maps.npy",
     };
     static const char *const PARTS[] = {"host_seconds", "kernel_seconds", "transfer_seconds",
@@ -182,10 +182,12 @@ static void time_device(void) {
         "start-up |\n"
         "|---|---|---|---|---|---|---|---|\n",
         side, items);
-    for (size_t i = 0; i < (is_quick ? 2 : LENGTH(JOBS)); i++) {
+    for (size_t i = 0; i < LENGTH(JOBS); i++) {
         double cpu = 0 * run(DEVICE_END, "besteffort %s --device cpu --json", JOBS[i]);
         cpu += fact("compute_seconds");
-        double missing = 0 * run(DEVICE_END, "besteffort %s --device opencl --json", JOBS[i]);
+        /* A quick run tries every command line, but has no time to compile every kernel. */
+        double end = is_quick && i >= 2 ? 0 : DEVICE_END;
+        double missing = 0 * run(end, "besteffort %s --device opencl --json", JOBS[i]);
         say("| `%s` |", JOBS[i]);
         say_cell(1000 * cpu, 1);
         for (size_t part = 0; part < LENGTH(PARTS); part++)
